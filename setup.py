@@ -1,0 +1,37 @@
+"""Compiles every module that starts with a `# cython:` line. All else is declared in pyproject.toml."""
+
+import os
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+# The tests run on a build that turns a wrong index into an IndexError.
+CHECKED = os.environ.get("WIKINYM_CHECKED") == "1"
+BUILD_FOLDER = f"build/{'checked' if CHECKED else 'fast'}"
+
+extensions = [
+    Extension(
+        ".".join(path.relative_to("src").with_suffix("").parts),
+        [path.as_posix()],
+        extra_compile_args=[] if sys.platform == "win32" else ["-O1" if CHECKED else "-O3", "-g0"],
+    )
+    for path in sorted(Path("src").rglob("*.py"))
+    if path.read_bytes().startswith(b"# cython:")
+]
+
+setup(
+    ext_modules=cythonize(
+        extensions,
+        build_dir=BUILD_FOLDER,
+        include_path=["src"],
+        compiler_directives={
+            "boundscheck": CHECKED,
+            "initializedcheck": CHECKED,
+            "wraparound": False,
+            "cdivision": True,
+        },
+    ),
+    options={"build": {"build_base": BUILD_FOLDER}, "build_ext": {"parallel": os.cpu_count()}},
+)

@@ -1,0 +1,3 @@
+from wikinym.cli import main
+
+main()

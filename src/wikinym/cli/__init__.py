@@ -1,0 +1,21 @@
+"""The `wikinym` command. Each subcommand imports its work when it runs, so that the others start quickly."""
+
+import sys
+
+import typer
+
+from wikinym.errors import WikinymError
+
+app = typer.Typer(
+    help="Find, type and link names in text with a knowledge base built from any Wikipedia.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app(prog_name="wikinym")
+    except (WikinymError, OSError) as error:
+        sys.exit(f"wikinym: {error}")

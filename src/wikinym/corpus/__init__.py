@@ -1,0 +1,1 @@
+"""Silver sentences for training name taggers."""

@@ -1,0 +1,96 @@
+"""A text with its mentions: what the linker returns and every format reads and writes."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+import msgspec
+from msgspec import UNSET, UnsetType
+
+MentionKind = Literal["name", "concept", "pronoun", "description"]
+ENTITY_TYPES = ("PER", "ORG", "LOC", "MISC")
+
+
+class Candidate(msgspec.Struct, gc=False):
+    """An entity that a mention may stand for."""
+
+    id: str
+    title: str
+    type: str | None
+    score: float
+
+
+class Mention(msgspec.Struct, gc=False):
+    """A span of text, in code points, and the entity that it stands for."""
+
+    start: int
+    end: int
+    text: str = ""
+    kind: MentionKind = "name"
+    id: str | None = None
+    title: str | None = None
+    type: str | None = None
+    fine_type: str | None = None
+    score: float = 1.0
+    cluster: int | None = None
+    wikidata: str | None = None
+    url: str | None = None
+    # These two are set, and written, only on request.
+    candidates: list[Candidate] | UnsetType = UNSET
+    explanation: dict[str, float] | UnsetType = UNSET
+
+
+class DocumentEntity(msgspec.Struct):
+    """One entity of a document, with all its mentions."""
+
+    id: str | None
+    title: str | None
+    type: str | None
+    fine_type: str | None
+    wikidata: str | None
+    url: str | None
+    first_sentence: str | None
+    mentions: list[Mention]
+
+
+class Document:
+    """A text and its mentions, sorted by position. `fields` holds what else its input record had."""
+
+    __slots__ = ("_describe", "fields", "id", "mentions", "text")
+
+    def __init__(
+        self,
+        text: str,
+        mentions: list[Mention],
+        id: str | int | None = None,
+        fields: dict[str, Any] | None = None,
+        describe: Callable[[Mention], str | None] | None = None,
+    ) -> None:
+        self.text = text
+        self.mentions = mentions
+        self.id = id
+        self.fields = {} if fields is None else fields
+        self._describe = describe
+
+    @property
+    def entities(self) -> list[DocumentEntity]:
+        """Each entity once, in order of first mention."""
+        groups: dict[object, list[Mention]] = {}
+        for mention in self.mentions:
+            key = mention.cluster if mention.cluster is not None else mention.id or mention.title or mention.text
+            groups.setdefault(key, []).append(mention)
+        return [self._entity(mentions) for mentions in groups.values()]
+
+    def _entity(self, mentions: list[Mention]) -> DocumentEntity:
+        first = mentions[0]
+        sentence = self._describe(first) if self._describe else None
+        return DocumentEntity(
+            first.id, first.title, first.type, first.fine_type, first.wikidata, first.url, sentence, mentions
+        )
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Document):
+            return NotImplemented
+        return all(getattr(self, name) == getattr(other, name) for name in ("id", "text", "mentions", "fields"))
+
+    def __repr__(self) -> str:
+        return f"Document(id={self.id!r}, characters={len(self.text)}, mentions={self.mentions!r})"

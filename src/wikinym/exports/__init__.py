@@ -1,0 +1,1 @@
+"""Resources out: gazetteers, translations, contexts and more."""

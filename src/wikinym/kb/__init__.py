@@ -1,0 +1,1 @@
+"""What a knowledge base stores, and how it is read."""

@@ -1,0 +1,48 @@
+"""Reading and merging language files."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from wikinym.errors import WikinymError
+from wikinym.languages.schema import Language
+
+_FOLDER = Path(__file__).parent
+
+
+def shipped_languages() -> list[str]:
+    return sorted(path.stem for path in _FOLDER.glob("*.toml") if path.stem != "default")
+
+
+def load_language(code: str, own_file: str | os.PathLike[str] | None = None, *, generic: bool = False) -> Language:
+    """Merge the default file, the shipped file for `code` unless `generic`, and a user's own file.
+
+    Tables merge, lists add up, and a later single value replaces an earlier one. A `code` in the user's file wins.
+    """
+    own = _read(Path(own_file)) if own_file else {}
+    code = own.get("code", code)
+    settings = _read(_FOLDER / "default.toml")
+    if code in shipped_languages() and not generic:
+        settings = _merged(settings, _read(_FOLDER / f"{code}.toml"))
+    try:
+        return msgspec.convert(_merged(settings, own) | {"code": code}, Language)
+    except msgspec.ValidationError as error:
+        raise WikinymError(f"{own_file or code} is not a valid language file: {error}") from error
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise WikinymError(f"{path} is not a TOML file in UTF-8: {error}") from error
+
+
+def _merged(base: Any, addition: Any) -> Any:
+    if isinstance(base, dict) and isinstance(addition, dict):
+        return base | {key: _merged(base.get(key), value) for key, value in addition.items()}
+    if isinstance(base, list) and isinstance(addition, list):
+        return base + addition
+    return addition

@@ -1,0 +1,13 @@
+"""The sections of a language file."""
+
+import msgspec
+
+from wikinym.languages.names import NameRules, TextRules
+from wikinym.languages.wikitext import WikitextRules
+
+
+class Language(msgspec.Struct, forbid_unknown_fields=True):
+    code: str = ""
+    text: TextRules = msgspec.field(default_factory=TextRules)
+    wikitext: WikitextRules = msgspec.field(default_factory=WikitextRules)
+    names: NameRules = msgspec.field(default_factory=NameRules)

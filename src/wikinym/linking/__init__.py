@@ -1,0 +1,1 @@
+"""Tag names, rank their candidates and resolve references."""

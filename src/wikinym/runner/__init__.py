@@ -1,0 +1,1 @@
+"""Shards of work, given to a local pool or to Dask."""

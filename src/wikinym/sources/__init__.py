@@ -1,0 +1,1 @@
+"""Outside data in: XML dumps, SQL tables, Wikidata, DBpedia and downloads."""

@@ -1,0 +1,1 @@
+"""Known names in text, and their short forms in a document."""

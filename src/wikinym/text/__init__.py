@@ -1,0 +1,1 @@
+"""Tokens, sentences and name keys, the same at build and link time."""
