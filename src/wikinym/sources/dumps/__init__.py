@@ -1,0 +1,8 @@
+"""MediaWiki XML dumps: which files make one up, what wiki they are from, and their pages in independent shards."""
+
+from wikinym.sources.dumps.files import DumpFiles, find_files
+from wikinym.sources.dumps.pages import Page, read_pages
+from wikinym.sources.dumps.shards import DumpShard, plan_shards
+from wikinym.sources.dumps.site import Site, read_site
+
+__all__ = ["DumpFiles", "DumpShard", "Page", "Site", "find_files", "plan_shards", "read_pages", "read_site"]
