@@ -1,0 +1,132 @@
+"""One `map` for every kind of parallel work."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sized
+from functools import cached_property, partial
+from itertools import chain, islice
+from typing import Any, Protocol, Self, TypeVar
+
+from wikinym.errors import WikinymError
+from wikinym.runner.progress import Progress
+from wikinym.runner.resources import default_memory, default_workers, parse_size
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+# Enough that no worker idles behind one slow task, and few enough that waiting results stay small.
+TASKS_AHEAD_PER_WORKER = 3
+
+
+class Pool(Protocol):
+    """Where tasks run: local processes or a cluster."""
+
+    @property
+    def size(self) -> int: ...
+
+    def submit(self, call: Callable[[], object]) -> Any: ...
+
+    def result(self, future: Any) -> Any: ...
+
+    def close(self) -> None: ...
+
+
+class Runner:
+    """Runs tasks in this process, in local workers or on a Dask cluster, with the same results.
+
+    `workers` and `memory` describe this machine, also when there is a cluster. Workers start when first needed and
+    stay until the runner is closed.
+    """
+
+    def __init__(
+        self,
+        workers: int | None = None,
+        memory: int | str | None = None,
+        cluster: str | None = None,
+        progress: bool = False,
+    ) -> None:
+        if workers is not None and workers < 1:
+            raise WikinymError(f"The number of workers must be at least 1, not {workers}.")
+        self._workers = workers
+        self._memory = parse_size(memory) if isinstance(memory, str) else memory
+        self._pool: Pool | None = None
+        self.cluster = cluster
+        self.progress = progress
+
+    @cached_property
+    def memory(self) -> int:
+        """The bytes that all local processes together may use."""
+        return self._memory or default_memory()
+
+    @cached_property
+    def workers(self) -> int:
+        return self._workers or default_workers(self.memory)
+
+    def start(self, *modules: str) -> None:
+        """Start the workers ahead of need, without waiting. Local ones import `modules` meanwhile."""
+        if self.cluster or self.workers > 1:
+            self._open_pool(modules)
+
+    def map(
+        self, function: Callable[[Task], Result], tasks: Iterable[Task], description: str = ""
+    ) -> Generator[Result, None, None]:
+        """Lazily give `function(task)` for each task, in order. Progress is shown only if there is a description."""
+        total = len(tasks) if isinstance(tasks, Sized) else None
+        with Progress(description, total, shown=self.progress and bool(description)) as progress:
+            for result in self._results(function, tasks):
+                progress.advance()
+                yield result
+
+    def close(self) -> None:
+        """Stop the workers, and with them any task that still runs."""
+        if self._pool:
+            pool, self._pool = self._pool, None
+            pool.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _results(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        failures: list[Exception] = []
+        calls = _calls(function, tasks, failures)
+        first_calls = [] if self._workers == 1 else list(islice(calls, 2))
+        in_pool = self.cluster or (len(first_calls) > 1 and self.workers > 1)
+        all_calls = chain(first_calls, calls)
+        yield from _run_in(self._open_pool(), all_calls) if in_pool else (call() for call in all_calls)
+        if failures:
+            raise failures[0]
+
+    def _open_pool(self, modules: tuple[str, ...] = ()) -> Pool:
+        if self._pool is None:
+            if self.cluster:
+                from wikinym.runner.cluster import ClusterPool
+
+                self._pool = ClusterPool(self.cluster)
+            else:
+                from wikinym.runner.local import LocalPool
+
+                self._pool = LocalPool(self.workers, modules)
+        return self._pool
+
+
+def _calls(
+    function: Callable[[Task], Result], tasks: Iterable[Task], failures: list[Exception]
+) -> Iterator[Callable[[], Result]]:
+    """A failure to make a task is put aside, so that the results before it come out however far we look ahead."""
+    try:
+        for task in tasks:
+            yield partial(function, task)
+    except Exception as error:  # noqa: BLE001
+        failures.append(error)
+
+
+def _run_in(pool: Pool, calls: Iterator[Callable[[], Result]]) -> Iterator[Result]:
+    pending: deque[Any] = deque()
+    for call in calls:
+        pending.append(pool.submit(call))
+        while len(pending) >= TASKS_AHEAD_PER_WORKER * pool.size:
+            yield pool.result(pending.popleft())
+    while pending:
+        yield pool.result(pending.popleft())
