@@ -94,3 +94,9 @@ class Document:
 
     def __repr__(self) -> str:
         return f"Document(id={self.id!r}, characters={len(self.text)}, mentions={self.mentions!r})"
+
+    def _repr_html_(self) -> str:
+        """How a notebook shows a document."""
+        from wikinym.formats.html import STYLE, render
+
+        return f"<style>{STYLE}</style>{render(self)}"

@@ -1,0 +1,26 @@
+"""The table of the Groningen Meaning Bank: a sentence number, a word, its part of speech and its tag."""
+
+from collections.abc import Iterable, Iterator
+
+from wikinym.documents import Document
+from wikinym.errors import WikinymError
+from wikinym.formats.columns import rows_under_header
+from wikinym.formats.tags import TAG, Sentence, TaggedToken, assemble
+
+
+def read(lines: Iterable[str], name: str) -> Iterator[Document]:
+    """A document for each sentence. The number may stand on each of its rows or on the first alone."""
+    tokens: list[TaggedToken] = []
+    current = None
+    for row, place in rows_under_header(lines, name, ("Sentence #", "Word", "Tag")):
+        number, tag = row["Sentence #"].strip(), row["Tag"].strip()
+        if not TAG.fullmatch(tag):
+            raise WikinymError(f"{place}: {tag!r} is not a tag such as O, B-per or I-per.")
+        if number and number != current:
+            if tokens:
+                yield assemble([Sentence(tokens)], current)
+            tokens, current = [], number
+        if word := row["Word"].strip():
+            tokens.append(TaggedToken(word, tag))
+    if tokens:
+        yield assemble([Sentence(tokens)], current)

@@ -1,0 +1,55 @@
+"""Our own JSON Lines: one document a line, with its mentions and any other fields."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
+
+import msgspec
+
+from wikinym.documents import Document
+from wikinym.errors import WikinymError
+from wikinym.formats.annotated import Label, WriteOptions, Writer, checked
+
+T = TypeVar("T")
+
+_encode = msgspec.json.Encoder().encode
+_OWN_KEYS = frozenset(["id", "text", "mentions"])
+
+
+class _Line(msgspec.Struct):
+    text: str
+    id: str | int | None = None
+    mentions: list[Label] = []
+
+
+def as_record(document: Document) -> dict[str, Any]:
+    """The object that stands for a document in JSON. Its own keys win over passed-through fields."""
+    record = {"id": document.id, "text": document.text, "mentions": document.mentions}
+    for key, value in document.fields.items():
+        record.setdefault(key, value)
+    return record
+
+
+def encode(document: Document) -> bytes:
+    return _encode(as_record(document)) + b"\n"
+
+
+def writer(options: WriteOptions) -> Writer:
+    return Writer(encode)
+
+
+def decode_lines(lines: Iterable[str], name: str, shape: type[T]) -> Iterator[tuple[T, dict[str, Any], str]]:
+    """Each line that is not blank: as `shape`, as a plain object, and its place for messages."""
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            place = f"{name}, line {number}"
+            try:
+                record = msgspec.json.decode(line)
+                yield msgspec.convert(record, shape), record, place
+            except msgspec.MsgspecError as error:
+                raise WikinymError(f"{place}: {error}") from error
+
+
+def read(lines: Iterable[str], name: str) -> Iterator[Document]:
+    for line, record, place in decode_lines(lines, name, _Line):
+        fields = {key: value for key, value in record.items() if key not in _OWN_KEYS}
+        yield Document(line.text, checked(line.mentions, line.text, place), line.id, fields)
