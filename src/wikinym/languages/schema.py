@@ -3,6 +3,7 @@
 import msgspec
 
 from wikinym.languages.names import NameRules, TextRules
+from wikinym.languages.types import TypeRules
 from wikinym.languages.wikitext import WikitextRules
 
 
@@ -11,3 +12,4 @@ class Language(msgspec.Struct, forbid_unknown_fields=True):
     text: TextRules = msgspec.field(default_factory=TextRules)
     wikitext: WikitextRules = msgspec.field(default_factory=WikitextRules)
     names: NameRules = msgspec.field(default_factory=NameRules)
+    types: TypeRules = msgspec.field(default_factory=TypeRules)
