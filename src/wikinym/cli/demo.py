@@ -1,0 +1,37 @@
+"""`wikinym demo`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def demo(
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="KB", help="Keep the knowledge base in this folder.")
+    ] = None,
+) -> None:
+    """Build a knowledge base from a miniature wiki that comes with the package, and link a paragraph."""
+    import shlex
+    import tempfile
+
+    import wikinym
+    from wikinym.demo import ENGLISH_WIKI, PARAGRAPH
+    from wikinym.demo.miniature import MiniatureWiki
+    from wikinym.formats import terminal
+
+    wiki = MiniatureWiki.read(ENGLISH_WIKI)
+    print(f"Building from a miniature, model-written wiki of {len(wiki.pages)} pages.\n", flush=True)
+    # Windows cannot remove a file that is still mapped.
+    with tempfile.TemporaryDirectory(prefix="wikinym-demo-", ignore_cleanup_errors=True) as scratch:
+        folder = output or Path(scratch, "kb")
+        wikinym.build(wiki.write_dump(Path(scratch)), folder, workers=1)
+        document = wikinym.load(folder)(PARAGRAPH, references=True)
+        print(terminal.writer(sys.stdout.isatty()).encode(document).decode())
+        for entity in document.entities:
+            if entity.title:
+                print(f"  {entity.title:<22}{entity.type or '':<6}{entity.id:<12}{entity.url}")
+    if output:
+        print(f'\nTry your own text:     wikinym link {shlex.quote(str(output))} --text "Einstein lived in Berlin."')
+    print("\nFor a real Wikipedia:  wikinym build simplewiki -o kb")
