@@ -1,8 +1,16 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+import wikinym
+from wikinym.demo import ENGLISH_WIKI
+from wikinym.demo.miniature import MiniatureWiki
+
+WIKIS = Path(__file__).with_name("wikis")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -15,6 +23,57 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip(f"the real data is not at {folder}; set WIKINYM_DATA")
     return folder
+
+
+def build_miniature(wiki_file, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(wiki_file.stem)
+    wikinym.build(MiniatureWiki.read(wiki_file).write_dump(folder / "dump"), folder / "kb", workers=1)
+    return folder / "kb"
+
+
+@pytest.fixture(scope="session")
+def demo_kb(tmp_path_factory):
+    """The folder of a knowledge base, with its dump in `../dump`. Tests share it, so copy it before changing it."""
+    return build_miniature(ENGLISH_WIKI, tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def german_kb(tmp_path_factory):
+    return build_miniature(WIKIS / "german.wiki", tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def korean_kb(tmp_path_factory):
+    return build_miniature(WIKIS / "korean.wiki", tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def chinese_kb(tmp_path_factory):
+    return build_miniature(WIKIS / "chinese.wiki", tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def make_dump(tmp_path_factory):
+    """Writes {title: wikitext} as an XML dump, in a folder of its own."""
+
+    def make(pages, code="en", **site):
+        return MiniatureWiki(pages, code, **site).write_dump(tmp_path_factory.mktemp("dump"))
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def run_cli():
+    """Runs the real command. `input` is text or bytes, and the result's `stdout` and `stderr` are text."""
+
+    def run(*args, input=None, **options):
+        data = input.encode() if isinstance(input, str) else input or b""
+        command = [sys.executable, "-m", "wikinym", *map(str, args)]
+        result = subprocess.run(command, input=data, capture_output=True, timeout=600, check=False, **options)
+        result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
+        return result
+
+    return run
 
 
 def pytest_sessionfinish(session):
