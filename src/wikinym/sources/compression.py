@@ -1,9 +1,10 @@
 """Reading files that may be compressed."""
 
+import codecs
 import gzip
 import lzma
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
@@ -15,6 +16,7 @@ from wikinym.errors import WikinymError
 CHUNK_BYTES = 1 << 20
 SUFFIX_PATTERN = r"(?:\.(?:bz2|bzip2|gz|xz))?"
 
+_LONGEST_LINE_BYTES = 64 << 20
 _SIGNATURES = {b"BZh": "bz2", b"\x1f\x8b": "gz", b"\xfd7zXZ": "xz"}
 # indexed_bzip2 reports bad data as RuntimeError or ValueError.
 BZ2_ERRORS = (RuntimeError, ValueError)
@@ -32,25 +34,41 @@ def damaged(path: Path, reason: object) -> WikinymError:
 
 
 @contextmanager
-def open_unpacked(path: Path, threads: int = 1) -> Iterator[BufferedIOBase]:
-    """Open a plain, bz2, gz or xz file. Only bz2 can use several threads."""
+def open_unpacked(path: Path) -> Iterator[BufferedIOBase]:
+    """Open a plain, bz2, gz or xz file. Its content decides, not its name."""
     try:
-        with _open(path, threads) as file:
+        with _open(path) as file:
             yield file
     except _UNPACKING_ERRORS as error:
         raise damaged(path, error) from error
 
 
-def read_chunks(path: Path, threads: int = 1) -> Iterator[bytes]:
-    with open_unpacked(path, threads) as file:
+def read_chunks(path: Path) -> Iterator[bytes]:
+    with open_unpacked(path) as file:
         while chunk := file.read(CHUNK_BYTES):
             yield chunk
 
 
-def _open(path: Path, threads: int) -> BufferedIOBase:
+def whole_lines(chunks: Iterable[bytes], path: Path) -> Iterator[bytes]:
+    """The same content in chunks that end with a line break, and without a byte order mark."""
+    pending: list[bytes] = []
+    for number, chunk in enumerate(chunks):
+        if number == 0:
+            chunk = chunk.removeprefix(codecs.BOM_UTF8)
+        if cut := chunk.rfind(b"\n") + 1:
+            yield b"".join((*pending, memoryview(chunk)[:cut]))
+            pending.clear()
+        pending.append(chunk[cut:])
+        if sum(map(len, pending)) > _LONGEST_LINE_BYTES:
+            raise WikinymError(f"{path} has a line of over {_LONGEST_LINE_BYTES >> 20} MB. Give one record a line.")
+    if last := b"".join(pending):
+        yield last + b"\n"
+
+
+def _open(path: Path) -> BufferedIOBase:
     match compression_of(path):
         case "bz2":
-            return indexed_bzip2.open(str(path), parallelization=threads)
+            return indexed_bzip2.open(str(path), parallelization=1)
         case "gz":
             return gzip.open(path)
         case "xz":

@@ -9,8 +9,7 @@ import msgspec
 
 from wikinym.errors import WikinymError
 from wikinym.sources.compression import SUFFIX_PATTERN
-
-TABLES = ("page_props", "redirect", "langlinks", "categorylinks", "linktarget")
+from wikinym.sources.sql import TABLES
 
 _RUN = re.compile(r"(?P<wiki>[a-z0-9_]+)-(?P<date>\d{8}|\d{4}-\d\d-\d\d|latest)-")
 _XML = re.compile(rf"(?P<stem>.+\.xml(?:-p\d+p\d+)?){SUFFIX_PATTERN}", re.IGNORECASE)

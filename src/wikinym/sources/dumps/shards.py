@@ -1,24 +1,18 @@
-"""Dividing a dump into shards that can be read in any order, by any process.
+"""Dividing a dump into shards that can be read in any order, by any process."""
 
-A shard is a range of bytes in a file. It owns the pages whose opening tag starts in that range (for bz2, in a block
-that starts there), and reads on to the end of the last one. So every byte of XML is read by exactly one shard.
-"""
-
-import io
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import chain
 from pathlib import Path
 
 import msgspec
 import pyarrow as pa
 
-from wikinym.sources.bz2_blocks import read_blocks
 from wikinym.sources.compression import CHUNK_BYTES, compression_of, damaged, read_chunks
 from wikinym.sources.dumps.files import DumpFiles
+from wikinym.sources.ranges import TAIL_BYTES, can_split, keep_whole, read_range, read_tail, split
 
 SHARD_BYTES = 28_000_000
 _BZ2_RATIO = 3.5
-_TAIL_BYTES = 1 << 16
 _PAGE = b"<page>"
 _ROOT_START = b"<mediawiki>"
 _ROOT_END = b"</mediawiki>"
@@ -37,14 +31,12 @@ def plan_shards(files: DumpFiles, scratch: Path, shard_bytes: int = SHARD_BYTES)
     """Shards of about `shard_bytes` of XML each, in the order of the dump. A file that is cut short is refused."""
     shards: list[DumpShard] = []
     for number, path in enumerate(files.xml):
-        compression = compression_of(path)
-        if compression in ("gz", "xz"):
+        if can_split(path):
+            _check_ending(path, read_tail(path))
+            range_bytes = shard_bytes / _BZ2_RATIO if compression_of(path) else shard_bytes
+            shards += [DumpShard(path, start, end) for start, end in split(path, range_bytes)]
+        else:
             shards += _cut_into_pieces(path, scratch / f"dump-{number:05}", shard_bytes)
-            continue
-        _check_ending(path, _bz2_tail(path) if compression else _plain_tail(path))
-        size = path.stat().st_size
-        count = min(size, max(1, round(size * (_BZ2_RATIO if compression else 1) / shard_bytes)))
-        shards += [DumpShard(path, *bounds) for bounds in pairwise(size * index // count for index in range(count + 1))]
     return shards
 
 
@@ -54,75 +46,16 @@ def read_xml(shard: DumpShard) -> Iterator[bytes]:
         with pa.input_stream(shard.piece) as piece:
             yield from iter(lambda: piece.read(CHUNK_BYTES), b"")
         return
-    if compression_of(shard.source):
-        chunks = ((offset < shard.end, data) for offset, data in read_blocks(shard.source, shard.start))
-    else:
-        chunks = _plain_chunks(shard)
-    started = shard.start == 0
-    for owned, data in _with_whole_tags(chunks):
-        if not started:
-            if not owned:
-                break
-            if (first := data.find(_PAGE)) < 0:
-                continue
-            started, data = True, _ROOT_START + data[first:]
-        if not owned and (following := data.find(_PAGE)) >= 0:
-            yield data[:following] + _ROOT_END
-            return
-        yield data
-    if not started:
-        yield _ROOT_START + _ROOT_END
-
-
-def _with_whole_tags(chunks: Iterator[tuple[bool, bytes]]) -> Iterator[tuple[bool, bytes]]:
-    """Move the rest of a divided <page> tag to the chunk in which it starts."""
-    owned, data = next(chunks, (False, b""))
-    while True:
-        missing = next((_PAGE[length:] for length in range(1, len(_PAGE)) if data.endswith(_PAGE[:length])), b"")
-        # The next chunk is not asked for sooner than needed, since unpacking it is the main cost.
-        if not missing:
-            yield owned, data
-        following_owned, following = next(chunks, (False, b""))
-        if missing:
-            if following and missing.startswith(following[: len(missing)]):
-                data, following = data + following[: len(missing)], following[len(missing) :]
-                if not following:
-                    continue
-            yield owned, data
-        if not following:
-            return
-        owned, data = following_owned, following
-
-
-def _plain_chunks(shard: DumpShard) -> Iterator[tuple[bool, bytes]]:
-    with shard.source.open("rb") as file:
-        file.seek(shard.start)
-        while (left := shard.end - file.tell()) > 0 and (data := file.read(min(left, CHUNK_BYTES))):
-            yield True, data
-        while data := file.read(_TAIL_BYTES):
-            yield False, data
-
-
-def _plain_tail(path: Path) -> bytes:
-    with path.open("rb") as file:
-        file.seek(max(0, file.seek(0, io.SEEK_END) - _TAIL_BYTES))
-        return file.read()
-
-
-def _bz2_tail(path: Path) -> bytes:
-    """The content of the last blocks. The very last may hold only part of the closing tag."""
-    size = path.stat().st_size
-    distance = _TAIL_BYTES
-    while True:
-        tail = b"".join(data for _, data in read_blocks(path, max(0, size - distance)))
-        if len(tail.strip()) >= len(_ROOT_END) or distance >= size:
-            return tail
-        distance *= 2
+    if shard.start > 0:
+        yield _ROOT_START
+    reached_end = yield from read_range(shard.source, shard.start, shard.end, _PAGE)
+    if not reached_end:
+        yield _ROOT_END
 
 
 def _check_ending(path: Path, tail: bytes) -> None:
     # Without its zero bytes, the tag is the same in UTF-16.
-    if _ROOT_END not in tail[-_TAIL_BYTES:].replace(b"\0", b""):
+    if _ROOT_END not in tail.replace(b"\0", b""):
         raise damaged(path, "it does not end with </mediawiki>")
 
 
@@ -130,7 +63,7 @@ def _cut_into_pieces(path: Path, folder: Path, shard_bytes: int) -> list[DumpSha
     """Copy the XML into documents of whole pages, packed with a codec that is quick both ways."""
     folder.mkdir(parents=True, exist_ok=True)
     shards: list[DumpShard] = []
-    chunks = (data for _, data in _with_whole_tags((True, data) for data in read_chunks(path)))
+    chunks = (data for _, data in keep_whole(_PAGE, ((True, data) for data in read_chunks(path))))
     position, rest, tail = 0, b"", b""
     while not shards or rest:
         start, piece = position, folder / f"{len(shards):05}.xml.lz4"
@@ -140,7 +73,7 @@ def _cut_into_pieces(path: Path, folder: Path, shard_bytes: int) -> list[DumpSha
                 cut = data.find(_PAGE, max(0, start + shard_bytes - position))
                 data, rest = (data, b"") if cut < 0 else (data[:cut], data[cut:])
                 position += output.write(data)
-                tail = (tail + data[-_TAIL_BYTES:])[-_TAIL_BYTES:]
+                tail = (tail + data[-TAIL_BYTES:])[-TAIL_BYTES:]
                 if rest:
                     output.write(_ROOT_END)
                     break
