@@ -11,6 +11,9 @@ from wikinym.errors import WikinymError
 from wikinym.sources.compression import SUFFIX_PATTERN
 from wikinym.sources.sql import TABLES
 
+# Marks a file that is still being downloaded.
+PARTIAL_SUFFIX = ".part"
+
 _RUN = re.compile(r"(?P<wiki>[a-z0-9_]+)-(?P<date>\d{8}|\d{4}-\d\d-\d\d|latest)-")
 _XML = re.compile(rf"(?P<stem>.+\.xml(?:-p\d+p\d+)?){SUFFIX_PATTERN}", re.IGNORECASE)
 _TABLE = re.compile(rf"(?:.*-)?(?P<table>\w+)\.sql{SUFFIX_PATTERN}")
@@ -50,7 +53,8 @@ def find_files(paths: Iterable[str | os.PathLike[str]]) -> DumpFiles:
     for path in given:
         if path.is_dir():
             inside = [file for file in path.iterdir() if file.is_file() and not file.name.startswith(".")]
-            xml += [file for file in inside if _XML.fullmatch(file.name) and not _WITHOUT_TEXT.search(file.name)]
+            _refuse_partial(inside)
+            xml += [file for file in inside if is_xml_dump(file.name)]
             others += inside
         elif not path.is_file():
             raise WikinymError(f"{path} is not a file or a folder.")
@@ -63,7 +67,9 @@ def find_files(paths: Iterable[str | os.PathLike[str]]) -> DumpFiles:
         raise WikinymError(f"There is no XML dump in {', '.join(map(str, given)) or 'an empty list of files'}.")
     wiki, date = run_of(xml[0])
     if wiki:
-        others += [file for file in xml[0].parent.iterdir() if run_of(file) == (wiki, date)]
+        same_run = [file for file in xml[0].parent.iterdir() if run_of(file) == (wiki, date)]
+        _refuse_partial(same_run)
+        others += same_run
     others = [file for file in others if not wiki or run_of(file)[0] in (wiki, "")]
     # The last one wins: that of the same run, else the newest.
     others.sort(key=lambda file: (run_of(file)[1] == date, run_of(file)[1], file))
@@ -73,12 +79,22 @@ def find_files(paths: Iterable[str | os.PathLike[str]]) -> DumpFiles:
     return DumpFiles(xml, tables, next((file for file in reversed(others) if _SITEINFO.fullmatch(file.name)), None))
 
 
+def is_xml_dump(name: str) -> bool:
+    return bool(_XML.fullmatch(name)) and not (_WITHOUT_TEXT.search(name) or _WITHOUT_PAGES.search(name))
+
+
 def run_of(path: Path) -> tuple[str, str]:
     """The wiki and the date (as YYYY-MM-DD) in a file's name. Either is empty if the name does not give it."""
     if not (match := _RUN.match(path.name)):
         return "", ""
     digits = match["date"].replace("-", "")
     return match["wiki"], f"{digits[:4]}-{digits[4:6]}-{digits[6:]}" if digits.isdigit() else ""
+
+
+def _refuse_partial(files: list[Path]) -> None:
+    for file in sorted(files):
+        if file.suffix == PARTIAL_SUFFIX and _RUN.match(file.name):
+            raise WikinymError(f"{file} is a download that stopped early. Run the download again, or remove the file.")
 
 
 def _each_page_once(files: list[Path]) -> list[Path]:
