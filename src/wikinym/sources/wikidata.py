@@ -2,6 +2,7 @@
 
 import codecs
 import functools
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -191,7 +192,7 @@ def _first_lines(path: Path) -> list[bytes]:
 def _check_start(path: Path) -> None:
     lines = _first_lines(path)
     first = next((line for line in lines if line != b"["), b"")
-    if not (first.startswith(b"{") and b'"id"' in first):
+    if not (first.startswith(b"{") and re.search(rb'"id":\s*"[A-Za-z]\d', first)):
         raise WikinymError(f"{path} is not a Wikidata JSON dump, which is UTF-8 and has one entity on each line.")
 
 

@@ -1,6 +1,7 @@
 """Requests to a dump server, made with the manners that Wikimedia asks for."""
 
 import email.utils
+import importlib.metadata
 import os
 import threading
 import time
@@ -9,7 +10,6 @@ from typing import Self, TypeVar
 
 import httpx
 
-import wikinym
 from wikinym.errors import WikinymError
 
 CONNECTIONS = 2
@@ -37,11 +37,9 @@ class Server:
         self._has_answered = False
         self._backoff_seconds = backoff_seconds
         self._say = say
-        contact = os.environ.get("WIKINYM_CONTACT") or "builds an entity linker from a dump"
-        agent = f"wikinym/{wikinym.__version__} ({' '.join(contact.split())}) httpx/{httpx.__version__}"
         self._client = httpx.Client(
             base_url=address,
-            headers={"User-Agent": agent.encode("ascii", "replace").decode(), "Accept-Encoding": "identity"},
+            headers={"User-Agent": _user_agent(), "Accept-Encoding": "identity"},
             limits=httpx.Limits(max_connections=CONNECTIONS),
             timeout=httpx.Timeout(60, connect=15),
             follow_redirects=True,
@@ -92,6 +90,13 @@ class Server:
             self._say(f"{self.url}{path}: {problem.rstrip('.')}. Trying again in {wait:.0f} s.")
             if self.stopping.wait(wait):
                 raise InterruptedError
+
+
+def _user_agent() -> str:
+    """Wikimedia blocks generic agents, and asks for a way to reach whoever runs the program."""
+    version = next((found.version for found in importlib.metadata.distributions(name="wikinym")), "0")
+    contact = " ".join(os.environ.get("WIKINYM_CONTACT", "").split()) or "builds an entity linker from a dump"
+    return f"wikinym/{version} ({contact}) httpx/{httpx.__version__}".encode("ascii", "replace").decode()
 
 
 def _status(response: httpx.Response) -> str:

@@ -26,7 +26,7 @@ class Page(msgspec.Struct, gc=False):
 def read_pages(shard: DumpShard, site: Site) -> Iterator[Page]:
     """The newest revision of each article, template and category page."""
     prefixes = {name: number for number, name in site.namespaces.items() if name}
-    parser = etree.XMLPullParser(tag=("{*}page", "{*}revision"), huge_tree=True, resolve_entities=False)
+    parser = etree.XMLPullParser(tag=("{*}page", "{*}revision"), huge_tree=True, resolve_entities="internal")
     newest = None
     title = None
     try:
@@ -45,6 +45,8 @@ def read_pages(shard: DumpShard, site: Site) -> Iterator[Page]:
                     del element.getparent()[0]
         parser.close()
     except etree.XMLSyntaxError as error:
+        pages_before = [element for _, element in parser.read_events() if element.tag.endswith("page")]
+        title = pages_before[-1].findtext("{*}title") if pages_before else title
         place = f"after the page '{title}'" if title else f"from byte {shard.start:,} on"
         raise damaged(shard.source, f"bad XML {place}: {error.msg.partition(', line ')[0]}") from error
     except ValueError as error:

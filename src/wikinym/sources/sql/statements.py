@@ -13,7 +13,7 @@ from wikinym.sources.sql.rows import RowScanner
 
 _LONGEST_ROW_BYTES = 32 << 20
 _LONGEST_PREAMBLE_BYTES = 1 << 20
-_CREATE = re.compile(rb"CREATE TABLE[^(]*\((?P<definitions>.*?)\)[^()]*;", re.IGNORECASE | re.DOTALL)
+_CREATE = re.compile(rb"CREATE TABLE[^(]*\((?P<definitions>.*?)\)[^();]*;", re.IGNORECASE | re.DOTALL)
 _COLUMN = re.compile(rb"(?:^|,)\s*`(\w+)`\s+\w")
 _STATEMENT = re.compile(rb"--[^\n]*\n|\b(?P<insert>INSERT|REPLACE)\s[^;]*?\bVALUES?(?=[\s(])", re.IGNORECASE)
 _COLUMN_LIST = re.compile(rb"\(([^)]*)\)")

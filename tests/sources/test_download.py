@@ -1,0 +1,210 @@
+import bz2
+import datetime
+import gzip
+import subprocess
+import sys
+import threading
+
+import filelock
+import pytest
+from sources.dump_server import DumpServer
+from sources.samples import dump, page, sql
+
+from wikinym.errors import WikinymError
+from wikinym.sources.download import download
+from wikinym.sources.dumps import find_files
+
+PAGES = bz2.compress(dump(page(1, "Oslo", "'''Oslo''' is a city."), wiki="xxwiki"))
+PROPERTIES = gzip.compress(sql("page_props", "pp_page pp_propname pp_value", [(1, "wikibase_item", "Q585")]))
+JOBS = {
+    "articlesmultistreamdump": {
+        "pages-articles-multistream.xml.bz2": PAGES,
+        "pages-articles-multistream-index.txt.bz2": b"index",
+    },
+    "articlesdump": {"pages-articles.xml.bz2": PAGES},
+    "pagepropstable": {"page_props.sql.gz": PROPERTIES},
+    "pagelinkstable": {"pagelinks.sql.gz": b"large"},
+}
+LEGACY_PAGES = "xxwiki-20261101-pages-articles-multistream.xml.bz2"
+
+
+@pytest.fixture
+def server(monkeypatch, tmp_path):
+    with DumpServer() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("WIKINYM_MIRROR", server.url)
+        monkeypatch.setenv("WIKINYM_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def legacy(server):
+    server.add_legacy("xxwiki", "20261101", JOBS)
+    return server
+
+
+def fetch(*folder, **options):
+    folder = download("xxwiki", *folder, backoff_seconds=0.001, **options)
+    return {path.name: path.read_bytes() for path in folder.glob("xxwiki*")}
+
+
+def test_the_newest_complete_legacy_run_is_fetched_with_its_side_tables(legacy):
+    legacy.add_legacy("xxwiki", "20261020", JOBS)
+    legacy.add_legacy("xxwiki", "20261120", JOBS, unfinished=["articlesmultistreamdump", "articlesdump"])
+    legacy.add_export("xxwiki", "2026-10-01", {"p1p9.xml.bz2": PAGES})
+    legacy.add_export("xxwiki", "2026-12-01", {"p1p9.xml.bz2": PAGES}, complete=False)
+    assert fetch() == {LEGACY_PAGES: PAGES, "xxwiki-20261101-page_props.sql.gz": PROPERTIES}
+
+
+@pytest.mark.parametrize("day", ["2026-11-01", "2026-12-01"])
+def test_an_export_is_preferred_and_takes_the_tables_of_the_nearest_legacy_run(legacy, tmp_path, day):
+    legacy.add_export("xxwiki", day, {"p10p19.xml.bz2": PAGES, "p1p9.xml.bz2": PAGES})
+    files = find_files([download("xxwiki", tmp_path / "dump")])
+    assert [path.name for path in files.xml] == [f"xxwiki-{day}-p1p9.xml.bz2", f"xxwiki-{day}-p10p19.xml.bz2"]
+    assert files.tables == {"page_props": tmp_path / "dump" / "xxwiki-20261101-page_props.sql.gz"}
+
+
+def test_an_export_alone_is_enough_and_is_found_without_listings(server):
+    day = (datetime.date.today() - datetime.timedelta(days=40)).replace(day=1)
+    server.add_export("xxwiki", str(day), {"p1p9.xml.bz2": PAGES})
+    server.listings = False
+    notices = []
+    assert fetch(say=notices.append) == {f"xxwiki-{day}-p1p9.xml.bz2": PAGES}
+    assert "no SQL tables" in notices[-1]
+
+
+@pytest.mark.parametrize("date", ["20261101", "2026-11-01"])
+def test_a_date_picks_its_run(legacy, date):
+    legacy.add_legacy("xxwiki", "20261201", JOBS)
+    assert fetch(date=date, tables=False) == {LEGACY_PAGES: PAGES}
+
+
+def test_a_real_status_file_gives_each_part_once(server, shared_data, tmp_path):
+    status = bz2.decompress((shared_data / "formats" / "enwiki-20240801-dumpstatus.json.bz2").read_bytes())
+    server.files["/enwiki/20240801/dumpstatus.json"] = status
+    with pytest.raises(WikinymError, match=r"404|GB free"):
+        download("enwiki", tmp_path)
+    assert len(list(tmp_path.glob("*-pages-articles-multistream*.xml-*"))) == 67
+    assert len(list(tmp_path.glob("enwiki*"))) == 67 + 6
+
+
+def test_manners(server, monkeypatch):
+    monkeypatch.setenv("WIKINYM_CONTACT", "ada@example.org\r\nX-Other: 1")
+    server.add_export("xxwiki", "2026-11-01", {f"p{part}p{part}.xml.bz2": PAGES * 500 for part in range(12)})
+    assert len(fetch()) == 12
+    assert server.most_connections <= 2
+    (agent,) = {headers["User-Agent"] for _, headers in server.requests}
+    assert agent.startswith("wikinym/")
+    assert "(ada@example.org X-Other: 1) httpx/" in agent
+
+
+@pytest.mark.parametrize(
+    ("faults", "ranges"),
+    [
+        (["cut"] * 12, [None] + [f"bytes={10 * done}-" for done in range(1, 13)]),
+        (["cut", "ignore range"], [None, "bytes=10-"]),
+        (["cut", "wrong range"], [None, "bytes=10-", None]),
+        (["cut", (503, {}), (429, {"Retry-After": "Thu, 01 Jan 2026 00:00:00 GMT"})], [None] + ["bytes=10-"] * 3),
+        (["corrupt"], [None, None]),
+        (["too long"], [None, None]),
+        (["label as gzip"], [None]),
+        ([(302, {"Location": "/xxwiki/20261101/xxwiki-20261101-pages-articles.xml.bz2"})], [None]),
+    ],
+)
+def test_passing_faults_are_overcome(legacy, faults, ranges):
+    legacy.faults[LEGACY_PAGES] = list(faults)
+    assert fetch()[LEGACY_PAGES] == PAGES
+    assert legacy.ranges_asked(LEGACY_PAGES) == ranges
+
+
+def test_waits_double_and_follow_the_servers_wish(legacy, monkeypatch):
+    legacy.faults["dumpstatus.json"] = [(503, {}), (503, {}), (429, {"Retry-After": "30"}), (500, {})]
+    waits = []
+    wait = threading.Event.wait
+
+    def record(event, timeout=None):
+        return waits.append(timeout) if timeout else wait(event)
+
+    monkeypatch.setattr(threading.Event, "wait", record)
+    download("xxwiki")
+    assert waits == [1, 2, 30, 8]
+
+
+@pytest.mark.parametrize(
+    ("faults", "message"),
+    [
+        (["corrupt"] * 2, "does not match its published checksum"),
+        (["cut"] + [(503, {})] * 7, "after 8 attempts.*503"),
+        ([(404, {})], "404"),
+        ([(429, {"Retry-After": "7200"})], "wait 120 minutes"),
+    ],
+)
+def test_a_failed_download_cannot_be_built_from_until_it_is_run_again(legacy, tmp_path, faults, message):
+    legacy.faults[LEGACY_PAGES] = list(faults)
+    with pytest.raises(WikinymError, match=message):
+        fetch(tmp_path)
+    with pytest.raises(WikinymError, match=r"xxwiki-20261101-.*\.part is a download that stopped early"):
+        find_files([tmp_path])
+    assert fetch(tmp_path)[LEGACY_PAGES] == PAGES
+    assert find_files([tmp_path]).xml == [tmp_path / LEGACY_PAGES]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "content", "ranges"),
+    [
+        ("", PAGES, []),
+        ("", PAGES[:50], ["bytes=50-"]),
+        (".part", PAGES[:50], ["bytes=50-"]),
+        (".part", PAGES, [f"bytes={len(PAGES)}-"]),
+        (".part", b"x" * 50, ["bytes=50-", None]),
+    ],
+)
+def test_what_is_already_there_is_checked_and_not_fetched_again(legacy, tmp_path, suffix, content, ranges):
+    (tmp_path / (LEGACY_PAGES + suffix)).write_bytes(content)
+    assert fetch(tmp_path, tables=False) == {LEGACY_PAGES: PAGES}
+    assert legacy.ranges_asked(LEGACY_PAGES) == ranges
+
+
+def test_a_folder_in_other_use_is_refused(legacy, tmp_path):
+    with filelock.FileLock(tmp_path / ".download.lock"), pytest.raises(WikinymError, match="Another download"):
+        fetch(tmp_path)
+    (tmp_path / "xxwiki-20250101-pages-articles.xml.bz2").touch()
+    with pytest.raises(WikinymError, match="holds another dump"):
+        fetch(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"0" * 64 + b"  ../escape.xml.bz2", "not a plain file name"),
+        (b"<html>Log in</html>", "not a list of checksums"),
+    ],
+)
+def test_a_bad_list_of_files_is_refused(server, content, message):
+    server.files["/other/mediawiki_content_current/xxwiki/2026-11-01/xml/bzip2/SHA256SUMS"] = content
+    with pytest.raises(WikinymError, match=message):
+        fetch()
+
+
+@pytest.mark.parametrize(
+    ("wiki", "options", "message"),
+    [
+        ("yywiki", {}, "no complete dump of yywiki"),
+        ("xxwiki", {"date": "20250101"}, "no complete dump of xxwiki for 2025-01-01"),
+        ("xxwiki", {"date": "1 May"}, "not a date"),
+        ("../xxwiki", {}, "not the name of a Wikipedia"),
+        ("xxwiki", {"mirror": "/some/folder"}, "not an http"),
+    ],
+)
+def test_bad_requests_are_refused(legacy, wiki, options, message):
+    with pytest.raises(WikinymError, match=message):
+        download(wiki, **options)
+
+
+def test_the_command_prints_the_folder(legacy, tmp_path):
+    command = [sys.executable, "-m", "wikinym", "download", "xxwiki", "-o", tmp_path / "dump", "--mirror", legacy.url]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert result.stdout.strip() == str(tmp_path / "dump")
+    assert (tmp_path / "dump" / LEGACY_PAGES).read_bytes() == PAGES
