@@ -16,8 +16,8 @@ for _marker in (BLOCK_MARKER, END_MARKER):
 
 def find_markers(data: bytes) -> list[tuple[int, bool]]:
     """The bit offset of all that looks like a marker, and whether it is the one that starts a block."""
-    view: cython.const[cython.uchar][::1] = data
-    pairs: cython.const[cython.uchar][::1] = _MARKER_PAIRS
+    view = cython.declare(cython.const[cython.uchar][::1], data)
+    pairs = cython.declare(cython.const[cython.uchar][::1], _MARKER_PAIRS)
     block: cython.ulonglong = BLOCK_MARKER
     end: cython.ulonglong = END_MARKER
     window: cython.ulonglong = 0
@@ -37,7 +37,7 @@ def find_markers(data: bytes) -> list[tuple[int, bool]]:
 
 def shift_left(data: bytes, bits: cython.int) -> bytearray:
     """Drop the first 0 to 7 bits. The result is one byte shorter."""
-    source: cython.const[cython.uchar][::1] = data
+    source = cython.declare(cython.const[cython.uchar][::1], data)
     shifted = bytearray(len(data) - 1)
     target: cython.uchar[::1] = shifted
     index: cython.Py_ssize_t

@@ -6,8 +6,8 @@ import lzma
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from io import BufferedIOBase
 from pathlib import Path
+from typing import IO, cast
 
 import indexed_bzip2
 
@@ -34,7 +34,7 @@ def damaged(path: Path, reason: object) -> WikinymError:
 
 
 @contextmanager
-def open_unpacked(path: Path) -> Iterator[BufferedIOBase]:
+def open_unpacked(path: Path) -> Iterator[IO[bytes]]:
     """Open a plain, bz2, gz or xz file. Its content decides, not its name."""
     try:
         with _open(path) as file:
@@ -65,12 +65,12 @@ def whole_lines(chunks: Iterable[bytes], path: Path) -> Iterator[bytes]:
         yield last + b"\n"
 
 
-def _open(path: Path) -> BufferedIOBase:
+def _open(path: Path) -> IO[bytes]:
     match compression_of(path):
         case "bz2":
             return indexed_bzip2.open(str(path), parallelization=1)
         case "gz":
-            return gzip.open(path)
+            return cast(IO[bytes], gzip.open(path))
         case "xz":
             return lzma.open(path)
     return path.open("rb")

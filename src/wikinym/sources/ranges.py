@@ -28,6 +28,7 @@ def split(path: Path, range_bytes: float) -> list[tuple[int, int]]:
 
 def read_range(path: Path, start: int, end: int, separator: bytes) -> Generator[bytes, None, bool]:
     """The content that the range owns, in chunks. Returns whether that reached the end of the file."""
+    chunks: Iterator[tuple[bool, bytes]]
     if compression_of(path):
         chunks = ((offset < end, data) for offset, data in read_blocks(path, start))
     else:

@@ -1,6 +1,7 @@
 """The pages of a shard, in every version of the export schema."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import msgspec
 from lxml import etree
@@ -26,7 +27,8 @@ class Page(msgspec.Struct, gc=False):
 def read_pages(shard: DumpShard, site: Site) -> Iterator[Page]:
     """The newest revision of each article, template and category page."""
     prefixes = {name: number for number, name in site.namespaces.items() if name}
-    parser = etree.XMLPullParser(tag=("{*}page", "{*}revision"), huge_tree=True, resolve_entities="internal")
+    # By default, lxml reads no outside entities.
+    parser: Any = etree.XMLPullParser(tag=("{*}page", "{*}revision"), huge_tree=True)
     newest = None
     title = None
     try:
@@ -36,13 +38,13 @@ def read_pages(shard: DumpShard, site: Site) -> Iterator[Page]:
                 if element.tag.endswith("revision"):
                     newest = element if newest is None else _keep_newer(newest, element)
                     continue
-                title = element.findtext("{*}title")
-                if page := _page(element, title, newest, prefixes):
+                fields = {child.tag.rpartition("}")[2]: child for child in element.iterchildren(etree.Element)}
+                title = fields["title"].text if "title" in fields else None
+                if page := _page(title, fields, newest, prefixes):
                     yield page
                 newest = None
-                element.clear()
-                while element.getprevious() is not None:
-                    del element.getparent()[0]
+                fields.clear()
+                del element.getparent()[: element.getparent().index(element)]
         parser.close()
     except etree.XMLSyntaxError as error:
         pages_before = [element for _, element in parser.read_events() if element.tag.endswith("page")]
@@ -50,7 +52,7 @@ def read_pages(shard: DumpShard, site: Site) -> Iterator[Page]:
         place = f"after the page '{title}'" if title else f"from byte {shard.start:,} on"
         raise damaged(shard.source, f"bad XML {place}: {error.msg.partition(', line ')[0]}") from error
     except ValueError as error:
-        raise WikinymError(f"{shard.source}: the page '{title}' cannot be read: {error}") from error
+        raise WikinymError(f"{shard.source}: the page '{title or ''}' cannot be read: {error}.") from error
 
 
 def _keep_newer(first: etree._Element, second: etree._Element) -> etree._Element:
@@ -65,11 +67,10 @@ def _age(revision: etree._Element) -> tuple[str, int]:
 
 
 def _page(
-    element: etree._Element, title: str | None, revision: etree._Element | None, prefixes: dict[str, int]
+    title: str | None, fields: dict[str, etree._Element], revision: etree._Element | None, prefixes: dict[str, int]
 ) -> Page | None:
     if not title:
         raise ValueError("it has no title")
-    fields = {child.tag.rpartition("}")[2]: child for child in element.iterchildren("{*}ns", "{*}id", "{*}redirect")}
     prefix, colon, rest = title.partition(":")
     namespace = int(fields["ns"].text or "") if "ns" in fields else prefixes.get(prefix, MAIN) if colon else MAIN
     if namespace not in NAMESPACES:

@@ -27,9 +27,9 @@ class RowScanner:
     values = cython.declare(bytearray, visibility="readonly")
     offsets = cython.declare(bytearray, visibility="readonly")
     count = cython.declare(cython.Py_ssize_t, visibility="readonly")
-    _text: cython.const[cython.uchar][::1]
+    _text = cython.declare(cython.const[cython.uchar][::1])
     _size: cython.Py_ssize_t
-    _wanted: cython.const[cython.uchar][::1]
+    _wanted = cython.declare(cython.const[cython.uchar][::1])
     _values: cython.uchar[::1]
     _offsets: cython.int[::1]
     _length: cython.Py_ssize_t
