@@ -26,9 +26,12 @@ class ParsedPage(msgspec.Struct, gc=False):
     link_starts: list[int]
     link_ends: list[int]
     link_targets: list[str]
+    link_italics: list[bool]
     # Links in infoboxes, other templates, tables, captions and references.
     other_anchors: list[str]
     other_targets: list[str]
+    # The name, in lower case, of the innermost named argument that holds the link, or "". `''` before it means italics.
+    other_fields: list[str]
     # Names without their namespace.
     categories: list[str]
     # Each template that the page uses at its top level, once, as a normalised title without the namespace.

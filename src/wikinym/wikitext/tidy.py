@@ -1,0 +1,247 @@
+# cython: language_level=3
+"""The last pass: turns the draft into text, cleans up after what was dropped, and only then counts offsets."""
+
+import cython
+from cython.cimports.wikinym.wikitext.buffer import Buffer
+from cython.cimports.wikinym.wikitext.codes import (
+    BOLD,
+    FIRST_MARK,
+    HEADING,
+    HOLE,
+    ITEM,
+    LINE_BREAK,
+    LINK_END,
+    LINK_START,
+    LOST,
+    NEWLINE,
+    PARAGRAPH,
+    UNKNOWN,
+)
+
+_MAX_BOLD_NAMES = 50
+
+
+@cython.final
+@cython.cclass
+class Prose:
+    """The text never outgrows the draft, so it is written over the part that has been read."""
+
+    def __init__(self, draft: Buffer) -> None:
+        self.draft = draft
+
+    def tidy(self) -> cython.int:
+        """Fill the public fields from the draft."""
+        self.heading_starts, self.item_starts, self.gaps, self.bold_names = [], [], [], []
+        self.link_starts, self.link_ends, self.empty_links = [], [], []
+        self.length = self.line_start = self.source_line_start = self.floor = 0
+        self.in_link = self.after_hole = self.after_unknown = False
+        self.bold_start = -1
+        self.line_kind = PARAGRAPH
+        self.wants_bold_names = True
+
+        self.draft.add(PARAGRAPH)
+        chars: cython.Py_UCS4[::1] = self.draft.chars
+        position: cython.Py_ssize_t = 0
+        while position < self.draft.length:
+            if chars[position] >= FIRST_MARK:
+                self._mark(chars[position])
+                position += 1
+            elif self.after_hole:
+                self._after_hole(position)
+                position += 1
+            else:
+                length: cython.Py_ssize_t = self.length
+                after_space: cython.bint = length == self.line_start or chars[length - 1] == " "
+                while chars[position] < FIRST_MARK:
+                    is_space: cython.bint = chars[position] == " "
+                    chars[length] = chars[position]
+                    length += 1 - (is_space & after_space)
+                    after_space = is_space
+                    position += 1
+                self.length = length
+        self.text = self.draft.text(0, max(self.length - 1, 0))
+        if not self.text:
+            self.gaps.clear()
+        return 0
+
+    def _mark(self, mark: cython.uint) -> cython.int:
+        if mark == LINK_START:
+            self.in_link = True
+            self.link_start = self.length
+        elif mark == LINK_END:
+            self._end_link()
+        elif mark == BOLD:
+            if self.bold_start < 0:
+                self.bold_start = self.length
+            else:
+                self._end_bold()
+        elif mark in (HOLE, UNKNOWN, LOST):
+            self.after_hole = True
+            # What clings to the end of a clause is a note of some kind.
+            clings: cython.bint = self.length > self.line_start and _is_stop(self.draft.chars[self.length - 1])
+            if mark == LOST or (mark == UNKNOWN and not clings):
+                self.after_unknown = True
+            if mark == LOST and self.length == self.line_start and self.length > 0:
+                # A formula on a line of its own ends the sentence before it.
+                if not _ends_sentence(self.draft.chars[self.length - 2]):
+                    self._add_gap(self.length - 2)
+        elif self.in_link:
+            self._add_space()
+        elif mark == NEWLINE:
+            self._end_source_line()
+        else:
+            self._end_line()
+            if mark != LINE_BREAK:
+                self.line_kind = mark
+        return 0
+
+    def _after_hole(self, position: cython.Py_ssize_t) -> cython.int:
+        """Write or drop a character that follows something dropped."""
+        char: cython.Py_UCS4 = self.draft.chars[position]
+        last: cython.Py_UCS4 = self._last()
+        if char == " ":
+            return 0 if _is_opener(last) else self._add_space()
+
+        following: cython.Py_UCS4 = self.draft.chars[position + 1]
+        # Not the dot of ".303" or of "...".
+        is_stop: cython.bint = _is_stop(char) and (char > "\x7f" or following in ' ")' or following >= FIRST_MARK)
+        if last == "\n" and (is_stop or (char in "-–—" and following == " ")):
+            return 0
+        if is_stop and _is_separator(char) and (_is_opener(last) or _is_separator(last)):
+            return 0
+        if is_stop and char == last:
+            return 0
+        if _is_closer(char) or (is_stop and _ends_sentence(char)):
+            self._drop_separators()
+            if _is_closer(char) and self.length > self.floor and _is_opener(self._last()):
+                self.length -= 1
+                return 0
+        # French sets a space before some marks, and that one stands right before the mark.
+        if is_stop and (char in ",." or self.draft.chars[position - 1] != " "):
+            self._drop_space()
+
+        if self.after_unknown:
+            self._add_gap(self.length)
+        self.after_hole = self.after_unknown = False
+        self.draft.chars[self.length] = char
+        self.length += 1
+        return 0
+
+    def _last(self) -> cython.Py_UCS4:
+        """The last character of the line that is not a space, or a newline if there is none."""
+        if self.length == self.line_start:
+            return "\n"
+        return self.draft.chars[self.length - 1 - (self.draft.chars[self.length - 1] == " ")]
+
+    def _drop_space(self) -> cython.int:
+        if self.length > self.line_start and self.draft.chars[self.length - 1] == " ":
+            self.length -= 1
+            self.link_start = min(self.link_start, self.length)
+        return 0
+
+    def _drop_separators(self) -> cython.int:
+        """Never goes below the `floor`, where an offset has been given out."""
+        self._drop_space()
+        while self.length > self.floor and _is_separator(self._last()):
+            self.length -= 1
+            self._drop_space()
+        self.link_start = min(self.link_start, max(self.length - 1, self.floor) if self.in_link else self.length)
+        return 0
+
+    def _add_space(self) -> cython.int:
+        if self.length > self.line_start and self.draft.chars[self.length - 1] != " ":
+            self.draft.chars[self.length] = " "
+            self.length += 1
+        return 0
+
+    def _add_gap(self, position: cython.Py_ssize_t) -> cython.int:
+        if not self.gaps or self.gaps[len(self.gaps) - 1] < position:
+            self.gaps.append(position)
+        self.floor = max(self.floor, position + 1)
+        return 0
+
+    def _end_link(self) -> cython.int:
+        start: cython.Py_ssize_t = self.link_start
+        end: cython.Py_ssize_t = self.length
+        if start < end and self.draft.chars[start] == " ":
+            start += 1
+        if start < end and self.draft.chars[end - 1] == " ":
+            end -= 1
+        if start < end:
+            self.link_starts.append(start)
+            self.link_ends.append(end)
+            self.floor = end
+        else:
+            self.empty_links.append(len(self.link_starts) + len(self.empty_links))
+        self.in_link = False
+        return 0
+
+    def _end_bold(self) -> cython.int:
+        if self.wants_bold_names and self.line_kind == PARAGRAPH and 0 <= self.bold_start < self.length:
+            name = self.draft.text(self.bold_start, self.length).strip(" ,;:")
+            # A single letter is bold to spell out an acronym, but a single ideograph is a name.
+            if (len(name) > 1 or (name.isalpha() and name.lower() == name.upper())) and name not in self.bold_names:
+                self.bold_names.append(name)
+                self.wants_bold_names = len(self.bold_names) < _MAX_BOLD_NAMES
+        self.bold_start = -1
+        return 0
+
+    def _end_source_line(self) -> cython.int:
+        self._end_bold()
+        has_text: cython.bint = self.length > self.source_line_start
+        if self.after_hole and not has_text and _ends_sentence(self._last()):
+            # An image or a box on a line of its own parts two paragraphs.
+            return self._end_line()
+        if self.length == self.line_start or _ends_sentence(self._last()):
+            self.after_unknown = False
+        self._add_space()
+        self.source_line_start = self.length
+        return 0
+
+    def _end_line(self) -> cython.int:
+        self._end_bold()
+        self._drop_space()
+        if self.length > self.line_start:
+            if self.after_unknown and self.line_kind != HEADING and not _ends_sentence(self._last()):
+                self._add_gap(self.length - 1)
+            if self.line_kind == HEADING:
+                self.heading_starts.append(self.line_start)
+            elif self.line_kind == ITEM:
+                self.item_starts.append(self.line_start)
+            if self.line_kind == HEADING or self.bold_names:
+                self.wants_bold_names = False
+            self.draft.chars[self.length] = "\n"
+            self.length += 1
+        self.line_start = self.source_line_start = self.floor = self.length
+        self.after_hole = self.after_unknown = False
+        return 0
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _is_opener(char: cython.Py_UCS4) -> cython.bint:
+    return char in "([（【「『《"
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _is_closer(char: cython.Py_UCS4) -> cython.bint:
+    return char in ")]）】」』》"
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _is_separator(char: cython.Py_UCS4) -> cython.bint:
+    return char in ",;:，；：、،؛"
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _ends_sentence(char: cython.Py_UCS4) -> cython.bint:
+    return char in ".!?。！？؟।"
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _is_stop(char: cython.Py_UCS4) -> cython.bint:
+    return _is_separator(char) or _ends_sentence(char)
