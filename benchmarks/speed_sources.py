@@ -51,7 +51,8 @@ def report(label: str, reader: Reader, path: Path) -> None:
 
 
 def report_wikidata(data: Path, scratch: Path) -> None:
-    items = json.loads(bz2.decompress((data / "formats" / "wikidata-items.json.bz2").read_bytes()))
+    lines = bz2.decompress((data / "formats" / "wikidata-items.json.bz2").read_bytes()).splitlines()
+    items = [json.loads(line.rstrip(b",")) for line in lines[1:-1]]
     wanted = "".join(json.dumps(item, separators=(",", ":")) + ",\n" for item in items).encode()
     unwanted = wanted.replace(b'"enwiki"', b'"xxwiki"').replace(b'"P279"', b'"P278"')
     for suffix, pack in (("gz", gzip.compress), ("bz2", bz2.compress)):

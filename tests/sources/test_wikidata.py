@@ -1,9 +1,12 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sources.samples import PACKERS, item, statement, wikidata, write
 
 from wikinym.errors import WikinymError
+from wikinym.sources.line_search import lines_with
 from wikinym.sources.wikidata import plan_wikidata, read_wikidata
 
 ADA = item(
@@ -90,3 +93,9 @@ def test_real_items(shared_data):
     belgium = rows[0]
     assert (len(rows), belgium["wikidata"], belgium["title"], belgium["freebase"]) == (100, 31, "Belgium", "/m/0154j")
     assert dict(zip(belgium["language_codes"], belgium["language_titles"], strict=True))["es"] == "Bélgica"
+
+
+@given(st.lists(st.sampled_from([b'"P279"', b'"enwiki"', b'"P27', b'"enwik', b"9", b'"', b"\xff", b"\n", b"\n"])))
+def test_the_search_finds_exactly_the_lines_with_a_marker(pieces):
+    text, markers = b"".join(pieces) + b"\n", (b'"enwiki"', b'"P279"')
+    assert lines_with(markers, text) == [line for line in text.split(b"\n") if any(one in line for one in markers)]

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from wikinym.errors import WikinymError
 from wikinym.sources.compression import damaged, open_unpacked, read_chunks, whole_lines
+from wikinym.sources.line_search import lines_with
 from wikinym.sources.ranges import TAIL_BYTES, can_split, read_range, read_tail, split
 
 # Items, classes and parents are the numbers of their Q ids. The title is null for a class without a page.
@@ -108,9 +109,10 @@ def read_wikidata(shard: WikidataShard, wiki: str) -> Iterator[pa.RecordBatch]:
     rows: list[_Row] = []
     text = b""
     for text in whole_lines(chunks, path):
-        for line in _lines_with(markers, text):
+        # Most items have no marker, and searching for one is far quicker than parsing.
+        for line in lines_with(markers, text):
             try:
-                row = _row(_decode(line), wiki)
+                row = _row(_decode(line.rstrip(b", \r")), wiki)
             except ValueError as error:
                 raise WikinymError(
                     f"{path} has a line that is not a Wikidata entity ({error}): {line[:60].decode(errors='replace')}"
@@ -124,16 +126,6 @@ def read_wikidata(shard: WikidataShard, wiki: str) -> Iterator[pa.RecordBatch]:
         _check_ending(path, text)
     if rows:
         yield _batch(rows)
-
-
-def _lines_with(markers: tuple[bytes, ...], text: bytes) -> Iterator[bytes]:
-    """Nine items in ten have no marker, and searching for one is far quicker than parsing."""
-    ends: dict[int, int] = {}
-    for marker in markers:
-        end = 0
-        while (found := text.find(marker, end)) >= 0:
-            end = ends[text.rfind(b"\n", 0, found) + 1] = text.find(b"\n", found)
-    return (text[start:end].rstrip(b", \r") for start, end in sorted(ends.items()))
 
 
 def _row(entity: _Entity, wiki: str) -> _Row | None:
