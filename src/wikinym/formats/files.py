@@ -29,6 +29,13 @@ def is_url(location: Location) -> bool:
     return isinstance(location, str) and bool(_URL.match(location))
 
 
+def absolute(location: str) -> str:
+    """The same place, as a worker with another working directory can find it. A `file://` URL becomes a path."""
+    if location.startswith(("file://", "local://")):
+        return file_system(location)[1]
+    return location if location == STANDARD_STREAM or is_url(location) else str(Path(location).absolute())
+
+
 def display_name(location: Location) -> str:
     """The name for messages."""
     return "standard input" if location == STANDARD_STREAM else os.fspath(location)
@@ -44,9 +51,11 @@ def split_name(location: Location) -> tuple[str, str, str]:
 
 
 def file_system(url: Location) -> tuple[Any, str]:
-    """The fsspec file system of a URL, and the path within it."""
+    """The fsspec file system of a URL or path, and the path within it."""
     import fsspec
 
+    if not is_url(url):
+        return fsspec.filesystem("file"), os.fspath(url)
     try:
         return fsspec.url_to_fs(url)
     except (ImportError, ValueError) as error:
@@ -54,9 +63,9 @@ def file_system(url: Location) -> tuple[Any, str]:
 
 
 @contextlib.contextmanager
-def open_bytes(source: Location) -> Iterator[io.BufferedReader]:
+def open_bytes(source: Location, name: str | None = None) -> Iterator[io.BufferedReader]:
     """The unpacked bytes of a file. A failure to open, read or unpack it is an error that names it."""
-    name = display_name(source)
+    name = name or display_name(source)
     with contextlib.ExitStack() as stack:
         try:
             file = _open_stored(source, stack)
@@ -160,7 +169,7 @@ class _NamedReader(io.RawIOBase):
         self._file = file
         self._name = name
         # A pipe gives what it has, without waiting for a full buffer.
-        self._read = file.readinto1 if name == display_name(STANDARD_STREAM) else file.readinto
+        self._read = file.readinto1 if isinstance(file, io.BufferedReader) else file.readinto
 
     def readable(self) -> bool:
         return True

@@ -1,0 +1,145 @@
+"""Documents as Arrow rows with one fixed schema, and Parquet files in and out."""
+
+import contextlib
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, chain, islice
+from operator import attrgetter
+from typing import BinaryIO
+
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from wikinym.documents import Document, Mention
+from wikinym.errors import WikinymError
+
+_CANDIDATE = pa.struct([("id", pa.string()), ("title", pa.string()), ("type", pa.string()), ("score", pa.float64())])
+_MENTION = pa.struct(
+    [
+        ("start", pa.int32()),
+        ("end", pa.int32()),
+        ("text", pa.string()),
+        ("kind", pa.string()),
+        ("id", pa.string()),
+        ("title", pa.string()),
+        ("type", pa.string()),
+        ("fine_type", pa.string()),
+        ("score", pa.float64()),
+        ("cluster", pa.int32()),
+        ("wikidata", pa.string()),
+        ("url", pa.string()),
+        ("candidates", pa.list_(_CANDIDATE)),
+        ("explanation", pa.map_(pa.string(), pa.float64())),
+    ]
+)
+# Other fields differ from record to record, so they are one JSON object. That keeps all shards of a job alike.
+SCHEMA = pa.schema(
+    [("id", pa.string()), ("text", pa.string()), ("mentions", pa.list_(_MENTION)), ("fields", pa.string())]
+)
+ROW_GROUP_BYTES = 32 * 2**20
+_DOCUMENTS_PER_BATCH = 1000
+_ROWS_PER_READ = 256
+
+
+def to_arrow(documents: Iterable[Document]) -> pa.Table:
+    """A row for each document, for `.to_pandas()`, `polars.from_arrow` or DuckDB."""
+    remaining = iter(documents)
+    groups = iter(lambda: list(islice(remaining, _DOCUMENTS_PER_BATCH)), [])
+    return pa.Table.from_batches(map(to_batch, groups), SCHEMA)
+
+
+def to_batch(documents: Sequence[Document]) -> pa.RecordBatch:
+    mentions = list(chain.from_iterable(document.mentions for document in documents))
+    offsets = pa.array([0, *accumulate(len(document.mentions) for document in documents)], pa.int32())
+    structs = pa.StructArray.from_arrays([_column(mentions, field) for field in _MENTION], fields=list(_MENTION))
+    columns = [
+        [None if document.id is None else str(document.id) for document in documents],
+        [document.text for document in documents],
+        pa.ListArray.from_arrays(offsets, structs),
+        [msgspec.json.encode(document.fields) if document.fields else None for document in documents],
+    ]
+    return pa.record_batch(columns, schema=SCHEMA)
+
+
+def _column(mentions: list[Mention], field: pa.Field) -> pa.Array:
+    values = list(map(attrgetter(field.name), mentions))
+    if not pa.types.is_nested(field.type):
+        return pa.array(values, field.type)
+    if not any(values):
+        return pa.nulls(len(values), field.type)
+    return pa.array(msgspec.to_builtins([value or None for value in values]), field.type)
+
+
+@contextlib.contextmanager
+def parquet_writer(file: BinaryIO) -> Iterator[Callable[[pa.RecordBatch], None]]:
+    """Gives a function that takes batches. After a failure the file has no footer, so no reader accepts it."""
+    sink = _Sink(file)
+    pending: list[pa.RecordBatch] = []
+
+    def flush() -> None:
+        if pending:
+            writer.write_table(pa.Table.from_batches(pending))
+            pending.clear()
+
+    def write(batch: pa.RecordBatch) -> None:
+        pending.append(batch)
+        if sum(waiting.get_total_buffer_size() for waiting in pending) >= ROW_GROUP_BYTES:
+            flush()
+
+    with pq.ParquetWriter(sink, SCHEMA, compression="zstd", write_statistics=["id"]) as writer:
+        try:
+            yield write
+            flush()
+        except BaseException:
+            sink.file = io.BytesIO()
+            raise
+
+
+class _Sink(io.RawIOBase):
+    """Leaves the file open, and can be pointed elsewhere."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.file = file
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: bytes) -> int:  # type: ignore[override]
+        return self.file.write(data)
+
+
+def read_parquet(name: str, file: BinaryIO, batch_bytes: int) -> Iterator[pa.RecordBatch]:
+    """Batches of about that size, whose values can all be written as JSON."""
+    if not file.seekable():
+        raise WikinymError(f"Parquet cannot be read from a pipe, as {name} is. Give the file's name.")
+    try:
+        parquet = pq.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
+        schema = pa.schema(map(_plain_field, parquet.schema_arrow))
+        pending: list[pa.RecordBatch] = []
+        size = 0
+        # The file's own sizes are of encoded data, which may be any number of times smaller.
+        for batch in parquet.iter_batches(_ROWS_PER_READ, use_threads=False):
+            step = max(1, batch.num_rows * batch_bytes // max(1, batch.nbytes))
+            for start in range(0, batch.num_rows, step):
+                pending.append(batch.slice(start, step))
+                size += pending[-1].nbytes
+                if size >= batch_bytes // 2:
+                    yield pa.concat_batches(pending).cast(schema)
+                    pending, size = [], 0
+        if pending:
+            yield pa.concat_batches(pending).cast(schema)
+    except (pa.ArrowException, OSError) as error:
+        raise WikinymError(f"{name} is damaged or not a Parquet file: {error}") from error
+
+
+def _plain_field(field: pa.Field) -> pa.Field:
+    """Python's times have no nanoseconds, so such values become text."""
+    kind = field.type
+    if getattr(kind, "unit", None) == "ns":
+        return field.with_type(pa.string())
+    if pa.types.is_struct(kind):
+        return field.with_type(pa.struct(map(_plain_field, kind)))
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return field.with_type(pa.large_list(_plain_field(kind.value_field)))
+    return field
