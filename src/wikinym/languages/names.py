@@ -10,6 +10,10 @@ class TextRules(msgspec.Struct, forbid_unknown_fields=True):
     abbreviations: list[str] = []
     # Capitalised function words. After "U.S." or an initial, one of these starts a new sentence.
     sentence_starters: list[str] = []
+    # True where ordinal numbers are written with a dot.
+    dotted_ordinals: bool = False
+    # False makes names that differ in case or diacritics one name.
+    case_sensitive: bool = True
     # True where common nouns are capitalised too, as in German.
     capitalises_nouns: bool = False
 

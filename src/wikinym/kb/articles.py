@@ -1,0 +1,77 @@
+"""The table of articles: one Parquet file for each shard of the dump."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from wikinym.kb.arrays import damaged
+from wikinym.kb.store import KnowledgeBase
+
+
+def shard_file(shard: int) -> str:
+    return f"{shard:05}.parquet"
+
+
+class ArticleStore:
+    """Articles are numbered in dump order. Every batch has that number in its column `article`."""
+
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self._kb = kb
+        # The first article of each row group, and the first row group of each shard, each with a final total.
+        self._group_starts = np.asarray(kb.array("article_group_starts"))
+        self._shard_groups = np.asarray(kb.array("article_shard_groups"))
+
+    def __len__(self) -> int:
+        return int(self._group_starts[-1])
+
+    @cached_property
+    def shards(self) -> range:
+        return range(len(self._shard_groups) - 1)
+
+    def rows(self, shard: int) -> range:
+        return range(*self._group_starts[self._shard_groups[shard : shard + 2]])
+
+    def read(self, article: int, columns: Sequence[str]) -> dict[str, Any]:
+        return next(self.select([article], columns)).to_pylist()[0]
+
+    def batches(self, columns: Sequence[str], shard: int | None = None) -> Iterator[pa.RecordBatch]:
+        """All articles, or those of one shard, in order. A batch is a whole shard."""
+        for number in self.shards if shard is None else [shard]:
+            if self.rows(number):
+                with self._open(number) as file:
+                    yield _numbered(file.read(list(columns), use_threads=False), self.rows(number))
+
+    def select(self, articles: Iterable[int], columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
+        """The given articles in ascending order. Only their row groups are read."""
+        wanted = np.unique(np.fromiter(articles, np.int64))
+        groups = self._group_starts.searchsorted(wanted.astype(self._group_starts.dtype), "right") - 1
+        shards = self._shard_groups.searchsorted(groups.astype(self._shard_groups.dtype), "right") - 1
+        for shard in np.unique(shards):
+            with self._open(shard) as file:
+                for group in np.unique(groups[shards == shard]):
+                    rows = wanted[slice(*groups.searchsorted([group, group + 1]))]
+                    table = file.read_row_group(group - self._shard_groups[shard], list(columns), use_threads=False)
+                    yield _numbered(table.take(rows - self._group_starts[group]), rows)
+
+    def path(self, shard: int) -> Path:
+        return self._kb.table("articles") / shard_file(shard)
+
+    def _open(self, shard: int) -> pq.ParquetFile:
+        try:
+            file = pq.ParquetFile(self.path(shard))
+        except (FileNotFoundError, pa.ArrowInvalid) as error:
+            raise damaged(self.path(shard), "cannot be read") from error
+        if file.metadata.num_rows != len(self.rows(shard)):
+            raise damaged(self.path(shard), "is not the file that the index describes")
+        return file
+
+
+def _numbered(table: pa.Table, rows: npt.ArrayLike) -> pa.RecordBatch:
+    table = table.append_column("article", pa.array(np.asarray(rows, np.int32)))
+    return table.combine_chunks().to_batches()[0]

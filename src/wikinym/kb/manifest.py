@@ -1,0 +1,62 @@
+"""`manifest.json`: what a knowledge base is, and how it was made."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from wikinym.errors import WikinymError
+
+FORMAT = 1
+MANIFEST_FILE = "manifest.json"
+LANGUAGE_FILE = "language.json"
+TEXT_LICENCE = "CC BY-SA 4.0"
+
+
+class Manifest(msgspec.Struct, kw_only=True):
+    wikinym_format: int = FORMAT
+    built_by: str = ""
+    wiki: str = ""
+    language: str = ""
+    # An article's address is this and its title.
+    article_url: str = ""
+    dump_date: str = ""
+    licence: str = TEXT_LICENCE
+    # The name and size of each input file.
+    sources: dict[str, int] = {}
+    settings: dict[str, Any] = {}
+    # Of the inputs and settings: a build with the same recipe has nothing to do.
+    recipe: str = ""
+    # Of the content: equal for knowledge bases that link alike.
+    fingerprint: str = ""
+    counts: dict[str, int] = {}
+    seconds: dict[str, float] = {}
+    notices: list[str] = []
+    reports: dict[str, Any] = {}
+    # The checksum of each file of the index.
+    arrays: dict[str, int] = {}
+
+
+class _Version(msgspec.Struct):
+    wikinym_format: int
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST_FILE
+    if not path.is_file():
+        state = "is not a knowledge base" if folder.exists() else "does not exist"
+        raise WikinymError(f"{folder} {state}. Make one with: wikinym build SOURCE -o {folder}")
+    content = path.read_bytes()
+    try:
+        found = msgspec.json.decode(content, type=_Version).wikinym_format
+        if found > FORMAT:
+            raise WikinymError(
+                f"{folder} has format {found}, which is newer than this wikinym reads ({FORMAT}). Upgrade wikinym."
+            )
+        return msgspec.json.decode(content, type=Manifest)
+    except msgspec.DecodeError as error:
+        raise WikinymError(f"{folder} is not a knowledge base, or its {MANIFEST_FILE} is damaged: {error}") from error
+
+
+def write_manifest(path: Path, manifest: Manifest) -> None:
+    path.write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")

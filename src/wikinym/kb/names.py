@@ -1,0 +1,146 @@
+# cython: language_level=3
+"""The mapped index of names: a hash table over folded token sequences and their prefixes."""
+
+from array import array
+from typing import Any
+
+import cython
+from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
+from cython.cimports.wikinym.kb import names as records
+from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text.hashing import home_slot, mix
+from cython.cimports.wikinym.text.tokens import Tokens
+
+from wikinym.text.characters import fold
+
+
+def address_of(array: Any) -> cython.p_void:
+    """The start of an array's memory, valid while the array lives. NULL if it is empty."""
+    content: cython.const[uint8_t][::1] = memoryview(array).cast("B")
+    return cython.address(content[0]) if content.shape[0] else cython.NULL
+
+
+def _find_slot(slots: cython.pointer[cython.const[uint64_t]], size: uint64_t, key: uint64_t) -> uint64_t:
+    slot: uint64_t = home_slot(key, size)
+    while slots[slot] and slots[slot] >> 32 != key >> 32:
+        slot = slot + 1 if slot + 1 < size else 0
+    return slot
+
+
+class NameIndex:
+    def __init__(self, slots: Any, names: Any, senses: Any, usage: Any = b"") -> None:
+        self.arrays = names, senses, usage
+        self.slots = slots
+        self.names = cython.cast(cython.pointer[records.Name], address_of(names))
+        self.senses = cython.cast(cython.pointer[records.Sense], address_of(senses))
+        self.usage = cython.cast(cython.pointer[records.Usage], address_of(usage))
+
+    def probe(self, folded_key: uint64_t) -> uint32_t:
+        """The lower half of the key's slot: 0 if no name is, or starts with, this sequence."""
+        slot: uint64_t = _find_slot(cython.address(self.slots[0]), self.slots.shape[0], folded_key)
+        return cython.cast(uint32_t, self.slots[slot])
+
+    def group(self, folded_key: uint64_t) -> cython.int:
+        """The first row of the names with this key, or -1."""
+        return cython.cast(cython.int, self.probe(folded_key) % records.STARTS_LONGER_NAME) - 1
+
+    def variant(self, group: cython.int, exact_key: uint64_t) -> cython.int:
+        """The name of the group that has this very spelling, or -1."""
+        while self.names[group].check != exact_key >> 32:
+            if self.names[group].spelling & records.LAST_OF_GROUP:
+                return -1
+            group += 1
+        return group if self.names[group].sources else -1
+
+    def commonest(self, group: cython.int) -> cython.int:
+        """The most linked name of the group, or -1 if all are withheld."""
+        best: cython.int = -1
+        while True:
+            if self.names[group].sources and (best < 0 or self.names[group].links > self.names[best].links):
+                best = group
+            if self.names[group].spelling & records.LAST_OF_GROUP:
+                return best
+            group += 1
+
+    def link_probability(self, name: cython.int) -> cython.float:
+        """The share of the articles with this name that link it. A page title that no prose links counts as half."""
+        titled: cython.bint = self.names[name].sources & (records.TITLE | records.REDIRECT | records.BOLD)
+        prior: cython.float = 0.5 if titled or self.names[name].links else 0.1
+        return (self.usage[name].linked_documents + prior) / (self.usage[name].documents + 1)
+
+    def rows_of(self, tokens: Tokens, name: str) -> list[int]:
+        """The rows of all spellings of `name`, its own first."""
+        tokens.load(name)
+        row: cython.int = self.group(tokens.folded_key(0, tokens.count)) if tokens.count else -1
+        if row < 0:
+            return []
+        own: cython.int = self.variant(row, tokens.exact_key(0, tokens.count))
+        rows = []
+        while True:
+            if self.names[row].sources:
+                rows.insert(0 if row == own else len(rows), row)
+            if self.names[row].spelling & records.LAST_OF_GROUP:
+                return rows
+            row += 1
+
+    def counts_of(self, name: cython.int) -> dict[str, int]:
+        usage: dict[str, int] = self.usage[name]
+        return {"links": self.names[name].links, **usage}
+
+    def senses_of(self, name: cython.int) -> list[dict[str, int]]:
+        senses = range(self.names[name].first_sense, self.names[name + 1].first_sense)
+        return [self.senses[sense] for sense in senses if self.senses[sense].sources]
+
+
+def name_keys(tokens: Tokens, names: list[str]) -> dict[str, Any]:
+    """Columns for a list of names: their keys, spelling flags and lengths. A length of 0 means it cannot be spotted."""
+    columns = {
+        column: array(code, [0]) * len(names)
+        for column, code in (("exact", "Q"), ("folded", "Q"), ("spelling", "B"), ("length", "B"))
+    }
+    exact: uint64_t[::1] = columns["exact"]
+    folded: uint64_t[::1] = columns["folded"]
+    spellings: uint8_t[::1] = columns["spelling"]
+    lengths: uint8_t[::1] = columns["length"]
+    row: cython.Py_ssize_t
+    index: cython.int
+    for row in range(len(names)):
+        name: str = names[row]
+        tokens.load(name)
+        end: cython.int = tokens.count
+        while tokens.items[end - 1].flags & layout.DASH:
+            end -= 1
+        flags: uint32_t = 0
+        for index in range(end):
+            flags |= tokens.items[index].flags
+        if not flags & layout.LETTER or end > records.MAX_NAME_TOKENS or tokens.items[0].flags & layout.PUNCTUATION:
+            continue
+        exact[row], folded[row], lengths[row] = tokens.exact_key(0, end), tokens.folded_key(0, end), end
+        if not flags & layout.HAS_UPPER:
+            spellings[row] |= records.WITHOUT_CAPITAL
+        elif not flags & layout.HAS_LOWER:
+            spellings[row] |= records.ACRONYM
+        if not name.isascii() and fold(name) != name.casefold():
+            spellings[row] |= records.WITH_DIACRITICS
+    return columns
+
+
+def insert_groups(table: Any, tokens: Tokens, names: list[str], first_rows: Any) -> None:
+    """Enter each group, given by one of its names and its first row, into the slots."""
+    slots: uint64_t[::1] = table
+    rows: cython.const[uint32_t][::1] = first_rows
+    number: cython.Py_ssize_t
+    index: cython.int
+    for number in range(len(names)):
+        tokens.load(names[number])
+        key: uint64_t = 0
+        slot: cython.Py_ssize_t = -1
+        for index in range(tokens.count):
+            if not tokens.items[index].flags & layout.DASH:
+                if slot >= 0:
+                    slots[slot] |= key >> 32 << 32 | records.STARTS_LONGER_NAME
+                key = mix(key, tokens.items[index].folded)
+                slot = _find_slot(cython.address(slots[0]), slots.shape[0], key)
+        # Two keys that share a slot and its check are a one-in-a-billion event. The first keeps it.
+        if slots[slot] % records.STARTS_LONGER_NAME == 0:
+            slots[slot] |= key >> 32 << 32 | (rows[number] + 1)

@@ -1,0 +1,134 @@
+"""An opened knowledge base: its manifest, its language and its mapped index."""
+
+import os
+import zlib
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+
+from wikinym.errors import WikinymError
+from wikinym.kb.arrays import array_names, array_path, damaged, map_array
+from wikinym.kb.lookup import Groups, Lookup, StringTable
+from wikinym.kb.manifest import LANGUAGE_FILE, Manifest, read_manifest
+from wikinym.languages import Language
+
+# The folds of `article_fold`. All but the first are withheld.
+ORDINARY, TRAINING, CALIBRATION, HOLD_OUT = range(4)
+
+
+class KnowledgeBase:
+    """Every array is mapped on opening, so a rebuild of the folder leaves an open knowledge base as it was."""
+
+    def __init__(self, path: str | os.PathLike[str], unfinished: Manifest | None = None) -> None:
+        """`unfinished` is for the build, whose folder has no manifest yet."""
+        self.manifest = unfinished or read_manifest(Path(path))
+        self.folder = Path(path).resolve()
+        self.is_withheld = False
+        self._unfinished = unfinished
+        self._identity = self._folder_identity()
+        checksums = dict.fromkeys(array_names(self.folder)) if unfinished else self.manifest.arrays
+        self._arrays = {name: map_array(array_path(self.folder, name), checksums[name]) for name in checksums}
+        try:
+            self.language = msgspec.json.decode((self.folder / LANGUAGE_FILE).read_bytes(), type=Language)
+        except (FileNotFoundError, msgspec.DecodeError) as error:
+            raise damaged(self.folder / LANGUAGE_FILE, f"cannot be read ({error})") from error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopen, (self.folder, self._unfinished, self.manifest.fingerprint, self.is_withheld)
+
+    def has(self, name: str) -> bool:
+        return any(name + part in self._arrays for part in ("", ".offsets"))
+
+    def array(self, name: str) -> "memoryview[Any]":
+        if name not in self._arrays:
+            raise self._left_out(name)
+        return self._arrays[name].values
+
+    def strings(self, name: str) -> StringTable:
+        return StringTable(self.array(f"{name}.offsets"), self.array(f"{name}.bytes"))
+
+    def groups(self, name: str) -> Groups:
+        return Groups(self.array(f"{name}.offsets"), self.array(f"{name}.members"))
+
+    def lookup(self, name: str) -> Lookup:
+        return Lookup(self.array(name))
+
+    def table(self, name: str) -> Path:
+        """A Parquet file, or a folder of them."""
+        self._require_unchanged()
+        for path in (self.folder / "tables" / f"{name}.parquet", self.folder / "tables" / name):
+            if path.exists():
+                return path
+        raise self._left_out(name)
+
+    @cached_property
+    def titles(self) -> StringTable:
+        return self.strings("titles")
+
+    @cached_property
+    def _entity_by_title(self) -> Lookup:
+        return self.lookup("entity_by_title")
+
+    @property
+    def entity_count(self) -> int:
+        return len(self.titles)
+
+    def find_entity(self, title: str) -> int | None:
+        """The row of the entity with this title, spelt in any way that a link may be. Redirects are followed."""
+        row = self._entity_by_title.get(title)
+        if row is None:
+            from wikinym.wikitext.titles import normalise_title
+
+            row = self._entity_by_title.get(normalise_title(title, self.language))
+        return row
+
+    def first_sentence(self, entity: int) -> str | None:
+        article = self.array("entity_article")[entity]
+        return self.strings("first_sentences")[article] or None if article >= 0 else None
+
+    def withheld(self) -> Self:
+        """This knowledge base as it would be without its training, calibration and hold-out articles."""
+        import numpy as np
+
+        self._require_unchanged()
+        view = type(self)(self.folder, self._unfinished)
+        view.is_withheld = True
+        for name, (_, checksum) in view._arrays.items():
+            if f"{name}.withheld_positions" in view._arrays:
+                view._arrays[name] = map_array(array_path(self.folder, name), checksum, private=True)
+                positions = np.asarray(view.array(f"{name}.withheld_positions"))
+                np.asarray(view.array(name))[positions] = view.array(f"{name}.withheld_values")
+        return view
+
+    def checksums(self) -> dict[str, int]:
+        return {name: array.checksum for name, array in self._arrays.items()}
+
+    def verify(self) -> None:
+        """Read the whole index, and raise an error if any byte of it has changed since the build."""
+        for name, (values, checksum) in self._arrays.items():
+            if zlib.crc32(values) != checksum:
+                raise damaged(array_path(self.folder, name), "does not match its checksum")
+
+    def _folder_identity(self) -> tuple[int, int] | None:
+        path = self.folder / LANGUAGE_FILE
+        return (path.stat().st_ino, path.stat().st_mtime_ns) if path.exists() else None
+
+    def _require_unchanged(self) -> None:
+        if self._folder_identity() != self._identity:
+            raise _rebuilt(self.folder)
+
+    def _left_out(self, name: str) -> WikinymError:
+        return WikinymError(f"{self.folder} has no '{name}'. A slim export only links; use the full knowledge base.")
+
+
+def _rebuilt(folder: Path) -> WikinymError:
+    return WikinymError(f"{folder} was rebuilt or removed after it was opened. Open it again.")
+
+
+def _reopen(folder: Path, unfinished: Manifest | None, fingerprint: str, withheld: bool) -> KnowledgeBase:
+    kb = KnowledgeBase(folder, unfinished)
+    if kb.manifest.fingerprint != fingerprint:
+        raise _rebuilt(folder)
+    return kb.withheld() if withheld else kb

@@ -1,0 +1,65 @@
+# cython: language_level=3
+"""The mapped table of words: how often each is capitalised, and in how many articles it occurs."""
+
+from typing import Any
+
+import cython
+from cython.cimports.libc.stdint import uint32_t, uint64_t
+from cython.cimports.wikinym.kb import words as records
+from cython.cimports.wikinym.kb.names import address_of
+from cython.cimports.wikinym.text.hashing import home_slot, mix
+from cython.cimports.wikinym.text.layout import LETTER, Token
+from cython.cimports.wikinym.text.tokens import Tokens
+
+
+def _find_slot(words: cython.pointer[cython.const[records.Word]], size: uint64_t, key: uint64_t) -> uint64_t:
+    slot: uint64_t = home_slot(key, size)
+    while words[slot].check and words[slot].check != key >> 32 | 1:
+        slot = slot + 1 if slot + 1 < size else 0
+    return slot
+
+
+class WordIndex:
+    def __init__(self, words: Any) -> None:
+        self.array = words
+        self.words = cython.cast(cython.pointer[records.Word], address_of(words))
+        self.size = len(words) // 4
+
+    def find(self, folded: uint64_t) -> cython.int:
+        """The slot of the word with this folded hash, or -1."""
+        slot: uint64_t = _find_slot(self.words, self.size, mix(0, folded))
+        return slot if self.words[slot].documents else -1
+
+    def look_up(self, tokens: Tokens) -> cython.void:
+        """Set `word` on every token that has a letter."""
+        index: cython.int
+        for index in range(tokens.count):
+            if tokens.items[index].flags & LETTER:
+                tokens.items[index].word = self.find(tokens.items[index].folded)
+
+    def capital_share(self, token: cython.pointer[cython.const[Token]]) -> cython.float:
+        """How often the token's word is capitalised in mid-sentence. Most unseen words are names."""
+        if token.word < 0:
+            return 0.75
+        word: records.Word = self.words[token.word]
+        return (word.capitalised + 0.3) / (word.capitalised + word.lower + 0.5)
+
+    def counts_of(self, tokens: Tokens, word: str) -> dict[str, int] | None:
+        """`lower`, `capitalised` and `documents` for the first token of `word`."""
+        tokens.load(word)
+        slot: cython.int = self.find(tokens.items[0].folded) if tokens.count else -1
+        return self.words[slot] if slot >= 0 else None
+
+
+def insert_words(table: Any, folded_hashes: Any) -> Any:
+    """Claim a slot for each word, and return the slots."""
+    words = cython.cast(cython.pointer[records.Word], address_of(table))
+    size: uint64_t = table.size // 4
+    found = folded_hashes.copy()
+    hashes: uint64_t[::1] = found
+    index: cython.Py_ssize_t
+    for index in range(hashes.shape[0]):
+        key: uint64_t = mix(0, hashes[index])
+        hashes[index] = _find_slot(words, size, key)
+        words[hashes[index]].check = cython.cast(uint32_t, key >> 32 | 1)
+    return found

@@ -1,0 +1,132 @@
+"""Writing the arrays of the index."""
+
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+
+from wikinym.kb.arrays import HEADER, MAGIC, array_path
+from wikinym.kb.lookup import SLOT_WIDTH, insert_strings, string_buffers
+from wikinym.runner.files import atomic
+
+Array = npt.NDArray[Any]
+
+_TYPECODES = {np.dtype(code): code.encode() for code in "bBhHiIqQfd"}
+_BLOCK = 1 << 20
+
+
+def _header(dtype: npt.DTypeLike, checksum: int, size: int) -> bytes:
+    return HEADER.pack(MAGIC, _TYPECODES[np.dtype(dtype)], checksum, size)
+
+
+@contextmanager
+def array_writer(folder: Path, name: str, dtype: npt.DTypeLike) -> Iterator[Callable[[npt.ArrayLike], None]]:
+    """Write an array piece by piece, through the function that this yields."""
+    checksum = size = 0
+    with atomic(array_path(folder, name)) as path, path.open("wb") as file:
+
+        def append(values: npt.ArrayLike) -> None:
+            nonlocal checksum, size
+            piece = np.ascontiguousarray(values, dtype).ravel().data
+            checksum = zlib.crc32(piece, checksum)
+            size += file.write(piece)
+
+        file.seek(HEADER.size)
+        yield append
+        file.seek(0)
+        file.write(_header(dtype, checksum, size))
+
+
+def write_array(folder: Path, name: str, values: Array) -> None:
+    with array_writer(folder, name, values.dtype) as append:
+        append(values)
+
+
+@contextmanager
+def new_array(folder: Path, name: str, dtype: npt.DTypeLike, length: int) -> Iterator[Array]:
+    """A zeroed array on disk, to fill in any order. It may be larger than memory."""
+    size = length * np.dtype(dtype).itemsize
+    with atomic(array_path(folder, name)) as path:
+        # Real zeros, not a sparse file: a full disk must be an error now, not a crash in the middle of the map.
+        with path.open("wb") as file:
+            for start in range(0, HEADER.size + size, _BLOCK):
+                file.write(bytes(min(_BLOCK, HEADER.size + size - start)))
+        mapped = np.memmap(path, np.uint8, "r+")
+        yield np.asarray(mapped[HEADER.size :]).view(dtype)
+        checksum = zlib.crc32(mapped[HEADER.size :].data)
+        mapped[: HEADER.size] = np.frombuffer(_header(dtype, checksum, size), np.uint8)
+
+
+def write_strings(folder: Path, name: str, batches: Iterable[pa.Array]) -> None:
+    """Write a `StringTable` from Arrow string arrays. A null becomes the empty string."""
+    with (
+        array_writer(folder, f"{name}.bytes", np.uint8) as append_bytes,
+        array_writer(folder, f"{name}.offsets", np.int64) as append_offsets,
+    ):
+        size = 0
+        append_offsets([0])
+        for batch in batches:
+            offsets, content = string_buffers(batch)
+            append_bytes(content[offsets[0] : offsets[-1]])
+            append_offsets(offsets[1:] - offsets[0] + size)
+            size += offsets[-1] - offsets[0]
+
+
+def write_lookup(folder: Path, name: str, count: int, batches: Iterable[tuple[pa.Array, npt.ArrayLike]]) -> None:
+    """Write a `Lookup` from pairs of strings and their rows, `count` in all. A repeated string keeps its first row."""
+    with new_array(folder, name, np.uint32, slots_for(count) * SLOT_WIDTH) as slots:
+        for strings, rows in batches:
+            insert_strings(slots, strings, np.ascontiguousarray(rows, np.int32))
+
+
+def write_groups(folder: Path, name: str, count: int, batches: Iterable[tuple[npt.ArrayLike, npt.ArrayLike]]) -> None:
+    """Write `Groups` for `count` rows, from pairs of arrays (rows, members) that come sorted by row."""
+    with (
+        new_array(folder, f"{name}.offsets", np.int64, count + 1) as offsets,
+        array_writer(folder, f"{name}.members", np.uint32) as append,
+    ):
+        for rows, members in batches:
+            np.add.at(offsets[1:], np.asarray(rows), 1)
+            append(members)
+        np.cumsum(offsets, out=offsets)
+
+
+@contextmanager
+def withheld_writer(folder: Path, name: str, dtype: npt.DTypeLike) -> Iterator[Callable[[Array, Array], None]]:
+    """Record, through the function that this yields, where an array differs without the withheld articles, and how."""
+    with (
+        array_writer(folder, f"{name}.withheld_positions", np.uint32) as append_positions,
+        array_writer(folder, f"{name}.withheld_values", dtype) as append_values,
+    ):
+
+        def append(positions: Array, values: Array) -> None:
+            append_positions(positions)
+            append_values(values)
+
+        yield append
+
+
+@contextmanager
+def statistic_writer(folder: Path, name: str) -> Iterator[Callable[[Array, Array], None]]:
+    """Write an array of counts piece by piece. Each piece comes twice: whole, and without the withheld articles."""
+    written = 0
+    with array_writer(folder, name, np.uint32) as append_whole, withheld_writer(folder, name, np.uint32) as differ:
+
+        def append(whole: Array, without: Array) -> None:
+            nonlocal written
+            positions = np.flatnonzero(whole != without)
+            differ(positions + written, without.ravel()[positions])
+            append_whole(whole)
+            written += whole.size
+
+        yield append
+
+
+def slots_for(count: int) -> int:
+    """The size of a hash table for `count` keys: sparse enough that a miss ends within a cache line or two."""
+    return count * 7 // 4 + 8

@@ -1,0 +1,14 @@
+cimport cython
+from libc.stdint cimport uint64_t
+from wikinym.text.tokens cimport Tokens, WordSet
+
+cdef enum:
+    MAX_BASES = 8
+
+@cython.final
+cdef class Endings:
+    cdef const uint64_t[::1] rules
+    cdef WordSet known
+
+    cdef int bases(self, Tokens tokens, int index, uint64_t* found) noexcept nogil
+    cdef bint ends_word(self, Tokens tokens, int index, int depth) noexcept nogil

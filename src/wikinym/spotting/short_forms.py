@@ -1,0 +1,84 @@
+# cython: language_level=3
+"""The shorter forms that a document may use for its full names: surnames, first names and acronyms."""
+
+import cython
+from cython.cimports.libc.stdint import uint32_t, uint64_t
+from cython.cimports.wikinym.spotting import short_forms as records
+from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text.hashing import home_slot, mix
+from cython.cimports.wikinym.text.memory import Buffer
+from cython.cimports.wikinym.text.tokens import Tokens
+
+
+class ShortForms:
+    """Which forms to trust is up to the caller: "Scotland" is the last part of "Bank of Scotland" too."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self.tokens = tokens
+        self.memory = Buffer()
+
+    def clear(self, full_names: cython.int) -> cython.int:
+        """Start a document in which at most this many different spans will be added."""
+        self.size = 12 * cython.cast(uint64_t, full_names) + 1
+        self.slots = cython.cast(
+            cython.pointer[records.ShortForm], self.memory.zeroed(self.size * cython.sizeof(records.ShortForm))
+        )
+        return 0
+
+    def add(self, first: cython.int, end: cython.int, owner: cython.int, replace: cython.bint) -> cython.void:
+        """Enter the short forms of the name in these tokens. With `replace`, it takes them over from other names."""
+        items: cython.pointer[layout.Token] = self.tokens.items
+        if end - first < 2 or items[first].flags & layout.UNSPACED:
+            return
+        # The first token of each word. "al-Maliki" and "O'Brien" are one word each.
+        words = cython.declare(cython.int[12])
+        count: cython.int = 0
+        index: cython.int
+        initials: uint64_t = 0
+        capitals: cython.int = 0
+        for index in range(first, end):
+            flags: uint32_t = items[index].flags
+            if not flags & layout.PUNCTUATION and (index == first or not flags & layout.GLUED):
+                if count == 11:
+                    return
+                words[count] = index
+                count += 1
+            if flags & layout.CAPITALISED and not (index == first and self.tokens.is_starter(index)):
+                letter: cython.pointer[layout.Character] = self.tokens.characters + self.tokens.text[items[index].start]
+                initials = initials * letter.folded_factor + letter.folded_term
+                capitals += 1
+        if count < 2:
+            return
+        if capitals > 1:
+            self._put(mix(0, initials), owner, records.INITIALS, replace)
+        self._put(self.tokens.folded_key(first, words[1]), owner, records.FIRST_PART, replace)
+        if count > 2:
+            self._put(self.tokens.folded_key(first, words[count - 1]), owner, records.FIRST_PART, replace)
+            # "Jr." and "III" are no surnames.
+            if items[end - 1].flags & (layout.DOTTED | layout.ALL_CAPITALS) and items[first].flags & layout.HAS_LOWER:
+                count -= 1
+                end = words[count] - (items[words[count] - 1].flags & layout.PUNCTUATION != 0)
+        if count > 2:
+            self._put(self.tokens.folded_key(words[count - 2], end), owner, records.LAST_PART, replace)
+        self._put(self.tokens.folded_key(words[count - 1], end), owner, records.LAST_PART, replace)
+        if end - words[count - 1] > 2 and items[end - 2].flags & layout.DASH:
+            self._put(self.tokens.folded_key(end - 1, end), owner, records.LAST_PART, replace)
+
+    def find(self, first: cython.int, end: cython.int) -> records.ShortForm:
+        """The full name that these tokens may be short for. Its `form` is NO_FORM if there is none."""
+        found: records.ShortForm = self._slot(self.tokens.folded_key(first, end))[0]
+        if found.form == records.INITIALS and not self.tokens.items[first].flags & layout.ALL_CAPITALS:
+            found.form = records.NO_FORM
+        return found
+
+    def _slot(self, key: uint64_t) -> cython.pointer[records.ShortForm]:
+        slot: uint64_t = home_slot(key, self.size)
+        while self.slots[slot].form and self.slots[slot].key != key:
+            slot = slot + 1 if slot + 1 < self.size else 0
+        return self.slots + slot
+
+    def _put(self, key: uint64_t, owner: cython.int, form: cython.int, replace: cython.bint) -> cython.void:
+        slot: cython.pointer[records.ShortForm] = self._slot(key)
+        # A surname outranks another person's first name, wherever each stands.
+        if not slot.form or form < slot.form or (replace and form == slot.form):
+            slot.key, slot.owner, slot.form = key, owner, form

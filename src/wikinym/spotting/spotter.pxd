@@ -1,0 +1,36 @@
+cimport cython
+from libc.stdint cimport int32_t, uint64_t
+from wikinym.kb.names cimport NameIndex
+from wikinym.spotting.endings cimport Endings
+from wikinym.text.memory cimport Buffer
+from wikinym.text.tokens cimport Tokens
+
+cdef enum Match:
+    EXACT = 0
+    FOLDED = 1  # but for case, diacritics or dashes
+    INFLECTED = 2  # after taking an ending off
+
+cdef struct Spot:
+    int32_t first  # token
+    int32_t end  # one past its last token
+    int32_t group
+    int32_t name  # the exact spelling, else the group's most linked
+    int32_t match
+
+@cython.final
+cdef class Spotter:
+    cdef Tokens tokens
+    cdef NameIndex names
+    cdef Endings endings
+    cdef Spot* spots
+    cdef int count
+
+    cdef Buffer memory
+    cdef int first, only_end, first_spot
+    cdef bint exact_only
+
+    cdef int scan(self, bint lower_case, bint exact_only) except -1 nogil
+    cdef int match(self, int first, int end) except -1 nogil
+
+    cdef int _extend(self, int index, uint64_t folded, uint64_t exact, bint inflected) except -1 nogil
+    cdef int _add(self, int end, int group, uint64_t exact, bint inflected, bint must_be_exact) except -1 nogil

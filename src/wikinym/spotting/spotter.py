@@ -1,0 +1,129 @@
+# cython: language_level=3
+"""Finds every known name in a text, in one pass."""
+
+import cython
+from cython.cimports.libc.stdint import uint32_t, uint64_t
+from cython.cimports.wikinym.kb.names import MAX_NAME_TOKENS, STARTS_LONGER_NAME, NameIndex
+from cython.cimports.wikinym.spotting import spotter as records
+from cython.cimports.wikinym.spotting.endings import MAX_BASES, Endings
+from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text.hashing import mix
+from cython.cimports.wikinym.text.memory import Buffer
+from cython.cimports.wikinym.text.tokens import Tokens
+
+from wikinym.kb.store import KnowledgeBase
+
+
+def open_spotter(kb: KnowledgeBase, tokens: Tokens) -> "Spotter":
+    usage = kb.array("name_usage") if kb.has("name_usage") else b""
+    names = NameIndex(kb.array("name_slots"), kb.array("name_rows"), kb.array("sense_rows"), usage)
+    return Spotter(tokens, names, Endings(kb.strings("endings"), kb.strings("ending_bases")))
+
+
+class Spotter:
+    """Holds the spots of the text that its tokens hold."""
+
+    def __init__(self, tokens: Tokens, names: NameIndex, endings: Endings) -> None:
+        self.tokens = tokens
+        self.names = names
+        self.endings = endings
+        self.memory = Buffer()
+
+    def scan(self, lower_case: cython.bint, exact_only: cython.bint) -> cython.int:
+        """Find all spots, nested and overlapping ones too: one for each span, sorted by first and then last token.
+
+        Without `lower_case`, a name starts in lower case only as "de Gaulle" and "van der Waals" do. That spares
+        most look-ups.
+        """
+        self.count, self.only_end, self.exact_only = 0, -1, exact_only
+        items: cython.pointer[layout.Token] = self.tokens.items
+        index: cython.int
+        for index in range(self.tokens.count):
+            flags: uint32_t = items[index].flags
+            if flags & (layout.PUNCTUATION | layout.INSIDE_WORD):
+                continue
+            if not lower_case and flags & (layout.HAS_LOWER | layout.HAS_UPPER) == layout.HAS_LOWER:
+                ahead: uint32_t = items[index + 1].flags | items[min(index + 2, self.tokens.count)].flags
+                if items[index].end - items[index].start > 3 or not ahead & layout.CAPITALISED:
+                    continue
+            self.first, self.first_spot = index, self.count
+            self._extend(index, 0, 0, False)
+        return 0
+
+    def match(self, first: cython.int, end: cython.int) -> cython.int:
+        """In place of the text's spots, find each group of names that fits exactly these tokens, best first."""
+        self.count, self.only_end, self.exact_only = 0, end, False
+        self.first, self.first_spot = first, 0
+        return self._extend(first, 0, 0, False)
+
+    def _extend(self, index: cython.int, folded: uint64_t, exact: uint64_t, inflected: cython.bint) -> cython.int:
+        """Go on from `self.first`, whose tokens up to `index` have the two keys."""
+        items: cython.pointer[layout.Token] = self.tokens.items
+        limit: cython.int = min(self.first + MAX_NAME_TOKENS, self.only_end if self.only_end >= 0 else self.tokens.count)
+        uncapitalised: cython.bint = items[self.first].flags & (layout.HAS_LOWER | layout.HAS_UPPER) == layout.HAS_LOWER
+        inflects: cython.bint = not self.exact_only and (self.only_end >= 0 or not uncapitalised)
+        must_be_exact: cython.bint = self.exact_only
+        bases = cython.declare(uint64_t[MAX_BASES])
+        number: cython.int
+        while index < limit:
+            flags: uint32_t = items[index].flags
+            if index > self.first and self.only_end < 0:
+                if flags & layout.PARAGRAPH_START:
+                    break
+                # Only the very spelling, as in "Yahoo! Japan", reaches over a sentence's end or a spaced dash.
+                must_be_exact |= flags & layout.SENTENCE_START or flags & (layout.DASH | layout.GLUED) == layout.DASH
+            exact = mix(exact, items[index].exact)
+            index += 1
+            if flags & layout.DASH:
+                continue
+            slot: uint32_t
+            if inflects and not must_be_exact:
+                for number in range(self.endings.bases(self.tokens, index - 1, bases)):
+                    slot = self.names.probe(mix(folded, bases[number]))
+                    if slot % STARTS_LONGER_NAME:
+                        self._add(index, slot % STARTS_LONGER_NAME - 1, 0, True, False)
+                    if slot & STARTS_LONGER_NAME:
+                        self._extend(index, mix(folded, bases[number]), 0, True)
+            folded = mix(folded, items[index - 1].folded)
+            slot = self.names.probe(folded)
+            if slot % STARTS_LONGER_NAME:
+                self._add(index, slot % STARTS_LONGER_NAME - 1, exact, inflected, must_be_exact)
+            if not slot & STARTS_LONGER_NAME:
+                break
+        return 0
+
+    def _add(
+        self, end: cython.int, group: cython.int, exact: uint64_t, inflected: cython.bint, must_be_exact: cython.bint
+    ) -> cython.int:
+        if (end != self.only_end) if self.only_end >= 0 else not self.endings.ends_word(self.tokens, end, 3):
+            return 0
+        spot = cython.declare(records.Spot)
+        spot.first, spot.end, spot.group, spot.match = self.first, end, group, records.EXACT
+        spot.name = -1 if inflected else self.names.variant(group, exact)
+        if spot.name < 0:
+            spot.name = -1 if must_be_exact else self.names.commonest(group)
+            spot.match = records.INFLECTED if inflected else records.FOLDED
+            if spot.name < 0:
+                return 0
+        self.spots = cython.cast(
+            cython.pointer[records.Spot], self.memory.reserve((self.count + 1) * cython.sizeof(records.Spot))
+        )
+        position: cython.int = self.first_spot
+        while position < self.count and self.spots[position].end <= end:
+            rival: cython.pointer[records.Spot] = self.spots + position
+            if rival.end == end:
+                better: cython.bint = spot.match < rival.match or (
+                    spot.match == rival.match and self.names.names[spot.name].links > self.names.names[rival.name].links
+                )
+                if self.only_end < 0:
+                    rival[0] = spot if better else rival[0]
+                    return 0
+                if better:
+                    break
+            position += 1
+        later: cython.int
+        for later in range(self.count, position, -1):
+            self.spots[later] = self.spots[later - 1]
+        self.spots[position] = spot
+        self.count += 1
+        return 0

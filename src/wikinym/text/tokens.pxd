@@ -1,0 +1,38 @@
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+from wikinym.text.layout cimport Character, Token
+from wikinym.text.memory cimport Buffer
+
+@cython.final
+cdef class WordSet:
+    cdef uint64_t[::1] slots
+    cdef bint has(self, uint64_t word) noexcept nogil
+
+@cython.final
+cdef class Tokens:
+    # `items[-1]` and `items[count]` exist too: blank tokens that start a paragraph, so that loops may peek.
+    cdef Token* items
+    cdef readonly int count
+    cdef const uint32_t* text
+    cdef int length
+    cdef Character* characters
+    cdef WordSet abbreviations, sentence_starters
+    cdef bint dotted_ordinals, case_sensitive
+    cdef Buffer item_memory, text_memory
+
+    cpdef int load(self, str text) except -1
+    cdef int split(self, const uint32_t* text, int length) except -1 nogil
+    cdef uint64_t folded_hash(self, int start, int end) noexcept nogil
+    cdef bint is_starter(self, int index) noexcept nogil
+    cdef int first_ending_after(self, int offset) noexcept nogil
+    cdef uint64_t exact_key(self, int first, int end) noexcept nogil
+    cdef uint64_t folded_key(self, int first, int end) noexcept nogil
+
+    cdef inline uint32_t _code(self, int at) noexcept nogil
+    cdef inline Character* _character(self, int at) except NULL nogil
+    cdef inline int _read_word(self, Token* token, int at) except -1 nogil
+    cdef int _read_dots(self, Token* token) except -1 nogil
+    cdef void _mark_sentences(self) noexcept nogil
+    cdef bint _ends_sentence(self, int terminal, int following) noexcept nogil
+
+cdef int copy_text(str text, Buffer memory, Py_ssize_t offset) except -1
