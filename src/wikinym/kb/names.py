@@ -113,7 +113,7 @@ def name_keys(tokens: Tokens, names: list[str]) -> dict[str, Any]:
         flags: uint32_t = 0
         for index in range(end):
             flags |= tokens.items[index].flags
-        if not flags & layout.LETTER or end > records.MAX_NAME_TOKENS or tokens.items[0].flags & layout.PUNCTUATION:
+        if end == 0 or end > records.MAX_NAME_TOKENS or tokens.items[0].flags & layout.PUNCTUATION:
             continue
         exact[row], folded[row], lengths[row] = tokens.exact_key(0, end), tokens.folded_key(0, end), end
         if not flags & layout.HAS_UPPER:

@@ -17,15 +17,15 @@ def shipped_languages() -> list[str]:
     return sorted(path.stem for path in _FOLDER.glob("*.toml") if path.stem != "default")
 
 
-def load_language(code: str, own_file: str | os.PathLike[str] | None = None, *, generic: bool = False) -> Language:
-    """Merge the default file, the shipped file for `code` unless `generic`, and a user's own file.
+def load_language(code: str, own_file: str | os.PathLike[str] | None = None) -> Language:
+    """Merge the default file, the shipped file for `code`, and a user's own file.
 
     Tables merge, lists add up, and a later single value replaces an earlier one. A `code` in the user's file wins.
     """
     own = _read(Path(own_file)) if own_file else {}
     code = own.get("code", code)
     settings = _read(_FOLDER / "default.toml")
-    if code in shipped_languages() and not generic:
+    if code in shipped_languages():
         settings = _merged(settings, _read(_FOLDER / f"{code}.toml"))
     try:
         return msgspec.convert(_merged(settings, own) | {"code": code}, Language)

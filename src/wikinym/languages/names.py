@@ -28,9 +28,11 @@ class NameRewrite(msgspec.Struct, forbid_unknown_fields=True):
 class NameRules(msgspec.Struct, forbid_unknown_fields=True):
     """The pipeline that every name goes through, in this order."""
 
+    # Taken off an anchor, unless the title that it points to has it too.
+    possessives: list[str] = []
     # Each rewrites the name.
     cleaners: list[NameRewrite] = []
-    # Each adds its rewritten form as a further name.
+    # Each adds its rewritten form as a further name. Anchors are not mapped.
     mappers: list[NameRewrite] = []
     # A name that matches any of these is dropped.
     filters: list[str] = []

@@ -2,7 +2,9 @@ cimport cython
 from libc.stdint cimport uint64_t
 from wikinym.text.tokens cimport Tokens, WordSet
 
-cdef enum:
+cpdef enum:
+    SHORTEST_STEM = 3
+    LONGEST_ENDING = 4
     MAX_BASES = 8
 
 @cython.final

@@ -12,9 +12,6 @@ from cython.cimports.wikinym.text.tokens import Tokens, WordSet
 
 from wikinym.text.characters import fold, polynomial
 
-LONGEST_ENDING = cython.declare(cython.int, 4)
-SHORTEST_STEM = cython.declare(cython.int, 3)
-
 
 class Endings:
     def __init__(self, endings: Sequence[str], bases: Sequence[str]) -> None:
@@ -34,7 +31,7 @@ class Endings:
             return 0
         cut: cython.int
         rule: cython.Py_ssize_t
-        for cut in range(max(token.start + SHORTEST_STEM, token.end - LONGEST_ENDING), token.end):
+        for cut in range(max(token.start + limits.SHORTEST_STEM, token.end - limits.LONGEST_ENDING), token.end):
             ending: uint64_t = tokens.folded_hash(cut, token.end)
             if self.known.has(ending):
                 stem: uint64_t = tokens.folded_hash(token.start, cut)
@@ -49,7 +46,7 @@ class Endings:
         if not tokens.items[index].flags & layout.INSIDE_WORD:
             return True
         last: cython.int = index
-        while depth and last - index < LONGEST_ENDING and tokens.items[last].flags & layout.INSIDE_WORD:
+        while depth and last - index < limits.LONGEST_ENDING and tokens.items[last].flags & layout.INSIDE_WORD:
             ending: uint64_t = tokens.folded_hash(tokens.items[index].start, tokens.items[last].end)
             last += 1
             if self.known.has(ending) and self.ends_word(tokens, last, depth - 1):

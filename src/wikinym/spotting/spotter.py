@@ -71,7 +71,8 @@ class Spotter:
                 if flags & layout.PARAGRAPH_START:
                     break
                 # Only the very spelling, as in "Yahoo! Japan", reaches over a sentence's end or a spaced dash.
-                must_be_exact |= flags & layout.SENTENCE_START or flags & (layout.DASH | layout.GLUED) == layout.DASH
+                if flags & layout.SENTENCE_START or flags & (layout.DASH | layout.GLUED) == layout.DASH:
+                    must_be_exact = True
             exact = mix(exact, items[index].exact)
             index += 1
             if flags & layout.DASH:

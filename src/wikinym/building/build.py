@@ -1,0 +1,113 @@
+"""What the stages of one build share."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from wikinym.building.settings import BuildSettings
+from wikinym.kb.manifest import Manifest
+from wikinym.kb.store import KnowledgeBase
+from wikinym.languages import Language
+from wikinym.runner import Runner
+from wikinym.runner.files import atomic
+from wikinym.sources.dumps import DumpFiles, Site
+
+BATCH_ROWS = 1 << 17
+# The rest is for the workers, which stay alive between stages, and for what DuckDB does not count.
+_DATABASE_SHARE_OF_MEMORY = 0.35
+
+
+@dataclass
+class Build:
+    folder: Path
+    scratch: Path
+    settings: BuildSettings
+    files: DumpFiles
+    site: Site
+    language: Language
+    runner: Runner
+    manifest: Manifest
+    notify: Callable[[str], None]
+
+    def kb(self) -> KnowledgeBase:
+        """What has been built so far. It can be sent to workers."""
+        return KnowledgeBase(self.folder, self.manifest)
+
+    def table(self, name: str) -> Path:
+        return self.folder / "tables" / f"{name}.parquet"
+
+    def sql(self) -> duckdb.DuckDBPyConnection:
+        """A fresh database within the memory limit, in which each finished table is a view."""
+        database = duckdb.connect(
+            config={
+                "memory_limit": f"{int(self.runner.memory * _DATABASE_SHARE_OF_MEMORY)}B",
+                "threads": self.runner.workers,
+                "temp_directory": str(self.scratch / "database"),
+                "autoinstall_known_extensions": False,
+            }
+        )
+        database.execute("SET enable_progress_bar = false")
+        for path in sorted((self.folder / "tables").glob("[!.]*")):
+            if path.name == "articles":
+                self._add_articles_view(database)
+            else:
+                database.execute(f"CREATE VIEW {path.stem} AS FROM {parquet(path)}")
+        return database
+
+    def _add_articles_view(self, database: duckdb.DuckDBPyConnection) -> None:
+        kb = self.kb()
+        group_starts = kb.array("article_group_starts")
+        starts = [group_starts[group] for group in kb.array("article_shard_groups")]
+        database.execute(f"""
+            CREATE VIEW articles AS
+            SELECT *, ({starts}[file_index::BIGINT + 1] + file_row_number)::INTEGER AS article
+            FROM {parquet(kb.table("articles"))}""")
+
+    def say(self, message: str) -> None:
+        """Tell the user now, and keep the message for `info`."""
+        self.manifest.notices.append(message)
+        self.notify(message)
+
+    def report(self, name: str, value: Any) -> None:
+        self.manifest.reports[name] = value
+
+    @contextmanager
+    def timed(self, name: str) -> Iterator[None]:
+        """Add the block's wall time to the stage `name`, less what blocks inside it add to theirs."""
+        seconds = self.manifest.seconds
+        start, counted = time.perf_counter(), sum(seconds.values())
+        yield
+        inner = sum(seconds.values()) - counted
+        seconds[name] = round(seconds.get(name, 0) + time.perf_counter() - start - inner, 3)
+
+
+def literal(text: str | Path) -> str:
+    """An SQL string."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def parquet(path: Path) -> str:
+    """SQL that reads a Parquet file or a folder of them. DuckDB would take `[`, `*` and `?` in a path for a pattern."""
+    pattern = "".join(f"[{character}]" if character in "[*?" else character for character in str(path))
+    files = literal(f"{pattern}/[0-9]*.parquet" if path.is_dir() else pattern)
+    return f"read_parquet({files}, hive_partitioning = false)"
+
+
+def write_query(database: duckdb.DuckDBPyConnection, query: str, path: Path) -> None:
+    with atomic(path) as temporary:
+        database.execute(f"COPY ({query}) TO {literal(temporary)} (FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1)")
+
+
+def batches(database: duckdb.DuckDBPyConnection, query: str) -> Iterator[pa.RecordBatch]:
+    """Stream a query's rows. No other query may run on the database meanwhile."""
+    yield from database.execute(query).to_arrow_reader(BATCH_ROWS)
+
+
+def scalar(database: duckdb.DuckDBPyConnection, query: str) -> Any:
+    return database.execute(query).fetchall()[0][0]

@@ -1,0 +1,43 @@
+"""Which articles are withheld from the statistics, so that models learn and are scored on text that is new to them."""
+
+import numpy as np
+
+from wikinym.building.build import Build
+from wikinym.building.shard_reader import NO_DRAW
+from wikinym.errors import WikinymError
+from wikinym.kb.articles import ArticleStore
+from wikinym.kb.store import CALIBRATION, HOLD_OUT, TRAINING
+from wikinym.kb.writing import write_array
+
+# The training sample: this share of the text, but no more than this, so that training takes as long for any wiki.
+_SAMPLE_SHARE = 0.15
+_SAMPLE_CHARACTERS = 24_000_000
+_CALIBRATION_SHARE = 0.15
+_DEFAULT_HOLD_OUT_SHARE = 0.02
+_DEFAULT_HOLD_OUT_ARTICLES = 200
+
+
+def assign_folds(build: Build) -> int:
+    """Write `article_fold`, and return the highest draw that is withheld."""
+    columns = [
+        (batch["draw"].to_numpy(), batch["characters"].to_numpy())
+        for batch in ArticleStore(build.kb()).batches(["draw", "characters"])
+    ]
+    draws, characters = map(np.concatenate, zip(*columns, strict=True))
+    order = np.argsort(draws, kind="stable")[: np.count_nonzero(draws != NO_DRAW)]
+
+    hold_out = build.settings.hold_out
+    if hold_out is None:
+        hold_out = min(_DEFAULT_HOLD_OUT_ARTICLES, int(len(order) * _DEFAULT_HOLD_OUT_SHARE))
+    elif hold_out > len(order) // 2:
+        raise WikinymError(f"Cannot hold out {hold_out:,} articles: only {len(order):,} have links, and half must stay.")
+    wanted = min(_SAMPLE_CHARACTERS, _SAMPLE_SHARE * characters.sum())
+    sample = int(np.searchsorted(np.cumsum(characters[order[hold_out:]]), wanted))
+
+    folds = np.zeros(len(draws), np.uint8)
+    folds[order[: hold_out + sample]] = TRAINING
+    folds[order[: hold_out + int(sample * _CALIBRATION_SHARE)]] = CALIBRATION
+    folds[order[:hold_out]] = HOLD_OUT
+    write_array(build.folder, "article_fold", folds)
+    build.manifest.counts |= {"hold_out_articles": hold_out, "characters": int(characters.sum())}
+    return int(draws[order[hold_out + sample - 1]]) if hold_out + sample else -1

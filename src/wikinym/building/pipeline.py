@@ -1,0 +1,144 @@
+"""`wikinym.build`: from the user's arguments to a finished folder."""
+
+import hashlib
+import logging
+import os
+import shutil
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import msgspec
+
+from wikinym.building.inputs import Inputs, PathLike, gather_inputs
+from wikinym.building.settings import BuildSettings
+from wikinym.building.workspace import Workspace
+from wikinym.errors import WikinymError
+from wikinym.kb.manifest import LANGUAGE_FILE, MANIFEST_FILE, Manifest, write_manifest
+from wikinym.kb.store import KnowledgeBase
+from wikinym.runner import Runner
+from wikinym.runner.files import atomic
+
+# The most that a build has on disk at one time, for each byte of XML.
+_DISK_PER_XML_BYTE = 1.0
+
+
+def build(
+    source: PathLike | Iterable[PathLike],
+    output: PathLike,
+    *,
+    partial: bool = False,
+    dbpedia: PathLike | Iterable[PathLike] = (),
+    wikidata: PathLike | None = None,
+    types_from: PathLike | None = None,
+    seeds: PathLike | None = None,
+    language: PathLike | None = None,
+    hold_out: int | None = None,
+    keep_wikitext: bool = False,
+    ignore_case: bool = False,
+    generic: bool = False,
+    commonness_floor: float | None = None,
+    workers: int | None = None,
+    memory: int | str | None = None,
+    cluster: str | None = None,
+    date: str | None = None,
+    mirror: str | None = None,
+    progress: bool = False,
+    notify: Callable[[str], None] = logging.getLogger("wikinym").warning,
+) -> Path:
+    """Build a knowledge base from dump files, a folder of them or a wiki's name, and return its folder.
+
+    Does nothing if `output` already is that knowledge base, and resumes a build of it that was interrupted.
+    """
+    if hold_out is not None and hold_out < 0:
+        raise WikinymError(f"The number of hold-out articles cannot be {hold_out}.")
+    if commonness_floor is not None and not 0 <= commonness_floor <= 1:
+        raise WikinymError(f"The commonness floor is a share from 0 to 1, not {commonness_floor}.")
+    settings = BuildSettings(
+        partial=partial,
+        dbpedia=tuple(Path(path).resolve() for path in _listed(dbpedia)),
+        wikidata=_resolved(wikidata),
+        types_from=_resolved(types_from),
+        seeds=_resolved(seeds),
+        hold_out=hold_out,
+        keep_wikitext=keep_wikitext,
+        ignore_case=ignore_case,
+        generic=generic,
+        commonness_floor=commonness_floor,
+    )
+    workspace = Workspace(Path(output))
+    with workspace.claimed(), Runner(workers, memory, cluster, progress) as runner:
+        current = workspace.current()
+        inputs = gather_inputs(_listed(source), settings, language, date=date, mirror=mirror, progress=progress)
+        manifest = inputs.manifest(settings)
+        if current is None or current.recipe != manifest.recipe or not _is_whole(workspace.output):
+            _run_stages(workspace, inputs, settings, manifest, runner, notify)
+            workspace.publish()
+    return Path(output)
+
+
+def _listed(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
+def _resolved(path: PathLike | None) -> Path | None:
+    return None if path is None else Path(path).resolve()
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        KnowledgeBase(folder).verify()
+    except WikinymError:
+        return False
+    return True
+
+
+def _run_stages(
+    workspace: Workspace,
+    inputs: Inputs,
+    settings: BuildSettings,
+    manifest: Manifest,
+    runner: Runner,
+    notify: Callable[[str], None],
+) -> None:
+    progress = workspace.resume(manifest)
+    _require_disk_space(workspace, inputs)
+    if inputs.xml_bytes() > 20_000_000:
+        runner.start("wikinym.building.shard_reader")  # the workers load their libraries while we load ours
+
+    import duckdb
+
+    from wikinym.building.build import Build
+    from wikinym.building.stages import STAGES
+
+    manifest = progress.manifest
+    state = Build(
+        workspace.folder, workspace.scratch, settings, inputs.files, inputs.site, inputs.language, runner, manifest, notify
+    )
+    for notice in manifest.notices:
+        notify(notice)
+    try:
+        (workspace.folder / LANGUAGE_FILE).write_bytes(msgspec.json.encode(inputs.language))
+        for name, stage in STAGES.items():
+            if name not in progress.finished_stages:
+                with state.timed(name):
+                    stage(state)
+                progress.finished_stages.append(name)
+                workspace.save(progress)
+    except duckdb.OutOfMemoryException as error:
+        raise WikinymError(f"The build ran out of memory or disk. Give it more with --memory. {error}") from error
+    except duckdb.IOException as error:
+        raise WikinymError(f"The build could not write beside {workspace.output}: {error}") from error
+    manifest.arrays = state.kb().checksums()
+    manifest.fingerprint = hashlib.sha256(msgspec.json.encode([manifest.arrays, inputs.language])).hexdigest()[:32]
+    with atomic(workspace.folder / MANIFEST_FILE) as path:
+        write_manifest(path, manifest)
+
+
+def _require_disk_space(workspace: Workspace, inputs: Inputs) -> None:
+    needed = inputs.xml_bytes() * _DISK_PER_XML_BYTE - workspace.size()
+    free = shutil.disk_usage(workspace.root).free
+    if needed > free:
+        raise WikinymError(
+            f"There is no room on the disk for {workspace.output}: the build needs about {needed / 1e9:.2f} GB, "
+            f"and {free / 1e9:.2f} GB are free."
+        )

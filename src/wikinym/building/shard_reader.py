@@ -1,0 +1,157 @@
+"""A worker's part of the stage `read`: one shard of the dump to its Parquet files."""
+
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from wikinym.kb.articles import shard_file
+from wikinym.kb.names import Source
+from wikinym.languages import Language
+from wikinym.runner.files import atomic
+from wikinym.sources.dumps import DumpShard, Page, Site, read_pages
+from wikinym.text.characters import fold
+from wikinym.text.tokens import Tokens
+from wikinym.wikitext import Parser
+from wikinym.wikitext.page import ParsedPage
+
+# The draw of a page that is never withheld.
+NO_DRAW = 2**32 - 1
+# Small enough that reading one article takes a millisecond or two.
+_ROW_GROUP_CHARACTERS = 400_000
+_ARROW_TYPES = {str: pa.string(), int: pa.int32(), bool: pa.bool_()}
+_STRINGS = pa.list_(pa.string())
+
+_PARSED_FIELDS = pa.schema(
+    (field.name, pa.list_(_ARROW_TYPES[get_args(field.type)[0]]) if get_origin(field.type) is list else pa.string())
+    for field in msgspec.structs.fields(ParsedPage)
+    if field.name != "redirect"
+)
+_ARTICLES = pa.schema(
+    [
+        ("page_id", pa.uint32()),
+        ("title", pa.string()),
+        ("first_sentence", pa.string()),
+        ("characters", pa.int32()),
+        ("draw", pa.uint32()),
+        *_PARSED_FIELDS,
+    ]
+)
+_PAGES = pa.schema(
+    {
+        "page_id": pa.uint32(),
+        "namespace": pa.int32(),
+        "title": pa.string(),
+        "redirect": pa.string(),
+        "categories": _STRINGS,
+        "language_codes": _STRINGS,
+        "language_titles": _STRINGS,
+    }
+)
+_USES = pa.schema({"name": pa.string(), "target": pa.string(), "source": pa.uint8(), "draw": pa.uint32()})
+
+
+@dataclass
+class ShardReader:
+    tables: Path
+    scratch: Path
+    site: Site
+    language: Language
+    keep_wikitext: bool
+
+    def __call__(self, task: tuple[int, DumpShard]) -> list[int]:
+        """Return the number of articles in each row group of the shard's file."""
+        number, shard = task
+        marker = self.scratch / "read" / f"{number}.json"
+        if not marker.exists():
+            groups = self._read(shard, shard_file(number))
+            with atomic(marker) as path:
+                path.write_bytes(msgspec.json.encode(groups))
+        return msgspec.json.decode(marker.read_bytes(), type=list[int])
+
+    def _read(self, shard: DumpShard, file_name: str) -> list[int]:
+        parser = Parser(self.language, self.site.namespaces, self.site.first_letter)
+        tokens = Tokens(self.language)
+        schema = _ARTICLES.append(pa.field("wikitext", pa.string())) if self.keep_wikitext else _ARTICLES
+        articles, pages, uses = [], [], _NameUses()
+        for page in read_pages(shard, self.site):
+            parsed = parser.parse(page.title, page.text)
+            row = msgspec.structs.asdict(parsed) | {"page_id": page.id or None, "title": page.title}
+            redirect = _redirect_target(parser, page, parsed)
+            if page.namespace != 0 or redirect is not None:
+                pages.append(row | {"namespace": page.namespace, "redirect": redirect})
+                continue
+            # A number that is random, yet the same in every build. The lowest ones are withheld for training.
+            eligible = parsed.kind == "article" and parsed.link_targets
+            draw = zlib.crc32(f"{page.id} {page.title}".encode()) if eligible else NO_DRAW
+            row |= {"first_sentence": tokens.first_sentence(parsed.text), "characters": len(parsed.text), "draw": draw}
+            articles.append(row | {"wikitext": page.text} if self.keep_wikitext else row)
+            uses.add_page(page.title, parsed, draw)
+        _write(pa.Table.from_pylist(pages, _PAGES), self.tables / "pages" / file_name)
+        _write(pa.table(uses.columns, _USES), self.scratch / "uses" / file_name)
+        groups = _row_groups(articles)
+        _write(pa.Table.from_pylist(articles, schema), self.tables / "articles" / file_name, groups)
+        return groups
+
+
+def _redirect_target(parser: Parser, page: Page, parsed: ParsedPage) -> str | None:
+    """None for a page that is no redirect, and "" for one that leads out of its namespace."""
+    if page.redirect is None:
+        return (parsed.redirect or "") if parsed.kind == "redirect" else None
+    namespace, title = parser.title(page.redirect) or (None, "")
+    return title if namespace == page.namespace else ""
+
+
+class _NameUses:
+    """Every place where a page gives a name for a title."""
+
+    def __init__(self) -> None:
+        self.columns: dict[str, list[Any]] = {name: [] for name in _USES.names}
+
+    def add_page(self, title: str, page: ParsedPage, draw: int) -> None:
+        text = page.text
+        anchors = [text[start:end] for start, end in zip(page.link_starts, page.link_ends, strict=True)]
+        self._add(anchors + page.other_anchors, page.link_targets + page.other_targets, Source.ANCHOR, draw)
+        if page.kind == "disambiguation":
+            entries = _disambiguation_entries(title, page)
+            self._add([title] * len(entries), entries, Source.DISAMBIGUATION, draw)
+        elif page.kind == "article":
+            self._add(page.bold_names, [title] * len(page.bold_names), Source.BOLD, draw)
+            self._add(page.infobox_names, [title] * len(page.infobox_names), Source.INFOBOX, draw)
+
+    def _add(self, names: list[str], targets: list[str], source: int, draw: int) -> None:
+        self.columns["name"] += names
+        self.columns["target"] += targets
+        self.columns["source"] += [int(source)] * len(names)
+        self.columns["draw"] += [draw] * len(names)
+
+
+def _disambiguation_entries(title: str, page: ParsedPage) -> list[str]:
+    """The links that start a list item or hold the ambiguous name. The others only describe an entry."""
+    name, items = fold(title.partition(" (")[0]), set(page.item_starts)
+    links = zip(page.link_starts, page.link_targets, strict=True)
+    return [target for start, target in links if start in items or start - 1 in items or name in fold(target)]
+
+
+def _row_groups(articles: list[dict[str, Any]]) -> list[int]:
+    groups, size = [], _ROW_GROUP_CHARACTERS
+    for article in articles:
+        if size >= _ROW_GROUP_CHARACTERS:
+            groups.append(0)
+            size = 0
+        groups[-1] += 1
+        size += 200 + article["characters"] + 30 * len(article["other_targets"]) + len(article.get("wikitext", ""))
+    return groups
+
+
+def _write(table: pa.Table, path: Path, groups: list[int] | None = None) -> None:
+    options = {"compression": "zstd", "use_dictionary": False, "write_statistics": False}
+    with atomic(path) as temporary, pq.ParquetWriter(temporary, table.schema, **options) as writer:
+        start = 0
+        for rows in [table.num_rows] if groups is None else groups:
+            writer.write_table(table.slice(start, rows))
+            start += rows
