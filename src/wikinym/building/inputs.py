@@ -13,11 +13,10 @@ from wikinym.building.settings import BuildSettings
 from wikinym.errors import WikinymError
 from wikinym.kb.manifest import Manifest, read_manifest
 from wikinym.languages import Language, load_language
-from wikinym.sources.dumps import DumpFiles, Site, find_files, read_site
+from wikinym.sources.dumps import DumpFiles, Site, apply_siteinfo, find_files, read_site
 
 PathLike = str | os.PathLike[str]
 
-_WIKI_NAME = re.compile(r"[a-z][a-z_]*wiki")
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,12}(-[a-zA-Z]+)*")
 _USUAL_COMPRESSION = {".bz2": 4, ".gz": 3, ".xz": 4}
 
@@ -78,11 +77,12 @@ def gather_inputs(
 
 
 def _located(source: PathLike, date: str | None, mirror: str | None, progress: bool) -> Path:
-    if not (isinstance(source, str) and _WIKI_NAME.fullmatch(source)) or Path(source).exists():
-        return Path(source).resolve()
-    from wikinym.sources.download import download
+    if isinstance(source, str) and not Path(source).exists():
+        from wikinym.sources.download import download, is_wiki_name
 
-    return download(source, date=date, mirror=mirror, progress=progress).resolve()
+        if is_wiki_name(source):
+            source = download(source, date=date, mirror=mirror, progress=progress)
+    return Path(source).resolve()
 
 
 def _choose_language(files: DumpFiles, site: Site, settings: BuildSettings, choice: PathLike | None) -> Language:
@@ -101,4 +101,4 @@ def _choose_language(files: DumpFiles, site: Site, settings: BuildSettings, choi
         language.text.case_sensitive = False
     if settings.commonness_floor is not None:
         language.names.commonness_floor = settings.commonness_floor
-    return language
+    return apply_siteinfo(language, files.siteinfo)

@@ -16,8 +16,8 @@ from wikinym.runner.files import atomic
 from wikinym.sources.dumps import DumpShard, Page, Site, read_pages
 from wikinym.text.characters import fold
 from wikinym.text.tokens import Tokens
-from wikinym.wikitext import Parser
 from wikinym.wikitext.page import ParsedPage
+from wikinym.wikitext.parser import Parser
 
 # The draw of a page that is never withheld.
 NO_DRAW = 2**32 - 1

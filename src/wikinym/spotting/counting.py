@@ -29,7 +29,8 @@ class Tally:
 
     @cython.cfunc
     def _grow(self) -> cython.int:
-        old_memory, old_entries, old_size = self.memory, self.entries, self.size
+        old_memory, old_entries = self.memory, self.entries
+        old_size: uint64_t = self.size
         self.size, self.memory = max(1024, 4 * old_size), Buffer()
         self.entries = cython.cast(cython.pointer[Entry], self.memory.zeroed(self.size * cython.sizeof(Entry)))
         slot: uint64_t

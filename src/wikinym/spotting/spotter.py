@@ -14,12 +14,6 @@ from cython.cimports.wikinym.text.tokens import Tokens
 from wikinym.kb.store import KnowledgeBase
 
 
-def open_spotter(kb: KnowledgeBase, tokens: Tokens) -> "Spotter":
-    usage = kb.array("name_usage") if kb.has("name_usage") else b""
-    names = NameIndex(kb.array("name_slots"), kb.array("name_rows"), kb.array("sense_rows"), usage)
-    return Spotter(tokens, names, Endings(kb.strings("endings"), kb.strings("ending_bases")))
-
-
 class Spotter:
     """Holds the spots of the text that its tokens hold."""
 
@@ -128,3 +122,9 @@ class Spotter:
         self.spots[position] = spot
         self.count += 1
         return 0
+
+
+def open_spotter(kb: KnowledgeBase, tokens: Tokens) -> Spotter:
+    usage = kb.array("name_usage") if kb.has("name_usage") else b""
+    names = NameIndex(kb.array("name_slots"), kb.array("name_rows"), kb.array("sense_rows"), usage)
+    return Spotter(tokens, names, Endings(kb.strings("endings"), kb.strings("ending_bases")))
