@@ -1,1 +1,33 @@
 """Find, type and link names in text with a knowledge base built from any Wikipedia."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from wikinym.building.pipeline import build
+    from wikinym.documents import Document, Mention
+    from wikinym.errors import WikinymError
+    from wikinym.linking.linker import Linker, load
+
+__version__ = "0.1.0"
+__all__ = ["Document", "Linker", "Mention", "WikinymError", "build", "load"]
+
+# Each name is imported on first use, so that linking never pays for what building needs.
+_MODULES = {
+    "Document": "documents",
+    "Linker": "linking.linker",
+    "Mention": "documents",
+    "WikinymError": "errors",
+    "build": "building.pipeline",
+    "load": "linking.linker",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'wikinym' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"wikinym.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
