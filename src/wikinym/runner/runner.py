@@ -61,6 +61,11 @@ class Runner:
     def workers(self) -> int:
         return self._workers or default_workers(self.memory)
 
+    @property
+    def slots(self) -> int:
+        """How many tasks run at once, here or on the cluster."""
+        return self._open_pool().size if self.cluster else self.workers
+
     def start(self, *modules: str) -> None:
         """Start the workers ahead of need, without waiting. Local ones import `modules` meanwhile."""
         if self.cluster or self.workers > 1:

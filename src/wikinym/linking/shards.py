@@ -1,0 +1,197 @@
+"""Links each input file into an output of its own, so that a stopped run can be taken up again.
+
+A hidden folder among the outputs keeps a receipt for each: what it was made from, and what it looked like then.
+"""
+
+import contextlib
+import hashlib
+import shutil
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import PurePosixPath
+from typing import BinaryIO
+
+import filelock
+import msgspec
+
+from wikinym.errors import WikinymError
+from wikinym.formats.files import create, create_stored, file_system, is_url, open_bytes, split_name
+from wikinym.formats.inputs import INCOMPLETE, InputFile, version_of
+from wikinym.linking.batch import Totals, chunks_of, link_stream
+from wikinym.linking.job import OUTPUT_SUFFIXES, Job
+from wikinym.runner import Runner
+from wikinym.runner.progress import Progress
+
+RECEIPTS = ".wikinym"
+_INCOMPLETE_TEXT = b"wikinym link has not finished this folder. Run the same command again to go on.\n"
+# Small files go to a worker together, up to about this much input.
+_TASK_BYTES = 2**20
+_BYTES_PER_FILE = 2**14
+# A file below this size is not worth cutting up, however few files there are.
+_SPLIT_BYTES = 2**21
+
+
+class Shard(msgspec.Struct, frozen=True):
+    source: InputFile
+    output: str
+    receipt: str
+    # A digest of the input's version, the settings, the knowledge base and this program's version.
+    origin: str
+
+    @property
+    def rejects(self) -> str:
+        return f"{self.receipt}.rejects"
+
+
+class _Receipt(msgspec.Struct):
+    origin: str
+    output_version: str | None
+    totals: Totals
+
+
+def plan_shards(job: Job, inputs: list[InputFile], folder: str) -> list[Shard]:
+    if stream := next((source for source in inputs if source.size is None), None):
+        raise WikinymError(f"{stream.name} is a stream, so it cannot go to an output folder. Give -o a file's name.")
+    settings = msgspec.json.encode([job, _program_version()])
+    suffix = OUTPUT_SUFFIXES[job.output.format] + job.output.compression
+    return [
+        Shard(
+            source,
+            f"{folder}/{name}{suffix}",
+            f"{folder}/{RECEIPTS}/{_digest(ascii(name + suffix).encode())}",
+            _digest(settings + ascii(source).encode()),
+        )
+        for source, name in zip(inputs, _output_stems(inputs), strict=True)
+    ]
+
+
+def link_shards(
+    job: Job, shards: list[Shard], folder: str, rejects: BinaryIO | None, runner: Runner
+) -> tuple[Totals, int]:
+    """Make the outputs that are missing or out of date. Gives the totals of all, and how many were done before."""
+    with _working_in(folder):
+        receipts = {shard: _read_receipt(shard) for shard in shards}
+        done = {shard: receipt.totals for shard, receipt in receipts.items() if receipt and _is_done(shard, receipt)}
+        # Stale outputs go first, so that a run that stops leaves no mixture of old and new.
+        for shard, receipt in receipts.items():
+            if receipt and shard not in done and receipt.output_version == version_of(shard.output):
+                _remove(shard.output)
+        totals = done | dict(_link_all(job, [shard for shard in shards if shard not in done], runner))
+        for shard in shards:
+            if rejects and totals[shard].rejected:
+                with open_bytes(shard.rejects) as file:
+                    shutil.copyfileobj(file, rejects)
+    return _sum(totals), len(done)
+
+
+def _link_all(job: Job, shards: list[Shard], runner: Runner) -> Iterator[tuple[Shard, Totals]]:
+    """A worker reads and writes whole files itself, but for those so large that the others would wait for it."""
+    if not shards:
+        return
+    total = sum(shard.source.size or 0 for shard in shards)
+    limit = max(_SPLIT_BYTES, total // (2 * runner.slots))
+    small = [shard for shard in shards if (shard.source.size or 0) <= limit]
+    for group in runner.map(partial(_link_group, job), _groups(small), "Linking files"):
+        yield from group
+    for shard in shards:
+        if (shard.source.size or 0) > limit:
+            with Progress(f"Linking {shard.source.name}", shown=runner.progress, unit="documents") as progress:
+                yield shard, _link_shard(job, shard, runner, progress.advance)
+
+
+def _groups(shards: list[Shard]) -> list[list[Shard]]:
+    groups: list[list[Shard]] = []
+    size = _TASK_BYTES
+    for shard in shards:
+        if size >= _TASK_BYTES:
+            groups.append([])
+            size = 0
+        groups[-1].append(shard)
+        size += (shard.source.size or 0) + _BYTES_PER_FILE
+    return groups
+
+
+def _link_group(job: Job, shards: list[Shard]) -> list[tuple[Shard, Totals]]:
+    return [(shard, _link_shard(job, shard, Runner(workers=1))) for shard in shards]
+
+
+def _link_shard(job: Job, shard: Shard, runner: Runner, advance: Callable[[int], None] | None = None) -> Totals:
+    with contextlib.ExitStack() as files:
+        output = files.enter_context(create_stored(shard.output))
+        rejects = files.enter_context(create(shard.rejects)) if job.keeps_going else None
+        totals = link_stream(job, chunks_of([shard.source], job), output, rejects, runner, advance)
+    with create(shard.receipt) as file:
+        file.write(msgspec.json.encode(_Receipt(shard.origin, version_of(shard.output), totals)))
+    return totals
+
+
+def _read_receipt(shard: Shard) -> _Receipt | None:
+    system, path = file_system(shard.receipt)
+    try:
+        return msgspec.json.decode(system.cat_file(path), type=_Receipt)
+    except (FileNotFoundError, msgspec.MsgspecError):
+        return None
+
+
+def _is_done(shard: Shard, receipt: _Receipt) -> bool:
+    is_untouched = receipt.output_version == version_of(shard.output)
+    has_rejects = not receipt.totals.rejected or version_of(shard.rejects) is not None
+    return receipt.origin == shard.origin and is_untouched and has_rejects
+
+
+@contextlib.contextmanager
+def _working_in(folder: str) -> Iterator[None]:
+    """Marks the folder as incomplete until the work succeeds, and keeps a second local run out of it."""
+    with contextlib.ExitStack() as stack:
+        if not is_url(folder):
+            try:
+                stack.enter_context(filelock.FileLock(f"{folder}/{RECEIPTS}/lock", blocking=False))
+            except filelock.Timeout as error:
+                raise WikinymError(f"Another run is writing to {folder}.") from error
+        with create(f"{folder}/{INCOMPLETE}") as file:
+            file.write(_INCOMPLETE_TEXT)
+        yield
+        _remove(f"{folder}/{INCOMPLETE}")
+
+
+def _output_stems(inputs: list[InputFile]) -> list[str]:
+    """Each input's name without its suffixes. Names that would clash keep their suffixes, and then their folders."""
+
+    def choices(source: InputFile) -> list[str]:
+        path = PurePosixPath(source.relative or PurePosixPath(source.location.replace("\\", "/")).name)
+        folders = PurePosixPath(source.location.replace("\\", "/")).parts[: -len(path.parts)]
+        return [str(path.with_name(split_name(path)[0])), str(path), str(folders[-1].strip("./:") / path)]
+
+    options = [choices(source) for source in inputs]
+    # Some file systems do not tell case apart.
+    uses = [Counter(names[level].casefold() for names in options) for level in range(3)]
+    stems = [
+        next((n for n, use in zip(names, uses, strict=True) if use[n.casefold()] == 1), names[2]) for names in options
+    ]
+    seen: dict[str, InputFile] = {}
+    for stem, source in zip(stems, inputs, strict=True):
+        if (other := seen.setdefault(stem, source)) is not source:
+            raise WikinymError(f"{other.name} and {source.name} would have the same output. Link them separately.")
+    return stems
+
+
+def _program_version() -> str:
+    try:
+        return version("wikinym")
+    except PackageNotFoundError:
+        return ""
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def _remove(location: str) -> None:
+    system, path = file_system(location)
+    system.rm_file(path)
+
+
+def _sum(totals: dict[Shard, Totals]) -> Totals:
+    return Totals(sum(part.documents for part in totals.values()), sum(part.rejected for part in totals.values()))
