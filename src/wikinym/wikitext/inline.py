@@ -115,6 +115,11 @@ def _is_alphanumeric(char: cython.Py_UCS4) -> cython.bint:
     return "a" <= char <= "z" or "A" <= char <= "Z" or "0" <= char <= "9"
 
 
+@cython.cfunc
+def _is_letter(char: cython.Py_UCS4) -> cython.bint:
+    return char < FIRST_MARK and char.isalpha()
+
+
 def write_html_tag(
     source: Buffer, start: cython.Py_ssize_t, end: cython.Py_ssize_t, draft: Buffer
 ) -> cython.Py_ssize_t:
@@ -163,6 +168,7 @@ def restore_apostrophe(draft: Buffer, start: cython.Py_ssize_t) -> cython.int:
     """In a line with an odd number of both italic and bold marks, one bold mark is an apostrophe and an italic mark.
 
     MediaWiki takes the first after a word of one letter, or else after a longer word, or else after a space.
+    One inside a word goes before all those here, since it is what the author meant.
     """
     best: cython.Py_ssize_t = -1
     best_rank: cython.int = 0
@@ -174,6 +180,8 @@ def restore_apostrophe(draft: Buffer, start: cython.Py_ssize_t) -> cython.int:
                 rank = 1
             elif position > start + 1 and draft.chars[position - 2] == " " and draft.chars[position - 1] < FIRST_MARK:
                 rank = 3
+            if start < position < draft.length - 1 and _is_letter(draft.chars[position + 1]):
+                rank += 2 * _is_letter(draft.chars[position - 1])
             if rank > best_rank:
                 best, best_rank = position, rank
     if best >= 0:

@@ -8,7 +8,7 @@ from cython.cimports.wikinym.wikitext.buffer import Buffer
 
 _OPTIONAL_PART = re.compile(r"<([^<>]*)>")
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
-_CHOICE = re.compile(r"(?P<keys>[^:=]+)(?:(?P<mode>[:=])(?P<table>.+))?")
+_CHOICE = re.compile(r"(?P<keys>[^:=?]+)(?P<mode>[:=?]?)(?P<rest>.*)", re.DOTALL)
 
 
 @cython.final
@@ -19,6 +19,7 @@ class _Placeholder:
     separator: str | None
     table: dict[str, str] | None
     must_be_in_table: cython.bint
+    is_silent: cython.bint
 
     def __init__(self, text: str, tables: dict[str, dict[str, str]]) -> None:
         if text.startswith("*"):
@@ -30,11 +31,15 @@ class _Placeholder:
         self.keys = [
             int(key) if key.removeprefix("-").isdecimal() else key for key in choice["keys"].lower().split("|")
         ]
-        if choice["table"]:
-            if choice["table"] not in tables:
-                raise ValueError(f"[wikitext.words] has no table {choice['table']!r}")
-            self.table = tables[choice["table"]]
-            self.must_be_in_table = choice["mode"] == "="
+        mode, rest = choice["mode"], choice["rest"]
+        if mode == "?":
+            self.is_silent = not rest
+            self.table = dict.fromkeys(rest.split(","), "")
+        elif mode:
+            if rest not in tables:
+                raise ValueError(f"[wikitext.words] has no table {rest!r}")
+            self.table = tables[rest]
+        self.must_be_in_table = mode in ("=", "?")
 
     @cython.cfunc
     def write(self, source: Buffer, name: str, arguments: dict[object, object], used: set[object]) -> cython.bint:
@@ -54,7 +59,7 @@ class _Placeholder:
                 key = max(_numbers(arguments), default=1)
             if key in arguments:
                 used.add(key)
-                return self._write_value(source, arguments[key])
+                return self.is_silent or self._write_value(source, arguments[key])
         return False
 
     @cython.cfunc

@@ -46,7 +46,7 @@ class Templates:
         names = sorted([name for name in self.rules if "*" in name], key=len, reverse=True)
         self.wildcard_rules = [self.rules[name] for name in names]
         choices = ["(.*)".join(map(re.escape, name.split("*", 1))) for name in names]
-        self.wildcards = re.compile("|".join(choices) or "(?!)")
+        self.wildcards = re.compile("|".join(choices) or "(?!)", re.IGNORECASE)
 
     def identify(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> Template:
         """The template that the construct from `start` to `end` calls."""
@@ -115,7 +115,7 @@ class Templates:
                 name = template.title = template.stem = target.title
 
         rule = self.rules.get(name.lower())
-        if rule is None and template.title and (match := self.wildcards.fullmatch(name.lower())):
+        if rule is None and template.title and (match := self.wildcards.fullmatch(name)):
             rule = self.wildcard_rules[match.lastindex - 1]
             template.stem = match[match.lastindex].strip(" -/:") or name
         if rule is not None:
