@@ -57,7 +57,7 @@ class Writer(NamedTuple):
 
 
 def checked(mentions: Iterable[Mention], text: str, place: str) -> list[Mention]:
-    """The mentions sorted and given their text, or an error that names `place` if one lies outside the text."""
+    """The mentions sorted and given their text, or an error that names `place` if one does not fit the text."""
     ordered = sorted(mentions, key=lambda mention: (mention.start, -mention.end))
     for mention in ordered:
         if not 0 <= mention.start < mention.end <= len(text):
@@ -65,7 +65,13 @@ def checked(mentions: Iterable[Mention], text: str, place: str) -> list[Mention]
                 f"{place}: the span {mention.start}-{mention.end} is empty or outside its text "
                 f"of {len(text)} characters."
             )
-        mention.text = text[mention.start : mention.end]
+        found = text[mention.start : mention.end]
+        if mention.text and mention.text != found:
+            raise WikinymError(
+                f"{place}: the span {mention.start}-{mention.end} is {found!r}, not {mention.text!r}. "
+                "Offsets count code points."
+            )
+        mention.text = found
         checked(parts_of(mention), text, place)
     return ordered
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from wikinym.documents import Document, Mention
 from wikinym.errors import WikinymError
 from wikinym.formats.annotated import checked
-from wikinym.formats.columns import rows_under_header
+from wikinym.formats.tables import Table
 
 _COLUMNS = ("ID", "Text", "Pronoun", "Pronoun-offset", "A", "A-offset", "A-coref", "B", "B-offset", "B-coref")
 _MASCULINE = ("he", "him", "his")
@@ -13,7 +13,8 @@ _MASCULINE = ("he", "him", "his")
 
 def read(lines: Iterable[str], name: str) -> Iterator[Document]:
     """A document a row. A name is in the pronoun's cluster, 0, if the pronoun refers to it."""
-    for row, place in rows_under_header(lines, name, _COLUMNS):
+    for line, row in Table(lines, name, _COLUMNS):
+        place = f"{name}, line {line}"
         pronoun, *names = (_mention(row, column, place) for column in ("Pronoun", "A", "B"))
         pronoun.kind, pronoun.cluster = "pronoun", 0
         for number, (column, mention) in enumerate(zip("AB", names, strict=True), 1):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from wikinym.documents import Document
 from wikinym.errors import WikinymError
-from wikinym.formats.columns import rows_under_header
+from wikinym.formats.tables import Table
 from wikinym.formats.tags import TAG, Sentence, TaggedToken, assemble
 
 
@@ -12,10 +12,10 @@ def read(lines: Iterable[str], name: str) -> Iterator[Document]:
     """A document for each sentence. The number may stand on each of its rows or on the first alone."""
     tokens: list[TaggedToken] = []
     current = None
-    for row, place in rows_under_header(lines, name, ("Sentence #", "Word", "Tag")):
+    for line, row in Table(lines, name, ("Sentence #", "Word", "Tag")):
         number, tag = row["Sentence #"].strip(), row["Tag"].strip()
         if not TAG.fullmatch(tag):
-            raise WikinymError(f"{place}: {tag!r} is not a tag such as O, B-per or I-per.")
+            raise WikinymError(f"{name}, line {line}: {tag!r} is not a tag such as O, B-per or I-per.")
         if number and number != current:
             if tokens:
                 yield assemble([Sentence(tokens)], current)

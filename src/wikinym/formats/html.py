@@ -1,7 +1,7 @@
 """HTML whose links are the annotations."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from html import escape
 from html.parser import HTMLParser
@@ -52,6 +52,7 @@ _BLOCK = re.compile(
     "|table|t[dh]"
 )
 _HIDDEN = frozenset(["title", "script", "style", "template"])
+_LINE_END = re.compile(r"\r\n?")
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 
 
@@ -82,7 +83,7 @@ def _element(mention: Mention, content: str, options: WriteOptions) -> str:
     return f'<{tag} class="mention"{_attributes(attributes)}>{content}</{tag}>'
 
 
-def _attributes(values: dict[str, object] | dict[str, str | None]) -> str:
+def _attributes(values: Mapping[str, object]) -> str:
     return "".join(f' {key}="{escape(str(value))}"' for key, value in values.items() if value is not None)
 
 
@@ -104,7 +105,7 @@ def read(lines: Iterable[str], name: str) -> Iterator[Document]:
     """Each `<article>` is a document, and so is the text between them. Links to other sites are plain text."""
     parser = _Reader(name)
     for line in lines:
-        parser.feed(line)
+        parser.feed(_LINE_END.sub("\n", line))
         yield from parser.take_documents()
     parser.close()
     parser.end_document()

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from wikinym.documents import Document
+from wikinym.documents import Document, Mention
 from wikinym.errors import WikinymError
 from wikinym.formats.annotated import Label, WriteOptions, Writer, checked
 
@@ -44,7 +44,7 @@ def decode_lines(lines: Iterable[str], name: str, shape: type[T]) -> Iterator[tu
             place = f"{name}, line {number}"
             try:
                 record = msgspec.json.decode(line)
-                yield msgspec.convert(record, shape), record, place
+                yield msgspec.convert(record, shape, strict=False), record, place
             except msgspec.MsgspecError as error:
                 raise WikinymError(f"{place}: {error}") from error
 
@@ -52,4 +52,11 @@ def decode_lines(lines: Iterable[str], name: str, shape: type[T]) -> Iterator[tu
 def read(lines: Iterable[str], name: str) -> Iterator[Document]:
     for line, record, place in decode_lines(lines, name, _Line):
         fields = {key: value for key, value in record.items() if key not in _OWN_KEYS}
-        yield Document(line.text, checked(line.mentions, line.text, place), line.id, fields)
+        yield Document(line.text, checked(map(_simplified, line.mentions), line.text, place), line.id, fields)
+
+
+def _simplified(label: Label) -> Mention:
+    """So that what a linker wrote is read back equal to what it returned."""
+    if label.optional or label.parts:
+        return label
+    return Mention(*msgspec.structs.astuple(label)[: len(Mention.__struct_fields__)])

@@ -42,8 +42,8 @@ _HEAD_LINES = 200
 _LAYOUTS = {
     "nif": r"(?im)^\s*(?:@prefix|@base|prefix \S*:)\s|^\s*<[a-z]+:[^>\s]+>\s+(?:a\s|<[a-z]+:)",
     "html": r"(?i)\A\s*<(?:!doctype|!--|\?xml|[a-z][a-z0-9]*[\s>])(?!\s*(?:O|[BI]-\S+)\s*\n)",
-    "gap": r"(?im)^.*\bPronoun-offset\b",
-    "gmb": r"(?im)^.*Sentence #",
+    "gap": r"(?im)\bPronoun[- _]offset\b",
+    "gmb": r"(?i)Sentence #.*\bTag\b|\bTag\b.*Sentence #",
     "klue": r"(?m)^ \t(?:O|[BI]-\S+)\s*$|^## .*\t.*\n.\t",
     "conll": r"(?m)^\S.*[ \t](?:O|[BIESLU]-\S+)(?:[ \t].*)?\r?\n(?:\s*\n)*\S.*[ \t](?:O|[BIESLU]-\S+)\s",
     "winerli": r"(?m)^\t\S.*\n(?:.*\n)*?\S+\t\S+\t\w+\s",

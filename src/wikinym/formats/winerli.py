@@ -19,7 +19,8 @@ def read(lines: Iterable[str], name: str) -> Iterator[Document]:
         if token:
             tokens.append(TaggedToken(token, f"I-{category or UNTYPED}" if title or category else "O", title))
         elif title:
-            if tokens:
+            # Plain lines above the first page are a title or notes.
+            if tokens and (page or any(token.tag != "O" for token in tokens)):
                 yield assemble([Sentence(tokens)], page)
             tokens, page = [], title.replace("_", " ")
     if tokens:

@@ -1,0 +1,137 @@
+"""Telling whether two mentions name one entity, and giving a mention another kind of id."""
+
+from bisect import bisect_left
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from wikinym.documents import Mention
+from wikinym.formats.annotated import DEFAULT_WIKI, parts_of
+from wikinym.formats.iris import Reference, dbpedia_iri, parse_reference, wikipedia_iri
+from wikinym.kb.store import KnowledgeBase
+from wikinym.languages import Language, load_language
+from wikinym.wikitext.titles import normalise_title
+
+IdScheme = Literal["title", "wikidata", "freebase", "dbpedia", "wikipedia"]
+_Names = tuple[str | None, str | None, str | None, str | None]
+
+
+class Identities:
+    """Without a knowledge base, entities are equal only if the files give them a title or an id in common."""
+
+    def __init__(self, kb: KnowledgeBase | None = None, language: Language | None = None) -> None:
+        self.kb = kb
+        self._language = language or (kb.language if kb else load_language(DEFAULT_WIKI))
+        self._entities = _Entities(kb) if kb else None
+        self._resolved: dict[_Names, tuple[int | None, frozenset[str]]] = {}
+
+    def keys(self, mention: Mention) -> frozenset[str]:
+        """Every name of a mention's entity, each after its kind. An unknown entity has none."""
+        return self._resolve((mention.title, mention.wikidata, mention.id, mention.url))[1]
+
+    def row(self, mention: Mention) -> int | None:
+        """The mention's entity in the knowledge base."""
+        return self._resolve((mention.title, mention.wikidata, mention.id, mention.url))[0]
+
+    def _resolve(self, names: _Names) -> tuple[int | None, frozenset[str]]:
+        if names not in self._resolved:
+            references = self._references(*names)
+            rows = (self._entities.find(reference) for reference in references) if self._entities else ()
+            row = next((row for row in rows if row is not None), None)
+            keys = {
+                f"{kind}:{value}"
+                for reference in references
+                for kind, value in zip(Reference._fields, reference._replace(wiki=None), strict=True)
+                if value is not None
+            }
+            self._resolved[names] = row, frozenset(keys if row is None else {*keys, f"row:{row}"})
+        return self._resolved[names]
+
+    def _references(self, title: str | None, wikidata: str | None, id: str | None, url: str | None) -> list[Reference]:
+        """In the order of trust: an id outlasts a rename."""
+        references = [parse_reference(name) for name in (wikidata, id, url, title) if name]
+        if title and references[-1].wikidata:
+            references.append(Reference(title=title))  # an article may be called "Q1"
+        if title and id and parse_reference(id).title == id.replace("_", " ") != title.replace("_", " "):
+            # Beside a title, a bare id is that of a user's own entity.
+            references[bool(wikidata)] = Reference(own_id=id)
+        return [
+            reference._replace(title=normalise_title(reference.title, self._language) or None)
+            if reference.title
+            else reference
+            for reference in references
+        ]
+
+    def convert(self, mention: Mention, scheme: IdScheme) -> int:
+        """Give a mention and its parts ids of this scheme. Those that have none stay as they are, and are counted."""
+        unconverted = sum(self.convert(part, scheme) for part in parts_of(mention))
+        stated = dict(key.split(":", 1) for key in sorted(self.keys(mention)))
+        row = self.row(mention)
+        if self._entities and row is not None:
+            stated |= self._entities.ids(row, with_freebase=scheme == "freebase")
+        wiki = parse_reference(mention.url or "").wiki if row is None else None
+        if title := stated.get("title"):
+            wiki = wiki or self._language.code or DEFAULT_WIKI
+            stated |= {"dbpedia": dbpedia_iri(title, wiki), "wikipedia": wikipedia_iri(title, wiki)}
+        if scheme not in stated or "own_id" in stated:
+            return unconverted + bool(stated)
+        mention.id, mention.title, mention.wikidata = stated[scheme], title, stated.get("wikidata")
+        mention.url = mention.url or stated.get("wikipedia")
+        return unconverted
+
+
+class _Entities:
+    """Rows by each kind of id. An index is made when its first id is asked for."""
+
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self._kb = kb
+        self._orders: dict[str, Any] = {}
+
+    def find(self, reference: Reference) -> int | None:
+        if reference.title:
+            return self._kb.find_entity(reference.title)
+        if reference.wikidata:
+            return self._find_number("entity_wikidata", int(reference.wikidata[1:]))
+        if reference.page_id:
+            return self._find_number("entity_page_id", reference.page_id)
+        if reference.freebase:
+            return _look_up(self._by_freebase, reference.freebase)
+        return None
+
+    def ids(self, row: int, *, with_freebase: bool) -> dict[str, str]:
+        ids = {"title": self._kb.titles[row]}
+        if self._kb.has("entity_wikidata") and (number := self._kb.array("entity_wikidata")[row]):
+            ids["wikidata"] = f"Q{number}"
+        if with_freebase and (freebase := _look_up(self._by_row, row)):
+            ids["freebase"] = freebase
+        return ids
+
+    def _find_number(self, name: str, number: int) -> int | None:
+        if not self._kb.has(name):
+            return None
+        numbers = self._kb.array(name)
+        if name not in self._orders:
+            self._orders[name] = np.argsort(np.asarray(numbers), kind="stable")
+        order = self._orders[name]
+        position = bisect_left(order, number, key=lambda row: numbers[row])
+        return int(order[position]) if position < len(order) and numbers[order[position]] == number else None
+
+    @cached_property
+    def _by_row(self) -> Any:
+        import pyarrow.compute as pc
+        import pyarrow.parquet as pq
+
+        table = pq.read_table(self._kb.table("ids"), columns=["entity", "freebase"])
+        return table.filter(pc.field("freebase").is_valid()).sort_by("entity")
+
+    @cached_property
+    def _by_freebase(self) -> Any:
+        return self._by_row.select(["freebase", "entity"]).sort_by("freebase")
+
+
+def _look_up(table: Any, key: Any) -> Any:
+    """The value for a key, in an Arrow table of keys and values that is sorted by key."""
+    keys, values = table.columns
+    position = bisect_left(keys, key, key=lambda scalar: scalar.as_py())
+    return values[position].as_py() if position < len(keys) and keys[position].as_py() == key else None

@@ -1,0 +1,176 @@
+"""`wikinym evaluate` and `wikinym convert`, with real knowledge bases."""
+
+import json
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+import wikinym
+
+TEXT = "Marie Curie left Warsaw <script>x</script> for Paris and met Orla Vintersund."
+
+
+def write(path, *mentions, text=TEXT):
+    spans = [{"start": text.index(name), "end": text.index(name) + len(name), **more} for name, more in mentions]
+    path.write_text(json.dumps({"id": "d", "text": text, "mentions": spans}) + "\n", encoding="utf-8")
+    return path
+
+
+@pytest.fixture
+def gold(tmp_path):
+    return write(
+        tmp_path / "gold.jsonl",
+        ("Marie Curie", {"id": "Q7186"}),
+        ("Curie", {"title": "Pierre Curie", "optional": True}),
+        ("Warsaw", {"url": "http://dbpedia.org/resource/Warsaw"}),
+        ("Paris", {"title": "paris"}),
+        ("Orla Vintersund", {"title": "Orla Vintersund"}),
+    )
+
+
+@pytest.fixture
+def evaluate(run_cli):
+    def evaluate(*args):
+        done = run_cli("evaluate", *args, "--json")
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)["results"]
+
+    return evaluate
+
+
+def fraction(result, name):
+    return result["shares"][name]["count"], result["shares"][name]["total"]
+
+
+def test_gold_entities_of_any_kind_are_resolved(evaluate, demo_kb, gold):
+    [result] = evaluate(demo_kb, gold, "--dictionary-only")
+    for name in ("given_accuracy", "candidate_recall", "mentions_in_kb", "entities_in_kb"):
+        assert fraction(result, name) == (3, 4)
+    assert result["scores"]["linking"]["recall"] == 0.75
+    [error] = result["errors"]["given_linking"]["no candidate"]
+    assert (error["text"], error["after"], error["gold_in_kb"]) == ("Orla Vintersund", ".", False)
+
+
+def test_known_only_leaves_out_what_the_knowledge_base_lacks(evaluate, demo_kb, gold):
+    [result] = evaluate(demo_kb, gold, "--dictionary-only", "--known-only")
+    assert result["scores"]["linking"]["f1"] == 1
+    assert fraction(result, "given_accuracy") == (3, 3)
+    assert fraction(result, "mentions_in_kb") == (3, 4)
+
+
+def test_overlapping_gold_spans_are_all_given(evaluate, demo_kb, tmp_path):
+    names = ("University of Paris", "Paris")
+    gold = write(tmp_path / "g.jsonl", *((name, {"title": name}) for name in names), text="At the University of Paris.")
+    [result] = evaluate(demo_kb, gold, "--given-spans", "--dictionary-only")
+    assert fraction(result, "given_accuracy") == (2, 2)
+    assert "linking" not in result["scores"]
+
+
+def test_stored_output_scores_as_the_linker_does(run_cli, evaluate, demo_kb, gold, tmp_path):
+    [direct] = evaluate(demo_kb, gold)
+    assert run_cli("link", demo_kb, "--text", TEXT, "--format", "nif", "-o", tmp_path / "out.ttl").returncode == 0
+    [stored] = evaluate(demo_kb, gold, "--predictions", tmp_path / "out.ttl")
+    assert direct["scores"]["linking"]["true_positives"] == 3
+    assert stored["scores"]["linking"] == direct["scores"]["linking"]
+
+
+def test_the_hold_out_is_not_scored_with_its_own_links(run_cli, evaluate, make_dump, tmp_path):
+    pages = {
+        f"Page {number}": f"The road from [[Oslo]] leads to [[Target {number}|Nickname{number}]] and ends there."
+        for number in range(20)
+    }
+    dump = make_dump(pages)
+    wikinym.build(dump, tmp_path / "kb", partial=True, hold_out=5, workers=1)
+    [result] = evaluate(tmp_path / "kb")
+    assert (result["gold"], result["documents"]) == ("hold-out", 5)
+    assert fraction(result, "given_accuracy") == (5, 10)
+    assert all(wikinym.load(tmp_path / "kb")(f"Nickname{n}", spans=[(0, 9)]).mentions[0].title for n in range(10))
+
+    wikinym.build(dump, tmp_path / "none", partial=True, hold_out=0, workers=1)
+    assert "--hold-out" in run_cli("evaluate", tmp_path / "none").stderr
+
+
+def test_a_report_sets_knowledge_bases_side_by_side(run_cli, demo_kb, german_kb, tmp_path):
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    warsaw, paris = {"title": "Warsaw", "type": "LOC"}, {"title": "<b>Paris", "type": "PER"}
+    gold = write(tmp_path / "gold.jsonl", ("Warsaw", warsaw), ("Paris", paris))
+    done = run_cli("evaluate", demo_kb, german_kb, gold, "--html", tmp_path / "report.html")
+    assert any(str(demo_kb) in line and str(german_kb) in line for line in done.stdout.splitlines())
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto((tmp_path / "report.html").as_uri())
+        assert len(requests) == 1
+        assert page.locator("script, b").count() == 0
+        assert page.locator("figure", has_text="Precision-recall").first.locator("polyline").count() == 2
+        assert page.locator("caption", has_text="confusion").count() == 2
+        errors = page.locator("details", has_text="<b>Paris").first
+        errors.locator("summary").click()
+        assert "<script>x</script> for Paris" in errors.inner_text()
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["gold.jsonl"], "nothing to score"),
+        (["missing.jsonl"], "Cannot read missing.jsonl"),
+        (["gold.jsonl", "--predictions", "gold.jsonl", "--known-only"], "needs a knowledge base"),
+        (["gold.jsonl", "--predictions", "gold.jsonl", "--map", "PER"], "LABEL=TYPE"),
+    ],
+)
+def test_mistaken_commands_say_why(run_cli, gold, args, message):
+    done = run_cli("evaluate", *args, cwd=gold.parent)
+    assert done.returncode != 0
+    assert message in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_html_becomes_nif(run_cli, tmp_path):
+    page = '<p>In <a href="https://de.wikipedia.org/wiki/K%C3%B6ln">Köln</a>.</p>'
+    assert run_cli("convert", "-", "-o", tmp_path / "a.ttl", "--ids", "dbpedia", input=page).returncode == 0
+    assert "<http://de.dbpedia.org/resource/Köln>" in (tmp_path / "a.ttl").read_text(encoding="utf-8")
+    [mention] = json.loads(run_cli("convert", tmp_path / "a.ttl").stdout)["mentions"]
+    assert (mention["start"], mention["end"], mention["title"]) == (3, 7, "Köln")
+
+
+def test_a_failed_conversion_leaves_the_output_as_it_was(run_cli, gold):
+    before = gold.read_bytes()
+    done = run_cli("convert", "-", "-o", gold, input='{"text": "a"}\n{"text": 1}\n')
+    assert "line 2" in done.stderr
+    assert gold.read_bytes() == before
+
+
+IDS = {
+    "title": "AC/DC",
+    "wikidata": "Q27593",
+    "freebase": "/m/0abc_1",
+    "dbpedia": "http://dbpedia.org/resource/AC/DC",
+    "wikipedia": "https://en.wikipedia.org/wiki/AC/DC",
+}
+
+
+@pytest.fixture(scope="module")
+def kb_with_ids(make_dump, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ids")
+    claim = {"rank": "normal", "mainsnak": {"snaktype": "value", "datavalue": {"value": IDS["freebase"]}}}
+    sitelinks = {"enwiki": {"site": "enwiki", "title": "AC/DC"}}
+    item = {"type": "item", "id": IDS["wikidata"], "claims": {"P646": [claim]}, "sitelinks": sitelinks}
+    (folder / "wikidata.json").write_text(f"[\n{json.dumps(item, separators=(',', ':'))}\n]\n")
+    pages = {"AC/DC": "'''AC/DC''' is a band from [[Sydney]].", "Acca Dacca": "#REDIRECT [[AC/DC]]"}
+    wikinym.build(make_dump(pages), folder / "kb", wikidata=folder / "wikidata.json", workers=1)
+    return folder / "kb"
+
+
+@pytest.mark.parametrize("scheme", IDS)
+def test_ids_convert_in_any_direction(run_cli, kb_with_ids, scheme):
+    ids = [*IDS.values(), "Acca_Dacca", "Q1", None]
+    mentions = [{"start": number, "end": number + 1, "id": id} for number, id in enumerate(ids)]
+    line = json.dumps({"text": "x" * len(ids), "mentions": mentions, "other": 1})
+    done = run_cli("convert", "-", "--kb", kb_with_ids, "--ids", scheme, input=line)
+    converted = json.loads(done.stdout)
+    assert [mention["id"] for mention in converted["mentions"]] == [IDS[scheme]] * 6 + ["Q1", None]
+    assert converted["other"] == 1
+    assert ("1 mentions have no" in done.stderr) == (scheme != "wikidata")
