@@ -4,6 +4,8 @@ import sys
 
 import typer
 
+from wikinym.cli.convert import convert
+from wikinym.cli.evaluate import evaluate
 from wikinym.errors import WikinymError
 
 app = typer.Typer(
@@ -12,6 +14,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(evaluate)
+app.command()(convert)
 
 
 def main() -> None:
