@@ -5,6 +5,7 @@ import numpy as np
 
 from wikinym.building.build import Build, batches, literal, parquet, scalar, write_query
 from wikinym.building.folds import assign_folds
+from wikinym.building.sql_tables import add_sql_views
 from wikinym.kb.names import Source
 from wikinym.kb.writing import array_writer, new_array, statistic_writer, write_lookup, write_strings
 
@@ -15,6 +16,7 @@ _REDIRECT_ROUNDS = 10
 def make_entities(build: Build) -> None:
     last_withheld_draw = assign_folds(build)
     with build.sql() as database:
+        add_sql_views(build, database)
         _sum_name_uses(build, database, last_withheld_draw)
         _resolve_redirects(database)
         _number_entities(build, database)
@@ -43,7 +45,12 @@ def _resolve_redirects(database: duckdb.DuckDBPyConnection) -> None:
         QUALIFY row_number() OVER (PARTITION BY title ORDER BY characters DESC, article) = 1;
 
         CREATE TABLE hops AS
-        SELECT title, max(redirect) AS target FROM pages ANTI JOIN main_pages USING (title)
+        SELECT title, coalesce(nullif(max(redirect), ''), max(sql_target), '') AS target FROM (
+            SELECT namespace, title, redirect, NULL AS sql_target FROM pages
+            UNION ALL
+            SELECT page_titles.namespace, page_titles.title, NULL, if(leads.namespace = 0, leads.title, '')
+            FROM sql_redirect AS leads JOIN page_titles USING (page_id) WHERE is_redirect
+        ) ANTI JOIN main_pages USING (title)
         WHERE namespace = 0 GROUP BY title""")
     for _ in range(_REDIRECT_ROUNDS):
         moved = scalar(
@@ -59,10 +66,11 @@ def _resolve_redirects(database: duckdb.DuckDBPyConnection) -> None:
 def _number_entities(build: Build, database: duckdb.DuckDBPyConnection) -> None:
     qualifiers = [f" ({qualifier})" for qualifier in build.language.wikitext.disambiguation_qualifiers]
     named_as_disambiguation = " OR ".join(["false", *(f"ends_with(title, {literal(end)})" for end in qualifiers)])
+    flagged = "SELECT title FROM sql_page JOIN sql_page_props USING (page_id) WHERE namespace = 0 AND disambiguation"
     database.execute(f"""
         CREATE TABLE targets AS
         SELECT title, coalesce(links, 0) AS links, coalesce(kept_links, 0) AS kept_links, page_id, article,
-            coalesce(is_disambiguation, {named_as_disambiguation}) AS is_disambiguation
+            coalesce(is_disambiguation, {named_as_disambiguation} OR title IN ({flagged})) AS is_disambiguation
         FROM (
             SELECT coalesce(hops.target, uses.target) AS title,
                 coalesce(sum(count), 0)::UINTEGER AS links, coalesce(sum(kept_count), 0)::UINTEGER AS kept_links

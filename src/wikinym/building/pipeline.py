@@ -108,8 +108,10 @@ def _run_stages(
     import duckdb
 
     from wikinym.building.build import Build
+    from wikinym.building.ids import check_outside_data
     from wikinym.building.stages import STAGES
 
+    check_outside_data(settings)
     manifest = progress.manifest
     state = Build(
         workspace.folder, workspace.scratch, settings, inputs.files, inputs.site, inputs.language, runner, manifest, notify

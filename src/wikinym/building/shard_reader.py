@@ -1,6 +1,7 @@
 """A worker's part of the stage `read`: one shard of the dump to its Parquet files."""
 
 import zlib
+from bisect import bisect_left
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args, get_origin
@@ -19,6 +20,8 @@ from wikinym.text.tokens import Tokens
 from wikinym.wikitext.page import ParsedPage
 from wikinym.wikitext.parser import Parser
 
+# In the scratch folder: the sorted 64-bit ids of the pages that the SQL tables mark as disambiguation pages.
+DISAMBIGUATION_IDS = "disambiguation_ids"
 # The draw of a page that is never withheld.
 NO_DRAW = 2**32 - 1
 # Small enough that reading one article takes a millisecond or two.
@@ -78,8 +81,12 @@ class ShardReader:
         tokens = Tokens(self.language)
         schema = _ARTICLES.append(pa.field("wikitext", pa.string())) if self.keep_wikitext else _ARTICLES
         articles, pages, uses = [], [], _NameUses()
+        flagged = memoryview((self.scratch / DISAMBIGUATION_IDS).read_bytes()).cast("q")
         for page in read_pages(shard, self.site):
             parsed = parser.parse(page.title, page.text)
+            place = bisect_left(flagged, page.id)
+            if parsed.kind != "redirect" and page.id in flagged[place : place + 1]:
+                parsed.kind = "disambiguation"
             row = msgspec.structs.asdict(parsed) | {"page_id": page.id or None, "title": page.title}
             redirect = _redirect_target(parser, page, parsed)
             if page.namespace != 0 or redirect is not None:

@@ -3,14 +3,20 @@
 from collections.abc import Callable
 
 from wikinym.building.build import Build
+from wikinym.building.categories import make_categories
 from wikinym.building.counting import count_usage
 from wikinym.building.entities import make_entities
+from wikinym.building.ids import make_ids
 from wikinym.building.names import make_names
 from wikinym.building.reading import read_dump
+from wikinym.building.sql_tables import read_sql_tables
 
 STAGES: dict[str, Callable[[Build], None]] = {
+    "sql": read_sql_tables,
     "read": read_dump,
     "entities": make_entities,
+    "ids": make_ids,
+    "categories": make_categories,
     "names": make_names,
     "count": count_usage,
 }

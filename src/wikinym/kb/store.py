@@ -2,6 +2,7 @@
 
 import os
 import zlib
+from bisect import bisect_left
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -83,6 +84,15 @@ class KnowledgeBase:
 
             row = self._entity_by_title.get(normalise_title(title, self.language))
         return row
+
+    def find_wikidata(self, wikidata_id: str) -> int | None:
+        """The row of the entity with this Wikidata id, such as "Q42"."""
+        digits = wikidata_id[1:]
+        if not (wikidata_id.startswith(("Q", "q")) and digits.isascii() and digits.isdigit() and len(digits) <= 10):
+            return None
+        ids, number = self.array("wikidata_ids"), int(digits)
+        place = bisect_left(ids, number)
+        return self.array("wikidata_entities")[place] if place < len(ids) and ids[place] == number else None
 
     def first_sentence(self, entity: int) -> str | None:
         article = self.array("entity_article")[entity]

@@ -1,0 +1,45 @@
+"""The stage `categories`: the category graph, from the wikitext and from the SQL tables."""
+
+from wikinym.building.build import Build, parquet, scalar, write_query
+from wikinym.building.sql_tables import add_sql_views
+from wikinym.sources.dumps.pages import CATEGORY
+
+
+def make_categories(build: Build) -> None:
+    with build.sql() as database:
+        add_sql_views(build, database)
+        database.execute(f"""
+            CREATE TABLE category_pages AS
+            SELECT title, min(page_id)::UINTEGER AS page_id
+            FROM page_titles WHERE namespace = {CATEGORY} GROUP BY title;
+
+            CREATE VIEW sql_links AS
+            SELECT page_id, coalesce(links.title, sql_linktarget.title) AS parent
+            FROM sql_categorylinks AS links LEFT JOIN sql_linktarget USING (target_id);
+
+            CREATE TABLE members AS
+            SELECT unnest(categories) AS parent, article, NULL::VARCHAR AS child FROM articles
+            UNION ALL SELECT unnest(categories), NULL, title FROM pages WHERE namespace = {CATEGORY}
+            UNION ALL SELECT parent, article, NULL FROM sql_links JOIN articles USING (page_id)
+            UNION ALL SELECT parent, NULL, title FROM sql_links JOIN category_pages USING (page_id);
+
+            CREATE TABLE numbered AS
+            SELECT (row_number() OVER (ORDER BY title) - 1)::INTEGER AS category, title, page_id,
+                coalesce(page_id IN (SELECT page_id FROM sql_page_props WHERE hidden), false) AS hidden
+            FROM (SELECT parent AS title FROM members UNION SELECT title FROM category_pages)
+            LEFT JOIN category_pages USING (title) WHERE title IS NOT NULL""")
+        write_query(database, "FROM numbered ORDER BY category", build.table("categories"))
+        links = """
+            SELECT DISTINCT parents.category, article, children.category AS subcategory
+            FROM members JOIN numbered AS parents ON parent = parents.title
+            LEFT JOIN numbered AS children ON child = children.title ORDER BY ALL"""
+        write_query(database, links, build.table("category_links"))
+        for name in ("categories", "category_links"):
+            build.manifest.counts[name] = scalar(database, f"SELECT count(*) FROM {parquet(build.table(name))}")
+        if "linktarget" not in build.files.tables and (
+            unnamed := scalar(database, "SELECT count(*) FROM sql_categorylinks WHERE title IS NULL")
+        ):
+            build.say(
+                f"{unnamed:,} rows of {build.files.tables['categorylinks'].name} name their category by a number, "
+                "and are left out. Put linktarget.sql.gz of the same run beside it."
+            )

@@ -1,0 +1,149 @@
+"""The stage `ids`: each entity's Wikidata and Freebase ids, its language links, and its classes in outside data."""
+
+from functools import partial
+from pathlib import Path
+
+import duckdb
+import numpy as np
+
+from wikinym.building.build import Build, batches, literal, parquet, scalar, write_query
+from wikinym.building.conversion import Conversion, convert_all
+from wikinym.building.settings import BuildSettings
+from wikinym.building.sql_tables import add_sql_views
+from wikinym.kb.articles import shard_file
+from wikinym.kb.writing import array_writer, new_array
+from wikinym.sources import dbpedia, wikidata
+from wikinym.sources.dumps.pages import CATEGORY, TEMPLATE
+
+
+def check_outside_data(settings: BuildSettings) -> None:
+    """Refuse a wrong file now, and not after the whole dump has been read."""
+    if settings.wikidata:
+        wikidata.plan_wikidata(settings.wikidata)
+    for path in settings.dbpedia:
+        next(dbpedia.read_dbpedia(path))
+
+
+def make_ids(build: Build) -> None:
+    items, statements = _convert_outside_data(build)
+    with build.sql() as database:
+        add_sql_views(build, database)
+        database.execute(f"""
+            CREATE VIEW items AS FROM {parquet(items)};
+            CREATE VIEW dbpedia AS FROM {parquet(statements)};
+            CREATE TABLE known_titles AS
+            SELECT title, entity, false AS by_redirect FROM entities
+            UNION ALL SELECT title, entity, true FROM redirects""")
+        _write_ids(build, database)
+        _write_index(build, database)
+        _write_language_links(build, database)
+        _write_dbpedia_classes(build, database)
+
+
+def _convert_outside_data(build: Build) -> tuple[Path, Path]:
+    """Gives the folders of Wikidata's items and of DBpedia's statements."""
+    items, statements = build.scratch / "wikidata", build.scratch / "dbpedia"
+    shards = wikidata.plan_wikidata(build.settings.wikidata) if build.settings.wikidata else []
+    conversions = [
+        Conversion(statements / shard_file(0), dbpedia.SCHEMA),
+        Conversion(items / shard_file(0), wikidata.SCHEMA),
+    ]
+    for number, path in enumerate(build.settings.dbpedia, 1):
+        read = partial(dbpedia.read_dbpedia, path)
+        conversions.append(Conversion(statements / shard_file(number), dbpedia.SCHEMA, path, read))
+    for number, shard in enumerate(shards, 1):
+        read = partial(wikidata.read_wikidata, shard, build.site.wiki)
+        conversions.append(Conversion(items / shard_file(number), wikidata.SCHEMA, shard.source, read))
+    convert_all(build.runner, conversions, "Reading Wikidata and DBpedia")
+    return items, statements
+
+
+def _write_ids(build: Build, database: duckdb.DuckDBPyConnection) -> None:
+    database.execute("""
+        CREATE TABLE matches AS
+        WITH claims AS (
+            SELECT title, wikidata, 0 AS source FROM sql_page_props JOIN page_titles USING (page_id)
+            WHERE namespace = 0 AND wikidata IS NOT NULL
+            UNION ALL SELECT title, wikidata, 1 FROM items
+        ), best AS (
+            SELECT DISTINCT entity, wikidata, source + 2 * by_redirect::INTEGER AS doubt
+            FROM claims JOIN known_titles USING (title)
+            QUALIFY doubt = min(doubt) OVER (PARTITION BY entity)
+        ), single AS (
+            -- Redirects with items of their own stand for parts of a page, such as the members of a band.
+            SELECT entity, min(wikidata) AS wikidata, min(doubt) AS doubt FROM best GROUP BY entity HAVING count(*) = 1
+        )
+        SELECT min((doubt, entity))[2] AS entity, wikidata FROM single GROUP BY wikidata;
+
+        CREATE VIEW matched_items AS FROM matches JOIN items USING (wikidata) WHERE title IS NOT NULL""")
+    tables = {
+        "ids": """
+            SELECT entity, wikidata, min(freebase) AS freebase, min(gender) AS gender
+            FROM matches LEFT JOIN items USING (wikidata) GROUP BY ALL""",
+        "wikidata_classes": "SELECT DISTINCT entity, unnest(classes) AS class FROM matched_items",
+        "wikidata_subclasses": "SELECT DISTINCT wikidata AS class, unnest(parents) AS parent FROM items",
+    }
+    for name, query in tables.items():
+        write_query(database, f"{query} ORDER BY ALL", build.table(name))
+    build.manifest.counts["wikidata_ids"] = scalar(database, "SELECT count(*) FROM matches")
+    if build.settings.wikidata and not scalar(database, "SELECT EXISTS (FROM matched_items)"):
+        build.say(f"No item in {build.settings.wikidata.name} has a sitelink to an entity of {build.site.wiki}.")
+
+
+def _write_index(build: Build, database: duckdb.DuckDBPyConnection) -> None:
+    with (
+        new_array(build.folder, "entity_wikidata", np.uint32, build.manifest.counts["entities"]) as by_entity,
+        array_writer(build.folder, "wikidata_ids", np.uint32) as append_ids,
+        array_writer(build.folder, "wikidata_entities", np.uint32) as append_entities,
+    ):
+        for batch in batches(database, "SELECT wikidata, entity FROM matches ORDER BY wikidata"):
+            ids, entities = (column.to_numpy() for column in batch.columns)
+            by_entity[entities] = ids
+            append_ids(ids)
+            append_entities(entities)
+
+
+def _write_language_links(build: Build, database: duckdb.DuckDBPyConnection) -> None:
+    links = "unnest(language_codes), unnest(language_titles)"
+    prefixes = ", ".join(f"({key}, {literal(build.site.namespaces[key])})" for key in (TEMPLATE, CATEGORY))
+    # As on the wiki, an inline link overrides Wikidata. The SQL table has the outcome of both.
+    query = f"""
+        WITH links (source, namespace, title, code, foreign_title) AS (
+            SELECT 0, namespace, title, code, foreign_title
+            FROM sql_langlinks JOIN page_titles USING (page_id) WHERE NOT is_redirect
+            UNION ALL SELECT 1, 0, title, {links} FROM articles
+            UNION ALL SELECT 1, namespace, title, {links} FROM pages WHERE redirect IS NULL
+            UNION ALL SELECT 2, 0, entities.title, {links} FROM matched_items JOIN entities USING (entity)
+            UNION ALL SELECT 2, namespace, substr(title, length(prefix) + 2), {links}
+            FROM items JOIN (VALUES {prefixes}) AS prefixes (namespace, prefix) ON split_part(title, ':', 1) = prefix
+        )
+        SELECT namespace, links.title, entity, code, foreign_title
+        FROM links LEFT JOIN entities ON entities.title = if(namespace = 0, links.title, NULL)
+        WHERE (namespace != 0 OR entity IS NOT NULL) AND code != {literal(wikidata.language_code(build.site.wiki))}
+        QUALIFY row_number() OVER (PARTITION BY namespace, links.title, code ORDER BY source, foreign_title) = 1
+        ORDER BY namespace, entity, links.title, code"""
+    write_query(database, query, build.table("language_links"))
+    count = scalar(database, f"SELECT count(*) FROM {parquet(build.table('language_links'))}")
+    build.manifest.counts["language_links"] = count
+
+
+def _write_dbpedia_classes(build: Build, database: duckdb.DuckDBPyConnection) -> None:
+    # A page that became a redirect may have been renamed, or merged into something of another kind.
+    classes = f"""
+        WITH found AS MATERIALIZED (
+            SELECT entity, class, if(by_redirect, 2, 0) AS doubt
+            FROM dbpedia JOIN known_titles USING (title) WHERE code = {literal(build.site.code)}
+            UNION ALL
+            SELECT entity, class, 1 FROM dbpedia JOIN {parquet(build.table("language_links"))} AS links
+            ON dbpedia.code = links.code AND dbpedia.title = foreign_title WHERE namespace = 0
+        ), best AS (
+            SELECT entity, min(doubt) AS doubt FROM found GROUP BY entity
+        )
+        SELECT DISTINCT entity, class FROM found JOIN best USING (entity, doubt) ORDER BY ALL"""
+    write_query(database, classes, build.table("dbpedia_classes"))
+    subclasses = "SELECT DISTINCT class, parent FROM dbpedia WHERE parent IS NOT NULL ORDER BY ALL"
+    write_query(database, subclasses, build.table("dbpedia_subclasses"))
+    if build.settings.dbpedia and not scalar(
+        database, f"SELECT count(*) FROM {parquet(build.table('dbpedia_classes'))}"
+    ):
+        build.say(f"No instance type in the DBpedia files is about an entity of {build.site.wiki}.")
