@@ -106,7 +106,7 @@ def write_query(database: duckdb.DuckDBPyConnection, query: str, path: Path) -> 
 
 def batches(database: duckdb.DuckDBPyConnection, query: str) -> Iterator[pa.RecordBatch]:
     """Stream a query's rows. No other query may run on the database meanwhile."""
-    yield from database.execute(query).to_arrow_reader(BATCH_ROWS)
+    yield from database.sql(query).to_arrow_reader(BATCH_ROWS)
 
 
 def scalar(database: duckdb.DuckDBPyConnection, query: str) -> Any:

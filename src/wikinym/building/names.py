@@ -80,7 +80,7 @@ def _add_keys(build: Build, database: duckdb.DuckDBPyConnection) -> None:
         return batch
 
     path = build.scratch / "keyed_names.parquet"
-    empty = pa.RecordBatch.from_pylist([], database.execute("FROM candidates LIMIT 0").to_arrow_table().schema)
+    empty = pa.RecordBatch.from_pylist([], database.sql("FROM candidates LIMIT 0").to_arrow_table().schema)
     with pq.ParquetWriter(path, with_keys(empty).schema, compression="lz4", use_dictionary=False) as writer:
         for batch in batches(database, "FROM candidates"):
             writer.write_batch(with_keys(batch))

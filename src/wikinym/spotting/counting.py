@@ -31,7 +31,7 @@ class Tally:
     def _grow(self) -> cython.int:
         old_memory, old_entries = self.memory, self.entries
         old_size: uint64_t = self.size
-        self.size, self.memory = max(1024, 4 * old_size), Buffer()
+        self.size, self.memory = 4 * old_size if old_size else 1024, Buffer()
         self.entries = cython.cast(cython.pointer[Entry], self.memory.zeroed(self.size * cython.sizeof(Entry)))
         slot: uint64_t
         for slot in range(old_size):
