@@ -6,6 +6,7 @@ import typer
 
 from wikinym.cli.convert import convert
 from wikinym.cli.evaluate import evaluate
+from wikinym.cli.build import build
 from wikinym.errors import WikinymError
 
 app = typer.Typer(
@@ -16,6 +17,7 @@ app = typer.Typer(
 )
 app.command()(evaluate)
 app.command()(convert)
+app.command()(build)
 
 
 def main() -> None:
