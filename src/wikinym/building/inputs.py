@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,11 +60,12 @@ def gather_inputs(
     date: str | None,
     mirror: str | None,
     progress: bool,
+    notify: Callable[[str], None],
 ) -> Inputs:
     for path in settings.side_files():
         if not path.is_file():
             raise WikinymError(f"{path} is not a file.")
-    files = find_files([_located(source, date, mirror, progress) for source in sources])
+    files = find_files([_located(source, date, mirror, progress, notify) for source in sources])
     site = read_site(files)
     chosen = _choose_language(files, site, settings, language)
     subdomain = site.wiki.removesuffix("wiki").replace("_", "-") or chosen.code
@@ -76,12 +78,14 @@ def gather_inputs(
     return Inputs(files, site, chosen)
 
 
-def _located(source: PathLike, date: str | None, mirror: str | None, progress: bool) -> Path:
+def _located(
+    source: PathLike, date: str | None, mirror: str | None, progress: bool, notify: Callable[[str], None]
+) -> Path:
     if isinstance(source, str) and not Path(source).exists():
         from wikinym.sources.download import download, is_wiki_name
 
         if is_wiki_name(source):
-            source = download(source, date=date, mirror=mirror, progress=progress)
+            source = download(source, date=date, mirror=mirror, progress=progress, say=notify)
     return Path(source).resolve()
 
 

@@ -68,7 +68,9 @@ def build(
     workspace = Workspace(Path(output))
     with workspace.claimed(), Runner(workers, memory, cluster, progress) as runner:
         current = workspace.current()
-        inputs = gather_inputs(_listed(source), settings, language, date=date, mirror=mirror, progress=progress)
+        inputs = gather_inputs(
+            _listed(source), settings, language, date=date, mirror=mirror, progress=progress, notify=notify
+        )
         manifest = inputs.manifest(settings)
         if current is None or current.recipe != manifest.recipe or not _is_whole(workspace.output):
             _run_stages(workspace, inputs, settings, manifest, runner, notify)

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from wikinym.cli.convert import convert
+from wikinym.cli.download import download
 from wikinym.cli.evaluate import evaluate
 from wikinym.cli.build import build
 from wikinym.errors import WikinymError
@@ -15,6 +16,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(download)
 app.command()(evaluate)
 app.command()(convert)
 app.command()(build)
