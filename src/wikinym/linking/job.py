@@ -12,7 +12,7 @@ from wikinym.formats.annotated import Namespace, WriteOptions, Writer
 from wikinym.formats.files import absolute, compress
 from wikinym.formats.inputs import version_of
 from wikinym.formats.records import BadRecord, Chunk, Reading, as_document
-from wikinym.linking import Linker, load
+from wikinym.linking.linker import Linker, load
 
 # The suffix for a new file, by format.
 OUTPUT_SUFFIXES = {

@@ -9,13 +9,13 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import PurePosixPath
 from typing import BinaryIO
 
 import filelock
 import msgspec
 
+from wikinym import __version__
 from wikinym.errors import WikinymError
 from wikinym.formats.files import create, create_stored, file_system, is_url, open_bytes, split_name
 from wikinym.formats.inputs import INCOMPLETE, InputFile, version_of
@@ -54,7 +54,7 @@ class _Receipt(msgspec.Struct):
 def plan_shards(job: Job, inputs: list[InputFile], folder: str) -> list[Shard]:
     if stream := next((source for source in inputs if source.size is None), None):
         raise WikinymError(f"{stream.name} is a stream, so it cannot go to an output folder. Give -o a file's name.")
-    settings = msgspec.json.encode([job, _program_version()])
+    settings = msgspec.json.encode([job, __version__])
     suffix = OUTPUT_SUFFIXES[job.output.format] + job.output.compression
     return [
         Shard(
@@ -175,13 +175,6 @@ def _output_stems(inputs: list[InputFile]) -> list[str]:
         if (other := seen.setdefault(stem, source)) is not source:
             raise WikinymError(f"{other.name} and {source.name} would have the same output. Link them separately.")
     return stems
-
-
-def _program_version() -> str:
-    try:
-        return version("wikinym")
-    except PackageNotFoundError:
-        return ""
 
 
 def _digest(data: bytes) -> str:
