@@ -1,0 +1,187 @@
+"""The stage `types`: whether each entity is a name, its type and gender, and what its page calls it."""
+
+import shutil
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from wikinym.building.build import Build, batches, parquet, scalar
+from wikinym.classification.categories import category_names
+from wikinym.classification.evidence import EvidenceFolder, entity_blocks
+from wikinym.classification.genders import add_genders_by_given_name
+from wikinym.classification.labels import CLASSES, GENDERS, Known, Source
+from wikinym.classification.ontologies import add_dbpedia, add_wikidata
+from wikinym.classification.other_wiki import add_other_wiki
+from wikinym.classification.prediction import can_guess_types, decide, score_entities
+from wikinym.classification.seed_files import read_seeds, shipped_seeds
+from wikinym.classification.seeding import read_wiki
+from wikinym.classification.training import Floats, fit
+from wikinym.errors import WikinymError
+from wikinym.kb.store import KnowledgeBase
+from wikinym.kb.writing import new_array, write_array, write_strings
+from wikinym.languages import Language, load_language
+from wikinym.runner.files import atomic
+from wikinym.wikitext.titles import normalise_title
+
+# Nearly every wiki links to this one, so its rules serve a language that has none.
+_PIVOT_LANGUAGE = "en"
+_CATEGORY_NAMESPACE = 14
+
+
+def make_types(build: Build) -> None:
+    kb = build.kb()
+    english = load_language(_PIVOT_LANGUAGE)
+    folder = EvidenceFolder(build.scratch / "types")
+    folder.path.mkdir(exist_ok=True)
+    with build.sql() as database:
+        known = read_wiki(database, kb, english, folder, build.runner)
+        _add_outside_sources(build, database, kb, known)
+        _add_seed_categories(build, database, kb, english, known)
+        with build.timed("train"):
+            model = fit(folder, known.labels)
+        _write_decisions(build, database, kb, known, score_entities(folder, model, build.runner))
+        descriptions = {
+            column: _write_description(build, database, folder, column, strings)
+            for column, strings in (("infobox", "infoboxes"), ("head_noun", "head_nouns"))
+        }
+    _write_table(build, known, descriptions)
+    shutil.rmtree(folder.path)
+
+
+def _add_outside_sources(build: Build, database: duckdb.DuckDBPyConnection, kb: KnowledgeBase, known: Known) -> None:
+    if build.settings.types_from:
+        other = KnowledgeBase(build.settings.types_from)
+        for table in ("ids", "language_links"):
+            database.execute(f"CREATE VIEW their_{table} AS FROM {parquet(other.table(table))}")
+        shared = build.manifest.counts["entities_in_other_wiki"] = add_other_wiki(database, kb, other, known)
+        if not shared:
+            build.say(
+                f"No type was carried over from {other.folder}: no language link or Wikidata id joins it to this wiki. "
+                "Put the langlinks or page_props table beside the dump."
+            )
+    if build.settings.wikidata:
+        add_wikidata(database, known)
+    if build.settings.dbpedia:
+        add_dbpedia(database, known)
+
+
+def _add_seed_categories(
+    build: Build, database: duckdb.DuckDBPyConnection, kb: KnowledgeBase, english: Language, known: Known
+) -> None:
+    own_file = build.settings.seeds
+    if not own_file and not scalar(database, "SELECT count(subcategory) FROM category_links"):
+        return  # the shipped seeds stand high in the category graph, and hold next to no article themselves
+    seeds = read_seeds(own_file) if own_file else shipped_seeds(build.language.types, english.types)
+    titles = [[_category_title(build, name) for name in seed.categories] for seed in seeds.types.values()]
+    rows = category_names(database, [title for group in titles for title in group], english)
+    if own_file:
+        missing = sorted({title for group in titles for title in group} - rows.keys())
+        if not rows:
+            raise WikinymError(f"This wiki has none of the categories in {own_file}, such as {missing[0]!r}.")
+        if missing:
+            build.say(f"This wiki lacks {len(missing)} of the categories in {own_file}: {', '.join(missing[:10])}")
+    if rows:
+        from wikinym.classification.category_types import add_category_types  # SciPy is slow to load
+
+        roots = [[row for title in group for row in rows.get(title, [])] for group in titles]
+        build.report("bootstrapping", add_category_types(database, kb, seeds, roots, known, users_own=bool(own_file)))
+
+
+def _category_title(build: Build, name: str) -> str:
+    """A seed may be written as in a link or an address: with its namespace, or with underscores."""
+    prefix, _, rest = name.partition(":")
+    if prefix.strip().casefold() in ("category", build.site.namespaces.get(_CATEGORY_NAMESPACE, "category").casefold()):
+        name = rest
+    return normalise_title(name, build.language, build.site.first_letter)
+
+
+def _write_decisions(
+    build: Build, database: duckdb.DuckDBPyConnection, kb: KnowledgeBase, known: Known, scores: Floats
+) -> None:
+    """Write the arrays by entity. `known` is left with the sources, genders and fine types that were kept."""
+    guess_types = can_guess_types(known.labels)
+    if not guess_types:
+        build.say(
+            "This wiki gave too few examples of types to learn from, so most names have none. Put its langlinks table "
+            "beside the dump (wikinym download fetches it), or give --seeds, --types-from, --wikidata or --dbpedia."
+        )
+    types, is_name, confidences = np.zeros((3, kb.entity_count), np.uint8)
+    for block in entity_blocks(kb):
+        rows = slice(block.start, block.stop)
+        decided = decide(scores[rows], known.labels[rows], known.sources[rows], guess_types=guess_types)
+        types[rows], known.sources[rows] = decided.types, decided.sources
+        is_name[rows], confidences[rows] = np.rint(255 * decided.name_probabilities), np.rint(255 * decided.confidences)
+    is_person = types == CLASSES.index("PER")
+    known.genders[~is_person & ((types != 0) | (is_name < 128))] = 0
+    add_genders_by_given_name(database, build.language.types, np.flatnonzero(is_person), known)
+    arrays = {
+        "type": types,
+        "is_name": is_name,
+        "type_confidence": confidences,
+        "gender": known.genders,
+        "fine_type": known.fine_types,
+    }
+    for name, values in arrays.items():
+        write_array(build.folder, f"entity_{name}", values)
+    write_strings(build.folder, "fine_types", [pa.array(list(known.fine_type_rows))])
+
+    by_type = dict(zip(CLASSES, np.bincount(types, minlength=len(CLASSES)).tolist(), strict=True))
+    concepts = int((is_name < 128).sum())
+    build.report("types", by_type | {"concept": concepts, "untyped": by_type["concept"] - concepts})
+    by_source = np.bincount(known.sources[types != 0], minlength=len(Source)).tolist()
+    build.report(
+        "type_sources", {source.name.lower(): count for source, count in zip(Source, by_source, strict=True) if count}
+    )
+
+
+def _write_description(
+    build: Build, database: duckdb.DuckDBPyConnection, folder: EvidenceFolder, column: str, strings: str
+) -> pa.Array:
+    """Write the column's distinct values and each entity's row among them, and return the values."""
+    pages = parquet(folder.descriptions)
+    database.execute(f"""
+        CREATE TABLE {strings} AS SELECT (row_number() OVER (ORDER BY {column}))::INTEGER AS row, {column}
+        FROM {pages} WHERE {column} != '' GROUP BY {column}""")
+    distinct = batches(database, f"SELECT {column} FROM {strings} ORDER BY row")
+    values = pa.concat_arrays([pa.nulls(1, pa.string()), *(batch[column] for batch in distinct)])
+    write_strings(build.folder, strings, [values])
+    with new_array(build.folder, f"entity_{column}", np.uint32, build.manifest.counts["entities"]) as rows:
+        for batch in batches(database, f"SELECT entity, row FROM {pages} JOIN {strings} USING ({column})"):
+            rows[batch["entity"].to_numpy()] = batch["row"].to_numpy()
+    return values
+
+
+def _write_table(build: Build, known: Known, descriptions: dict[str, pa.Array]) -> None:
+    kb = build.kb()
+    named = {
+        "type": pa.array([None, *CLASSES[1:]]),
+        "fine_type": pa.array([name or None for name in known.fine_type_rows], pa.string()),
+        "gender": pa.array(GENDERS),
+        **descriptions,
+    }
+    sources = pa.array([source.name.lower() for source in Source])
+
+    def block_of(block: range) -> pa.RecordBatch:
+        def array(name: str) -> np.ndarray:
+            return np.asarray(kb.array(f"entity_{name}"))[block.start : block.stop]
+
+        columns = {name: values.take(array(name)) for name, values in named.items()}
+        return pa.record_batch(
+            {
+                "entity": np.arange(block.start, block.stop, dtype=np.int32),
+                "is_name": array("is_name") >= 128,
+                "type": columns.pop("type"),
+                "confidence": pa.array(array("type_confidence") / np.float32(255), mask=array("type") == 0),
+                "source": sources.take(known.sources[block.start : block.stop]),
+                **columns,
+            }
+        )
+
+    with (
+        atomic(build.table("types")) as path,
+        pq.ParquetWriter(path, block_of(range(0)).schema, compression="zstd") as file,
+    ):
+        for block in entity_blocks(kb):
+            file.write_batch(block_of(block))

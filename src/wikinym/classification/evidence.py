@@ -1,0 +1,244 @@
+"""One pass over a shard of articles, or over a range of titles: rule votes, and features in files for the classifier."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from wikinym.classification import features, rules
+from wikinym.classification.labels import ANY, PER, Labels, Rows
+from wikinym.kb.articles import ArticleStore, shard_file
+from wikinym.kb.store import KnowledgeBase
+from wikinym.runner.files import atomic
+
+View = Literal["title", "page", "links"]
+VIEWS: tuple[View, ...] = ("title", "page", "links")
+
+# About this many of an entity's links are read. More would tell little more.
+_LINKS_READ = 16
+_TITLES_AT_ONCE = 250_000
+_CASE_CHARACTERS = 6000
+_GENDER_CHARACTERS = 1200
+_COLUMNS = (
+    *("title", "kind", "first_sentence", "text", "categories", "templates", "infobox", "heading_starts", "item_starts"),
+    *("link_starts", "link_ends", "link_targets", "link_italics", "other_anchors", "other_targets", "other_fields"),
+)
+
+
+@dataclass(frozen=True)
+class EvidenceFolder:
+    """Arrow files with the columns `entity` and `features`. Those of links also have their neighbours' entities."""
+
+    path: Path
+
+    def write(self, view: View, part: int, rows: pa.RecordBatch) -> None:
+        with atomic(self.path / f"{view}-{part:05}.arrow") as path, pa.ipc.new_file(path, rows.schema) as file:
+            file.write_batch(rows)
+
+    def files(self, view: View) -> list[Path]:
+        return sorted(self.path.glob(f"{view}-*.arrow"))
+
+    @property
+    def descriptions(self) -> Path:
+        """A folder of Parquet files with each page's `entity`, `infobox` and `head_noun`."""
+        return self.path / "descriptions"
+
+    def save(self, name: str, array: NDArray[Any]) -> None:
+        np.save(self.path / f"{name}.npy", array)
+
+    def new_table(self, name: str, row_count: int, columns: int) -> NDArray[np.float32]:
+        """Zeros on disk, for what has a row for each entity."""
+        return np.asarray(np.memmap(self.path / name, np.float32, "w+", shape=(row_count, columns)))
+
+    def load(self, name: str) -> NDArray[Any]:
+        return np.load(self.path / f"{name}.npy", mmap_mode="r")
+
+
+def read_evidence(path: Path) -> pa.RecordBatch:
+    with pa.memory_map(str(path)) as file:
+        return pa.ipc.open_file(file).get_batch(0)
+
+
+@dataclass
+class ShardFindings:
+    # By page.
+    entities: Rows
+    votes: rules.Votes
+    is_article: NDArray[np.bool_]
+    genders: Labels
+    # Entities, some of them more than once, and how far case in this shard says "name" (above 0) or "concept".
+    cased: Rows
+    case_balance: Rows
+
+
+def entity_blocks(kb: KnowledgeBase) -> list[range]:
+    return [
+        range(kb.entity_count)[start : start + _TITLES_AT_ONCE] for start in range(0, kb.entity_count, _TITLES_AT_ONCE)
+    ]
+
+
+def titles_of(kb: KnowledgeBase, entities: range) -> pa.Array:
+    buffers = [None, pa.py_buffer(kb.array("titles.offsets")), pa.py_buffer(kb.array("titles.bytes"))]
+    return pa.Array.from_buffers(pa.large_string(), len(entities), buffers, offset=entities.start)
+
+
+def read_titles(kb: KnowledgeBase, folder: EvidenceFolder, entities: range) -> rules.Votes:
+    titles = titles_of(kb, entities)
+    lists = features.title_features(_strings(titles), folder.load("word_cases"))
+    folder.write("title", entities.start // _TITLES_AT_ONCE, _table(np.arange(entities.start, entities.stop), lists))
+    return rules.Rules(kb.language.types).title_votes(titles)
+
+
+def read_shard(kb: KnowledgeBase, folder: EvidenceFolder, templates: Mapping[str, int], shard: int) -> ShardFindings:
+    """`templates` has the labels of templates whose English names match a rule."""
+    pages = next(ArticleStore(kb).batches(_COLUMNS, shard))
+    entities = np.asarray(kb.array("article_entity"))[pages["article"].to_numpy()]
+    pages, entities = pages.filter(entities >= 0), entities[entities >= 0]
+    language = rules.Rules(kb.language.types)
+    nouns = language.head_nouns(pages["first_sentence"])
+    votes = _page_votes(language, pages, nouns, templates)
+    with atomic(folder.descriptions / shard_file(shard)) as path:
+        pq.write_table(pa.table({"entity": entities, "infobox": pages["infobox"], "head_noun": nouns}), path)
+
+    texts, infoboxes = _strings(pages["text"]), _strings(pages["infobox"])
+    lists = features.page_features(
+        _strings(pages["first_sentence"]),
+        _strings(nouns),
+        infoboxes,
+        pages["categories"].to_pylist(),
+        pages["templates"].to_pylist(),
+    )
+    folder.write("page", shard, _table(entities, lists))
+    prose, prose_case = _prose_links(kb, pages, texts, infoboxes)
+    others, other_case = _other_links(kb, pages)
+    links = pa.concat_batches([prose, others])
+    folder.write("links", shard, links)
+
+    labels = rules.elected(votes)
+    (people,) = np.nonzero(np.where(labels, labels, ANY) & PER)
+    genders = np.zeros(len(pages), np.uint8)
+    genders[people] = language.text_genders(pa.array([texts[row][:_GENDER_CHARACTERS] for row in people], pa.string()))
+    cased = np.concatenate([entities, links["entity"].to_numpy()])
+    own_case = np.array(list(map(_own_case, _strings(pages["title"]), texts)), np.int8)
+    balance = np.concatenate([own_case, prose_case, other_case])
+    is_article = pc.equal(pages["kind"], "article").to_numpy(zero_copy_only=False)
+    return ShardFindings(entities, votes, is_article, genders, cased[balance != 0], balance[balance != 0])
+
+
+def _page_votes(
+    language: rules.Rules, pages: pa.RecordBatch, nouns: pa.Array, translated: Mapping[str, int]
+) -> rules.Votes:
+    templates = pages["templates"].flatten()
+    rows = pc.index_in(templates, pa.array(translated, templates.type)).fill_null(len(translated)).to_numpy()
+    by_template = language.templates(templates) | np.array([*translated.values(), 0], np.uint8)[rows]
+    return (
+        rules.votes_for(language.infoboxes(pages["infobox"]), rules.INFOBOX_VOTES)
+        + rules.votes_for(rules.any_of(pages["templates"], by_template), rules.TEMPLATE_VOTES)
+        + rules.votes_for(language.nouns(nouns), rules.NOUN_VOTES)
+        + rules.votes_for(language.first_sentences(pages["first_sentence"]), rules.SENTENCE_VOTES)
+    )
+
+
+def _own_case(title: str, text: str) -> int:
+    """How a page writes its own title in mid-sentence, on the scale of a link's case."""
+    name = title.partition(" (")[0]
+    lower = name[:1].lower() + name[1:]
+    if lower == name:
+        return 0
+    text = text[:_CASE_CHARACTERS]
+    balance = text.count(f" {name}") - text.count(f". {name}") - text.count(f" {lower}")
+    telling = lower.islower() if balance < 0 else name.rpartition(" ")[2][:1].isupper()
+    return max(-6, min(6, 2 * balance)) if telling else 0
+
+
+def _prose_links(
+    kb: KnowledgeBase, pages: pa.RecordBatch, texts: list[str], infoboxes: list[str]
+) -> tuple[pa.RecordBatch, Rows]:
+    targets = pages["link_targets"].flatten()
+    entities = kb.lookup("entity_by_title").get_all(targets)
+    page, starts = _flat(pages["link_starts"])
+    ends = pages["link_ends"].flatten().to_numpy()
+    places = _places(page, starts)
+    headings = np.concatenate([[-1], _places(*_flat(pages["heading_starts"]))])
+    heading = headings[np.searchsorted(headings, places, "right") - 1]
+    items = np.append(_places(*_flat(pages["item_starts"])), np.iinfo(np.int64).max)
+    is_item = items[np.searchsorted(items, places)] == places
+
+    before, after = _neighbours(page)
+    # A link that starts a list item is beside those that start the items around it.
+    (item_links,) = is_item.nonzero()
+    for side, beside in zip((before, after), _neighbours(heading[item_links] + page[item_links]), strict=True):
+        side[item_links] = np.where(beside < 0, -1, item_links[beside])
+
+    kept = _sampled(kb, entities, pages["article"].to_numpy()[page])
+    columns = (
+        page,
+        starts,
+        ends,
+        np.where(before < 0, -1, ends[before]),
+        np.where(after < 0, -1, starts[after]),
+        np.where(heading >> 32 == page, heading & 0xFFFFFFFF, -1),
+        is_item,
+        pages["link_italics"].flatten().to_numpy(zero_copy_only=False),
+    )
+    links = np.stack([column[kept].astype(np.int32) for column in columns], axis=1)
+    articles = kb.language.types.indefinite_articles
+    *lists, case = features.prose_link_features(texts, infoboxes, _strings(targets.take(kept)), links, articles)
+    return _link_table(entities, kept, lists, before, after), case
+
+
+def _other_links(kb: KnowledgeBase, pages: pa.RecordBatch) -> tuple[pa.RecordBatch, Rows]:
+    anchors, targets, fields = (pages[f"other_{name}"].flatten() for name in ("anchors", "targets", "fields"))
+    entities = kb.lookup("entity_by_title").get_all(targets)
+    page = pc.list_parent_indices(pages["other_targets"]).to_numpy()
+    kept = _sampled(kb, entities, pages["article"].to_numpy()[page])
+    *lists, case = features.other_link_features(
+        *(_strings(column.take(kept)) for column in (anchors, targets, fields)),
+        _strings(pages["infobox"].take(page[kept])),
+    )
+    before, after = _neighbours(_places(page, fields.dictionary_encode().indices.to_numpy()))
+    return _link_table(entities, kept, lists, before, after), case
+
+
+def _sampled(kb: KnowledgeBase, entities: Rows, articles: Rows) -> Rows:
+    """Which links to read. The choice depends on the article and the entity alone, not on the shard."""
+    chance = (articles.astype(np.uint32) + entities.astype(np.uint32) * np.uint32(40503)) * np.uint32(2654435761)
+    links = np.asarray(kb.array("entity_links"))[entities]
+    return np.flatnonzero((entities >= 0) & (chance * (links / 2**32) < _LINKS_READ))
+
+
+def _neighbours(groups: Rows) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """For each row, the rows before and after it if they are of its group, or else -1."""
+    before, after = np.full(len(groups), -1), np.full(len(groups), -1)
+    (joined,) = (groups[1:] == groups[:-1]).nonzero()
+    before[joined + 1], after[joined] = joined, joined + 1
+    return before, after
+
+
+def _flat(lists: pa.Array) -> tuple[Rows, Rows]:
+    return pc.list_parent_indices(lists).to_numpy(), lists.flatten().to_numpy()
+
+
+def _places(pages: Rows, positions: Rows) -> NDArray[np.int64]:
+    return pages.astype(np.int64) << 32 | positions
+
+
+def _strings(column: pa.Array) -> list[str]:
+    return column.fill_null("").to_numpy(zero_copy_only=False).tolist()
+
+
+def _table(entities: Rows, lists: Any) -> pa.RecordBatch:
+    return pa.record_batch({"entity": entities.astype(np.int32), "features": pa.ListArray.from_arrays(*lists)})
+
+
+def _link_table(entities: Rows, kept: Rows, lists: Any, before: Rows, after: Rows) -> pa.RecordBatch:
+    table = _table(entities[kept], lists)
+    for name, side in (("before", before[kept]), ("after", after[kept])):
+        table = table.append_column(name, pa.array(np.where(side < 0, -1, entities[side]), pa.int32()))
+    return table

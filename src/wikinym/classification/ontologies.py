@@ -1,0 +1,62 @@
+"""Labels, fine types and genders from the tables that the build made of DBpedia and Wikidata files."""
+
+import tomllib
+from importlib import resources
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from wikinym.classification.labels import CONCEPT, GENDERS, Known, Source, label_of
+from wikinym.classification.queries import columns_of
+
+
+def add_dbpedia(sql: duckdb.DuckDBPyConnection, known: Known) -> None:
+    _add_classes(sql, known, "dbpedia", Source.DBPEDIA)
+    # The finest class is one that no other class of the entity lies below. Without the ontology, the files tell by
+    # their counts: a class is never more frequent than the classes above it.
+    query = """
+        WITH sizes AS (SELECT class, count(*) AS size FROM dbpedia_classes GROUP BY class),
+        leaves AS (
+            SELECT entity, class FROM dbpedia_classes
+            EXCEPT SELECT entity, parent FROM dbpedia_classes JOIN dbpedia_subclasses USING (class)
+        )
+        SELECT entity, arg_min(class, (size, class)) FROM leaves JOIN sizes USING (class) GROUP BY entity ORDER BY entity
+    """
+    for entities, classes in columns_of(sql, query):
+        encoded = classes.dictionary_encode()
+        known.add_fine_types(entities.to_numpy(), encoded.indices.to_numpy(), encoded.dictionary.to_pylist())
+
+
+def add_wikidata(sql: duckdb.DuckDBPyConnection, known: Known) -> None:
+    _add_classes(sql, known, "wikidata", Source.WIKIDATA)
+    # What is itself a class is a concept, unless it is also a language, a car model or the like.
+    for (column,) in columns_of(sql, "SELECT entity FROM ids SEMI JOIN wikidata_subclasses ON wikidata = class"):
+        entities = column.to_numpy()
+        entities = entities[known.sources[entities] != Source.WIKIDATA]
+        known.add_labels(entities, np.full(len(entities), CONCEPT, np.uint8), Source.WIKIDATA)
+    query = f"SELECT entity, list_position({list(GENDERS[1:])}, gender) FROM ids WHERE gender IS NOT NULL"
+    for entities, genders in columns_of(sql, query):
+        known.add_genders(entities.to_numpy(), genders.to_numpy())
+
+
+def _add_classes(sql: duckdb.DuckDBPyConnection, known: Known, ontology: str, source: Source) -> None:
+    """Label each entity by the nearest root above any of its classes."""
+    roots = tomllib.loads(resources.files(__package__).joinpath("classes.toml").read_text("utf-8"))["roots"]
+    ranked = [{"class": name, "rank": rank} for rank, root in enumerate(roots) for name in root[ontology]]
+    sql.register("roots", pa.Table.from_pylist(ranked))
+    sql.execute("CREATE OR REPLACE TEMP TABLE reached AS SELECT class, rank, 0 AS depth FROM roots")
+    step = f"""
+        INSERT INTO reached
+        SELECT below.class, min(rank), $depth + 1
+        FROM {ontology}_subclasses below JOIN reached ON parent = reached.class
+        WHERE depth = $depth AND below.class NOT IN (SELECT class FROM reached) GROUP BY below.class
+    """
+    depth = 0
+    while sql.execute(step, {"depth": depth}).fetchall() != [(0,)]:
+        depth += 1
+
+    labels = np.array([label_of(root["class"]) for root in roots], np.uint8)
+    query = f"SELECT entity, arg_min(rank, (depth, rank)) FROM {ontology}_classes JOIN reached USING (class) GROUP BY 1"
+    for entities, ranks in columns_of(sql, query):
+        known.add_labels(entities.to_numpy(), labels[ranks.to_numpy()], source)

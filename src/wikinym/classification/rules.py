@@ -1,0 +1,142 @@
+"""The rules of a language file, applied to whole columns of strings, and the vote that makes labels of them."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from wikinym.classification.labels import GENDERS, MEMBERS, NAME, Labels, Rows
+from wikinym.errors import WikinymError
+from wikinym.languages.types import TypeRules
+
+# A row for each entity and a column for each class.
+Votes = NDArray[np.uint8]
+
+# How many votes each kind of evidence gives to every class that it allows.
+INFOBOX_VOTES = 6
+QUALIFIER_VOTES = 6
+CATEGORY_VOTES = 5
+TITLE_VOTES = 4
+NOUN_VOTES = 4
+TEMPLATE_VOTES = 3
+SENTENCE_VOTES = 3
+_CAPITAL_VOTES = 2
+_LOWER_CASE_VOTES = 6
+# A class stays in the label unless it is this far behind the best.
+_MARGIN = 2
+
+_WORD_START, _WORD_END = r"(?:^|[ ,(])", r"(?:$|[ ,.;)])"
+
+
+def votes_for(labels: Labels, weight: int) -> Votes:
+    return (MEMBERS * np.uint8(weight))[labels]
+
+
+def case_votes(balance: Rows) -> Votes:
+    """`balance` is above 0 for what running text writes with a capital, and below 0 for what it writes without."""
+    votes = votes_for(np.where(balance > 0, NAME, 0).astype(np.uint8), _CAPITAL_VOTES)
+    votes[:, 0] = np.where(balance < 0, np.minimum(_LOWER_CASE_VOTES - 2 - balance, 2 * _LOWER_CASE_VOTES), 0)
+    return votes
+
+
+def elected(votes: Votes) -> Labels:
+    best = votes.max(axis=1, keepdims=True)
+    return np.packbits((best - votes < _MARGIN) & (votes > 0), axis=1, bitorder="little")[:, 0]
+
+
+def any_of(lists: pa.Array, labels: Labels) -> Labels:
+    """For each list of a list array, the union of the labels of its items."""
+    union = np.zeros(len(lists), np.uint8)
+    np.bitwise_or.at(union, pc.list_parent_indices(lists).to_numpy(), labels)
+    return union
+
+
+class Rules:
+    def __init__(self, rules: TypeRules) -> None:
+        self._rules = rules
+
+    def check(self) -> None:
+        """Raise an error if a pattern is not a regular expression, before hours of work come to it."""
+        sample = pa.array(["a (b)"])
+        try:
+            for apply in (self.title_votes, self.head_nouns, self.categories, self.category_genders, self.text_genders):
+                apply(sample)
+            for apply in (self.infoboxes, self.templates, self.first_sentences):
+                apply(sample)
+        except (pa.ArrowInvalid, KeyError) as error:
+            raise WikinymError(f"The language file has a bad pattern under [types]: {error}") from error
+
+    def title_votes(self, titles: pa.Array) -> Votes:
+        (qualified,) = pc.ends_with(titles, ")").to_numpy(zero_copy_only=False).nonzero()
+        votes = votes_for(self._labels("titles", titles, "{}"), TITLE_VOTES)
+        # A qualifier says more than the words before it: "Abbey Road (album)".
+        parts = pc.split_pattern(pc.utf8_rtrim(titles.take(qualified), ")"), " (", max_splits=1, reverse=True)
+        starts = parts.offsets.to_numpy()
+        names, qualifiers = parts.values.take(starts[:-1]), parts.values.take(starts[1:] - 1)
+        by_last_word = self._by_distinct("nouns", qualifiers, f"(?i){_WORD_START}(?:{{}})$")
+        by_first_word = self._by_distinct("nouns", qualifiers, f"(?i)^(?:{{}}){_WORD_END}")
+        by_qualifier = np.where(by_last_word, by_last_word, by_first_word)
+        by_name = votes_for(self._labels("titles", names, "{}"), TITLE_VOTES)
+        votes[qualified] = np.where(by_qualifier[:, None], votes_for(by_qualifier, QUALIFIER_VOTES), by_name)
+        return votes
+
+    def head_nouns(self, first_sentences: pa.Array) -> pa.Array:
+        """The noun that says what each sentence's subject is, in lower case, or null."""
+        plain = pc.replace_substring_regex(first_sentences, r" ?[(（][^()（）]*[)）]", "")
+        nouns = pa.nulls(len(plain), plain.type)
+        for pattern in self._rules.head_nouns:
+            nouns = pc.coalesce(nouns, pc.struct_field(pc.extract_regex(plain, pattern), "noun"))
+        return pc.utf8_lower(nouns)
+
+    def nouns(self, nouns: pa.Array) -> Labels:
+        return self._by_distinct("nouns", nouns, "(?i)^(?:{})$")
+
+    def infoboxes(self, infoboxes: pa.Array) -> Labels:
+        return self._by_distinct("infoboxes", infoboxes, "(?i)^(?:{})$")
+
+    def templates(self, templates: pa.Array) -> Labels:
+        return self._by_distinct("templates", templates, "(?i)^(?:{})$")
+
+    def categories(self, categories: pa.Array) -> Labels:
+        return self._labels("categories", categories, "(?i){}")
+
+    def first_sentences(self, first_sentences: pa.Array) -> Labels:
+        return self._labels("first_sentences", first_sentences, "(?i){}")
+
+    def category_genders(self, categories: pa.Array) -> Labels:
+        """A bit for male and a bit for female."""
+        return _matches(categories, [self._rules.male.categories, self._rules.female.categories], "(?i){}")
+
+    def text_genders(self, texts: pa.Array) -> Labels:
+        """The gender whose words clearly outnumber the other's in each text, or 0."""
+        male, female = (
+            pc.count_substring_regex(texts, f"(?i){_WORD_START}(?:{_either(gender.words)}){_WORD_END}").to_numpy()
+            if gender.words
+            else np.zeros(len(texts))
+            for gender in (self._rules.male, self._rules.female)
+        )
+        choices = [GENDERS.index("male"), GENDERS.index("female")]
+        return np.select([male > 2 * female, female > 2 * male], choices).astype(np.uint8)
+
+    def _labels(self, field: str, strings: pa.Array, frame: str) -> Labels:
+        return _matches(strings, [getattr(rules, field) for rules in self._rules.classes], frame)
+
+    def _by_distinct(self, field: str, strings: pa.Array, frame: str) -> Labels:
+        encoded = strings.fill_null("").dictionary_encode()
+        return self._labels(field, encoded.dictionary, frame)[encoded.indices.to_numpy()]
+
+
+def _either(patterns: Iterable[str]) -> str:
+    return "|".join(f"(?:{pattern})" for pattern in patterns)
+
+
+def _matches(strings: pa.Array, groups: Sequence[Sequence[str]], frame: str) -> Labels:
+    """For each string, a bit for each group in which some pattern, set in `frame`, matches it."""
+    labels = np.zeros(len(strings), np.uint8)
+    for bit, patterns in enumerate(groups):
+        if patterns:
+            found = pc.match_substring_regex(strings, frame.format(_either(patterns))).fill_null(False)
+            labels |= found.to_numpy(zero_copy_only=False).view(np.uint8) << bit
+    return labels

@@ -1,0 +1,59 @@
+"""Reading the whole wiki once for labels by rule, and for the classifier's features."""
+
+from functools import partial
+
+import duckdb
+import numpy as np
+
+from wikinym.classification import categories, features, rules
+from wikinym.classification.evidence import EvidenceFolder, entity_blocks, read_shard, read_titles
+from wikinym.classification.labels import CLASSES, CONCEPT, Known, Source
+from wikinym.classification.queries import columns_of
+from wikinym.kb.articles import ArticleStore
+from wikinym.kb.store import KnowledgeBase
+from wikinym.languages import Language
+from wikinym.runner import Runner
+
+
+def read_wiki(
+    sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, english: Language, folder: EvidenceFolder, runner: Runner
+) -> Known:
+    """`english` gives the rules for whatever has a language link to that wiki."""
+    known = Known(kb.entity_count)
+    votes = np.zeros((kb.entity_count, len(CLASSES)), np.uint8)
+    blocks = entity_blocks(kb)
+    folder.save("word_cases", _word_cases(sql))
+    for block, found in zip(blocks, runner.map(partial(read_titles, kb, folder), blocks, "Typing titles"), strict=True):
+        votes[block.start : block.stop] = found
+    categories.add_translated_title_votes(sql, english, votes)
+
+    case_balance = np.zeros(kb.entity_count, np.int16)
+    store = ArticleStore(kb)
+    reader = partial(read_shard, kb, folder, categories.translated_templates(sql, english))
+    for shard in runner.map(reader, filter(store.rows, store.shards), "Typing pages"):
+        votes[shard.entities] += shard.votes
+        np.add.at(case_balance, shard.cased, shard.case_balance.astype(np.int16))
+        known.add_genders(shard.entities, shard.genders)
+        lists = shard.entities[~shard.is_article]
+        known.add_labels(lists, np.full(len(lists), CONCEPT, np.uint8), Source.PAGE_KIND)
+    categories.add_category_votes(sql, kb, english, votes, known)
+
+    if kb.language.text.capitalises_nouns:
+        np.minimum(case_balance, 0, out=case_balance)
+    for block in blocks:
+        rows = slice(block.start, block.stop)
+        labels = rules.elected(votes[rows] + rules.case_votes(case_balance[rows]))
+        known.add_labels(np.arange(block.start, block.stop), labels, Source.RULES)
+    return known
+
+
+def _word_cases(sql: duckdb.DuckDBPyConnection) -> np.ndarray:
+    """By word slot: 4 times a grade of how often the word has a capital, plus a grade of its frequency. 0 if unseen."""
+    grades = np.zeros(features.WORD_CASE_SLOTS, np.uint8)
+    query = "SELECT word, lower, capitalised FROM words WHERE lower + capitalised > 0 ORDER BY documents, word"
+    for words, *counts in columns_of(sql, query):
+        lower, capitalised = (column.to_numpy() for column in counts)
+        by_share = np.digitize(capitalised / (lower + capitalised), [0.1, 0.4, 0.8, 0.98]) + 1
+        by_frequency = np.digitize(lower + capitalised, [4, 30, 300])
+        grades[features.word_slots(words.to_numpy(zero_copy_only=False).tolist())] = 4 * by_share + by_frequency
+    return grades
