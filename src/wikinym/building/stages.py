@@ -10,6 +10,7 @@ from wikinym.building.ids import make_ids
 from wikinym.building.names import make_names
 from wikinym.building.reading import read_dump
 from wikinym.building.sql_tables import read_sql_tables
+from wikinym.building.types import make_types
 
 STAGES: dict[str, Callable[[Build], None]] = {
     "sql": read_sql_tables,
@@ -19,4 +20,5 @@ STAGES: dict[str, Callable[[Build], None]] = {
     "categories": make_categories,
     "names": make_names,
     "count": count_usage,
+    "types": make_types,
 }
