@@ -4,10 +4,12 @@ import sys
 
 import typer
 
+from wikinym.cli.build import build
 from wikinym.cli.convert import convert
+from wikinym.cli.demo import demo
 from wikinym.cli.download import download
 from wikinym.cli.evaluate import evaluate
-from wikinym.cli.build import build
+from wikinym.cli.link import link
 from wikinym.errors import WikinymError
 
 app = typer.Typer(
@@ -16,10 +18,12 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(demo)
 app.command()(download)
 app.command()(evaluate)
 app.command()(convert)
 app.command()(build)
+app.command()(link)
 
 
 def main() -> None:
