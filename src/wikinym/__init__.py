@@ -7,10 +7,11 @@ if TYPE_CHECKING:
     from wikinym.building.pipeline import build
     from wikinym.documents import Document, Mention
     from wikinym.errors import WikinymError
+    from wikinym.formats.arrow import to_arrow
     from wikinym.linking.linker import Linker, load
 
 __version__ = "0.1.0"
-__all__ = ["Document", "Linker", "Mention", "WikinymError", "build", "load"]
+__all__ = ["Document", "Linker", "Mention", "WikinymError", "build", "load", "to_arrow"]
 
 # Each name is imported on first use, so that linking never pays for what building needs.
 _MODULES = {
@@ -20,6 +21,7 @@ _MODULES = {
     "WikinymError": "errors",
     "build": "building.pipeline",
     "load": "linking.linker",
+    "to_arrow": "formats.arrow",
 }
 
 
