@@ -1,3 +1,4 @@
+import bz2
 import random
 
 import pytest
@@ -11,7 +12,13 @@ SUBCLASS = "<http://www.w3.org/2000/01/rdf-schema#subClassOf>"
 
 
 def read(path):
-    return [tuple(row.values()) for batch in read_dbpedia(path) for row in batch.to_pylist()]
+    """Each statement as language, title, class and parent."""
+    rows = [row.values() for batch in read_dbpedia(path) for row in batch.to_pylist()]
+    return [
+        (code, title, name, None) if title else (None, None, subclass, name)
+        for code, title, subclass, classes in rows
+        for name in classes
+    ]
 
 
 @pytest.mark.parametrize(
@@ -84,6 +91,12 @@ def test_a_mangled_line_is_refused_or_read_but_leaves_the_others_whole(tmp_path)
         except WikinymError:
             refused += 1
     assert 0 < refused < 300
+
+
+def test_a_damaged_header_between_bz2_streams_loses_nothing(tmp_path):
+    path = tmp_path / "types.nt.bz2"
+    path.write_bytes(bz2.compress(OSLO.encode()) + b"X" + bz2.compress(instance_type("Ulm", "Town").encode())[1:])
+    assert [title for _, title, _, _ in read(path)] == ["Oslo", "Ulm"]
 
 
 def test_real_files(shared_data):

@@ -1,8 +1,6 @@
 import bz2
 import datetime
 import gzip
-import subprocess
-import sys
 import threading
 
 import filelock
@@ -10,7 +8,9 @@ import pytest
 from sources.dump_server import DumpServer
 from sources.samples import dump, page, sql
 
+import wikinym
 from wikinym.errors import WikinymError
+from wikinym.kb.store import KnowledgeBase
 from wikinym.sources.download import download
 from wikinym.sources.dumps import find_files
 
@@ -203,8 +203,15 @@ def test_bad_requests_are_refused(legacy, wiki, options, message):
         download(wiki, **options)
 
 
-def test_the_command_prints_the_folder(legacy, tmp_path):
-    command = [sys.executable, "-m", "wikinym", "download", "xxwiki", "-o", tmp_path / "dump", "--mirror", legacy.url]
-    result = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert result.stdout.strip() == str(tmp_path / "dump")
+def test_the_command_prints_the_folder(legacy, tmp_path, run_cli):
+    result = run_cli("download", "xxwiki", "-o", tmp_path / "dump", "--mirror", legacy.url)
+    assert (result.returncode, result.stdout.strip()) == (0, str(tmp_path / "dump"))
     assert (tmp_path / "dump" / LEGACY_PAGES).read_bytes() == PAGES
+
+
+def test_a_build_by_name_downloads_once_into_the_cache(legacy, tmp_path):
+    for _ in range(2):
+        kb = KnowledgeBase(wikinym.build("xxwiki", tmp_path / "kb", workers=1))
+    assert (kb.titles[kb.find_wikidata("Q585")], kb.manifest.dump_date) == ("Oslo", "2026-11-01")
+    assert (tmp_path / "cache" / "xxwiki-2026-11-01" / LEGACY_PAGES).exists()
+    assert legacy.ranges_asked(LEGACY_PAGES) == [None]

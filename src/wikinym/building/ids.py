@@ -44,16 +44,17 @@ def _convert_outside_data(build: Build) -> tuple[Path, Path]:
     """Gives the folders of Wikidata's items and of DBpedia's statements."""
     items, statements = build.scratch / "wikidata", build.scratch / "dbpedia"
     shards = wikidata.plan_wikidata(build.settings.wikidata) if build.settings.wikidata else []
-    conversions = [
-        Conversion(statements / shard_file(0), dbpedia.SCHEMA),
-        Conversion(items / shard_file(0), wikidata.SCHEMA),
-    ]
-    for number, path in enumerate(build.settings.dbpedia, 1):
+    conversions = []
+    for number, path in enumerate(build.settings.dbpedia):
         read = partial(dbpedia.read_dbpedia, path)
         conversions.append(Conversion(statements / shard_file(number), dbpedia.SCHEMA, path, read))
-    for number, shard in enumerate(shards, 1):
+    for number, shard in enumerate(shards):
         read = partial(wikidata.read_wikidata, shard, build.site.wiki)
         conversions.append(Conversion(items / shard_file(number), wikidata.SCHEMA, shard.source, read))
+    if not build.settings.dbpedia:
+        conversions.append(Conversion(statements / shard_file(0), dbpedia.SCHEMA))
+    if not shards:
+        conversions.append(Conversion(items / shard_file(0), wikidata.SCHEMA))
     convert_all(build.runner, conversions, "Reading Wikidata and DBpedia")
     return items, statements
 
@@ -131,18 +132,18 @@ def _write_dbpedia_classes(build: Build, database: duckdb.DuckDBPyConnection) ->
     # A page that became a redirect may have been renamed, or merged into something of another kind.
     classes = f"""
         WITH found AS MATERIALIZED (
-            SELECT entity, class, if(by_redirect, 2, 0) AS doubt
+            SELECT entity, classes, if(by_redirect, 2, 0) AS doubt
             FROM dbpedia JOIN known_titles USING (title) WHERE code = {literal(build.site.code)}
             UNION ALL
-            SELECT entity, class, 1 FROM dbpedia JOIN {parquet(build.table("language_links"))} AS links
+            SELECT entity, classes, 1 FROM dbpedia JOIN {parquet(build.table("language_links"))} AS links
             ON dbpedia.code = links.code AND dbpedia.title = foreign_title WHERE namespace = 0
         ), best AS (
             SELECT entity, min(doubt) AS doubt FROM found GROUP BY entity
         )
-        SELECT DISTINCT entity, class FROM found JOIN best USING (entity, doubt) ORDER BY ALL"""
+        SELECT DISTINCT entity, unnest(classes) AS class FROM found JOIN best USING (entity, doubt) ORDER BY ALL"""
     write_query(database, classes, build.table("dbpedia_classes"))
-    subclasses = "SELECT DISTINCT class, parent FROM dbpedia WHERE parent IS NOT NULL ORDER BY ALL"
-    write_query(database, subclasses, build.table("dbpedia_subclasses"))
+    subclasses = "SELECT DISTINCT subclass AS class, unnest(classes) AS parent FROM dbpedia WHERE title IS NULL"
+    write_query(database, f"{subclasses} ORDER BY ALL", build.table("dbpedia_subclasses"))
     if build.settings.dbpedia and not scalar(
         database, f"SELECT count(*) FROM {parquet(build.table('dbpedia_classes'))}"
     ):

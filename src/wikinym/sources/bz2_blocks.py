@@ -14,15 +14,19 @@ from typing import BinaryIO
 import indexed_bzip2
 
 from wikinym.sources.bz2_bits import END_MARKER, MARKER_BITS, find_markers, shift_left
-from wikinym.sources.compression import BZ2_ERRORS, CHUNK_BYTES, damaged
+from wikinym.sources.damage import damaged
 
+# What indexed_bzip2 raises for bad data.
+BZ2_ERRORS = (RuntimeError, ValueError)
+
+_READ_BYTES = 1 << 20
 _HEADER = b"BZh9"
 _HEADER_BITS = 8 * len(_HEADER)
 _CHECKSUM_BITS = 32
 _TRAILER_BITS = MARKER_BITS + _CHECKSUM_BITS
 _MOST_FALSE_MARKERS = 3
 # 900,000 symbols of at most 20 bits, and the tables.
-LARGEST_BLOCK_BYTES = 2_400_000
+_LARGEST_BLOCK_BYTES = 2_400_000
 
 
 def read_blocks(path: Path, start: int = 0) -> Iterator[tuple[int, bytes]]:
@@ -58,16 +62,16 @@ def _markers(file: BinaryIO, start: int) -> Iterator[tuple[int, bool]]:
     while True:
         file.seek(start)
         # The extra bytes complete a marker that starts in the chunk's last byte.
-        if not (chunk := file.read(CHUNK_BYTES + MARKER_BITS // 8)):
+        if not (chunk := file.read(_READ_BYTES + MARKER_BITS // 8)):
             return
-        yield from ((8 * start + bit, kind) for bit, kind in find_markers(chunk) if bit < 8 * CHUNK_BYTES)
-        start += CHUNK_BYTES
+        yield from ((8 * start + bit, kind) for bit, kind in find_markers(chunk) if bit < 8 * _READ_BYTES)
+        start += _READ_BYTES
 
 
 def _unpack(file: BinaryIO, start: int, end: int) -> bytes | None:
     """The content of the block between two bit offsets, or None if they do not enclose one."""
     whole_bytes, spare_bits = divmod(end - start, 8)
-    if not _TRAILER_BITS // 8 < whole_bytes <= LARGEST_BLOCK_BYTES:
+    if not _TRAILER_BITS // 8 < whole_bytes <= _LARGEST_BLOCK_BYTES:
         return None
     file.seek(start // 8)
     block = shift_left(file.read(whole_bytes + 2), start % 8)
@@ -78,6 +82,6 @@ def _unpack(file: BinaryIO, start: int, end: int) -> bytes | None:
     stream = b"".join((_HEADER, block, (trailer << (8 - spare_bits)).to_bytes(_TRAILER_BITS // 8 + 1)))
     try:
         with indexed_bzip2.open(io.BytesIO(stream if spare_bits else stream[:-1]), parallelization=1) as unpacked:
-            return unpacked.read(CHUNK_BYTES) + unpacked.read()
+            return unpacked.read(_READ_BYTES) + unpacked.read()
     except BZ2_ERRORS:
         return None

@@ -12,14 +12,14 @@ from typing import IO, cast
 import indexed_bzip2
 
 from wikinym.errors import WikinymError
+from wikinym.sources.bz2_blocks import BZ2_ERRORS, read_blocks
+from wikinym.sources.damage import damaged
 
 CHUNK_BYTES = 1 << 20
 SUFFIX_PATTERN = r"(?:\.(?:bz2|bzip2|gz|xz))?"
 
 _LONGEST_LINE_BYTES = 64 << 20
 _SIGNATURES = {b"BZh": "bz2", b"\x1f\x8b": "gz", b"\xfd7zXZ": "xz"}
-# indexed_bzip2 reports bad data as RuntimeError or ValueError.
-BZ2_ERRORS = (RuntimeError, ValueError)
 _UNPACKING_ERRORS = (EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError, *BZ2_ERRORS)
 
 
@@ -27,10 +27,6 @@ def compression_of(path: Path) -> str | None:
     with path.open("rb") as file:
         head = file.read(8)
     return next((name for signature, name in _SIGNATURES.items() if head.startswith(signature)), None)
-
-
-def damaged(path: Path, reason: object) -> WikinymError:
-    return WikinymError(f"{path} is cut short or damaged ({reason}). Download it again.")
 
 
 @contextmanager
@@ -44,6 +40,10 @@ def open_unpacked(path: Path) -> Iterator[IO[bytes]]:
 
 
 def read_chunks(path: Path) -> Iterator[bytes]:
+    if compression_of(path) == "bz2":
+        # The library would take a stream with a damaged header for padding, and stop there without an error.
+        yield from (data for _, data in read_blocks(path))
+        return
     with open_unpacked(path) as file:
         while chunk := file.read(CHUNK_BYTES):
             yield chunk

@@ -16,8 +16,10 @@ from wikinym.errors import WikinymError
 from wikinym.sources.compression import open_unpacked, read_chunks, whole_lines
 from wikinym.sources.ntriples import BadLineError, find_statements
 
-# A row gives either the class of a page in the Wikipedia of some language, or the parent of a class.
-SCHEMA = pa.schema(dict.fromkeys(("code", "title", "class", "parent"), pa.string()))
+# A row gives classes: either those of a page in the Wikipedia of some language, or the parents of a subclass.
+SCHEMA = pa.schema(
+    {"code": pa.string(), "title": pa.string(), "subclass": pa.string(), "classes": pa.list_(pa.string())}
+)
 
 _PREDICATES = ("http://www.w3.org/1999/02/22-rdf-syntax-ns#type", "http://www.w3.org/2000/01/rdf-schema#subClassOf")
 _ONTOLOGY = "http://dbpedia.org/ontology/"
@@ -95,11 +97,11 @@ def _batch(subjects: list[str], run_ends: list[int], objects: list[str]) -> pa.R
     title = pc.if_else(is_page, pc.replace_substring(name, "_", " "), None)
     subclass = _extract(pc.if_else(code.is_valid(), None, iris), _CLASS)
 
-    rows = np.repeat(np.arange(len(subjects)), np.diff(run_ends, prepend=0))
-    code, title, subclass, is_page = (column.take(rows) for column in (code, title, subclass, is_page))
-    target = _extract(pa.array(objects, pa.string()), _CLASS)
-    columns = [code, title, pc.if_else(is_page, target, subclass), pc.if_else(is_page, None, target)]
-    return pa.record_batch(columns, schema=SCHEMA).filter(pc.and_(target.is_valid(), columns[2].is_valid()))
+    names = _extract(pa.array(objects, pa.string()), _CLASS)
+    kept_before = np.concatenate([[0], np.cumsum(names.is_valid().to_numpy(zero_copy_only=False))])
+    classes = pa.ListArray.from_arrays(kept_before[[0, *run_ends]].astype(np.int32), names.drop_null())
+    is_useful = pc.and_(pc.or_(is_page, subclass.is_valid()), pc.greater(classes.value_lengths(), 0))
+    return pa.record_batch([code, title, subclass, classes], schema=SCHEMA).filter(is_useful)
 
 
 def _split_iris(iris: pa.Array) -> tuple[pa.Array, pa.Array]:

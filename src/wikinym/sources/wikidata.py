@@ -11,7 +11,8 @@ import msgspec
 import pyarrow as pa
 
 from wikinym.errors import WikinymError
-from wikinym.sources.compression import damaged, open_unpacked, read_chunks, whole_lines
+from wikinym.sources.compression import open_unpacked, read_chunks, whole_lines
+from wikinym.sources.damage import damaged
 from wikinym.sources.line_search import lines_with
 from wikinym.sources.ranges import TAIL_BYTES, can_split, read_range, read_tail, split
 
