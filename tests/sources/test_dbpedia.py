@@ -38,12 +38,13 @@ def test_an_iri_gives_the_title(tmp_path, name, title):
 
 
 @pytest.mark.parametrize("suffix", PACKERS)
-def test_only_dbpedia_classes_of_pages_are_kept(tmp_path, suffix):
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_only_dbpedia_classes_of_pages_are_kept(tmp_path, suffix, line_end):
     text = "\ufeff# started 2020-01-01;\n\n" + OSLO + instance_type("Ulm", "Town", "de.dbpedia.org").replace(" ", "\t")
     text += instance_type("Oslo__Mayor__1", "PersonFunction") + instance_type("Oslo", "Wikidata:Q532")
     text += OSLO.replace("dbpedia.org/ontology", "schema.org") + OSLO.replace("#type", "#seeAlso")
     text += '<http://dbpedia.org/resource/Oslo> <http://xmlns.com/foaf/0.1/name> "Oslo by"@no .\n# completed'
-    path = write(tmp_path / f"types.ttl{suffix}", text.replace("\n", "\r\n"))
+    path = write(tmp_path / f"types.ttl{suffix}", text.replace("\n", line_end))
     assert read(path) == [("en", "Oslo", "City", None), ("de", "Ulm", "Town", None)]
 
 
@@ -67,6 +68,7 @@ def test_the_ontology_is_read_in_each_syntax(tmp_path, text, suffix):
     [
         (OSLO + OSLO[:-9], "line 2"),
         (OSLO + OSLO[:-3], "line 2"),
+        (OSLO.strip() + OSLO, "line 1"),
         ((OSLO * 2 + OSLO.replace("Oslo", "Tromsø")).encode("latin-1"), "line 3"),
         (OSLO.encode("utf-16"), "line 1.*UTF-8"),
         ("title,type\nOslo,City\n", "line 1"),

@@ -58,6 +58,8 @@ def _scan_lines(path: Path) -> Iterator[_Statements]:
     predicates = (f"<{_PREDICATES[0]}>".encode(), f"<{_PREDICATES[1]}>".encode())
     lines_read = 0
     for text in whole_lines(read_chunks(path), path):
+        if b"\r" in text:
+            text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         try:
             yield find_statements(text, predicates)
         except BadLineError as error:

@@ -6,7 +6,9 @@ import re
 import cython
 from cython.cimports.libc.string import memchr, memcmp
 
-_ANY_LINE = re.compile(rb"\s*(?:#.*|(?:<[^>]*>|_:\S+)\s*<[^>]*>\s*\S.*\.\s*(?:#.*)?)?")
+_TERM = rb'(?:<[^>]*>|_:[\w.-]*\w\b|"(?:[^"\\]|\\.)*"(?:@[\w-]+|\^\^<[^>]*>)?)\s*'
+# A fourth term is the graph, in N-Quads.
+_ANY_LINE = re.compile(rb"\s*(?:(?:" + _TERM + rb"){3,4}\.\s*)?(?:#.*)?")
 
 
 class BadLineError(ValueError):
