@@ -11,10 +11,12 @@ import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wikinym.documents import Document, Mention
+from wikinym.documents import Candidate, Document, Mention
 from wikinym.errors import WikinymError
 
 _CANDIDATE = pa.struct([("id", pa.string()), ("title", pa.string()), ("type", pa.string()), ("score", pa.float64())])
+# Not an Arrow map, which some libraries cannot load.
+_FEATURE = pa.struct([("name", pa.string()), ("value", pa.float64())])
 _MENTION = pa.struct(
     [
         ("start", pa.int32()),
@@ -30,7 +32,7 @@ _MENTION = pa.struct(
         ("wikidata", pa.string()),
         ("url", pa.string()),
         ("candidates", pa.list_(_CANDIDATE)),
-        ("explanation", pa.map_(pa.string(), pa.float64())),
+        ("explanation", pa.list_(_FEATURE)),
     ]
 )
 # Other fields differ from record to record, so they are one JSON object. That keeps all shards of a job alike.
@@ -68,7 +70,11 @@ def _column(mentions: list[Mention], field: pa.Field) -> pa.Array:
         return pa.array(values, field.type)
     if not any(values):
         return pa.nulls(len(values), field.type)
-    return pa.array(msgspec.to_builtins([value or None for value in values]), field.type)
+    return pa.array([_structs(value) if value else None for value in values], field.type)
+
+
+def _structs(value: list[Candidate] | dict[str, float]) -> list[tuple[object, ...]]:
+    return list(value.items() if isinstance(value, dict) else map(msgspec.structs.astuple, value))
 
 
 @contextlib.contextmanager

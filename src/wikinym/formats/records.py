@@ -84,7 +84,11 @@ class _LinesChunk(Chunk):
 
 class _JsonLinesChunk(_LinesChunk):
     def decode(self, line: bytes, number: int) -> Any:
-        return _decode_json(line)
+        try:
+            return _decode_json(line)
+        except (UnicodeDecodeError, msgspec.DecodeError):
+            line.decode()  # If the encoding is at fault, this error says which byte.
+            raise
 
 
 class _ArrowChunk(Chunk):

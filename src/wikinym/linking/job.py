@@ -92,7 +92,7 @@ class Job(msgspec.Struct, frozen=True):
                 except WikinymError as error:
                     if not self.keeps_going:
                         place = chunk.file if line is None else f"{chunk.file}, {chunk.unit} {line}"
-                        failure = f"{place}: {error}\nWith --rejects FILE, bad records go there and the run goes on."
+                        failure = f"{place}: {error} (--rejects FILE sets bad records aside.)"
                         return Linked(self._encode(documents), len(documents), [], failure)
                     rejects.append(_reject(chunk.file, line, record, error))
         return Linked(self._encode(documents), len(documents), rejects, None)

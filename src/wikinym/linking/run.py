@@ -125,10 +125,10 @@ def _gather(files: Sequence[str], destination: Destination, job: Job, say: Say) 
             raise WikinymError(f"{argument} is an input, so it cannot be the output folder too.")
         found = list(find_inputs(argument, is_output if output else lambda _: False))
         strangers = [source for source in found if source.relative and not _is_readable(source, job)]
-        if len(strangers) == len(found):
-            raise WikinymError(f"{argument} holds no text, JSON Lines, CSV or Parquet files. See --input-format.")
         if any(source.relative.rpartition("/")[2] == INCOMPLETE for source in strangers):
             raise WikinymError(f"{argument} holds the output of a run that has not finished.")
+        if len(strangers) == len(found):
+            raise WikinymError(f"{argument} holds no text, JSON Lines, CSV or Parquet files. See --input-format.")
         if strangers:
             say(f"Left out {_count(len(strangers), 'file')} of no known kind, such as {strangers[0].name}.")
         yield from (source for source in found if not source.relative or _is_readable(source, job))
@@ -189,7 +189,7 @@ def _identity(location: str, stream: IO[str] | None = None) -> object:
     try:
         status = os.fstat(stream.fileno()) if stream and location == STANDARD_STREAM else Path(location).stat()
     except OSError:
-        return str(Path(location).resolve())
+        return None if location == STANDARD_STREAM else str(Path(location).resolve())
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode) else None
 
 
