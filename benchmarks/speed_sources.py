@@ -3,7 +3,7 @@
 Usage: python benchmarks/speed_sources.py DATA_FOLDER
 
 No whole Wikidata dump is at hand, so one is put together from 100 real items. In nine copies of ten they lose their
-English sitelink and their subclass claims, which is about the share of such items in Wikidata.
+English sitelink and their subclass claims. That share is an estimate, so the worst case is measured too.
 """
 
 import bz2
