@@ -7,6 +7,7 @@ cdef class Buffer:
     cdef Py_ssize_t length
 
     cdef int reserve(self, Py_ssize_t extra) except -1
+    cdef int _grow(self, Py_ssize_t capacity) except -1
     cdef int add(self, Py_UCS4 char) except -1
     cdef int add_text(self, str text) except -1
     cdef int add_copy(self, Py_ssize_t start, Py_ssize_t end) except -1

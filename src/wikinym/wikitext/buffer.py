@@ -16,10 +16,12 @@ class Buffer:
         self.length: cython.Py_ssize_t = 0
 
     def reserve(self, extra: cython.Py_ssize_t) -> cython.int:
-        if self.length + extra >= self.chars.shape[0]:
-            larger: cython.Py_UCS4[::1] = array("I", [0]) * (2 * (self.length + extra))
-            larger[: self.length] = self.chars[: self.length]
-            self.chars = larger
+        return self._grow(2 * (self.length + extra)) if self.length + extra >= self.chars.shape[0] else 0
+
+    def _grow(self, capacity: cython.Py_ssize_t) -> cython.int:
+        larger: cython.Py_UCS4[::1] = array("I", [0]) * capacity
+        larger[: self.length] = self.chars[: self.length]
+        self.chars = larger
         return 0
 
     def add(self, char: cython.Py_UCS4) -> cython.int:

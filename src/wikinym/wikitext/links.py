@@ -44,7 +44,7 @@ class Letters:
         except re.error as error:
             raise WikinymError(f"The link trail or prefix {pattern!r} is no regular expression: {error}") from error
         # 0 until tried, then 1 for no and 2 for yes.
-        self.answers = bytearray(sys.maxunicode + 1)
+        self.answers: cython.uchar[::1] = bytearray(sys.maxunicode + 1)
 
     def has(self, char: cython.Py_UCS4) -> cython.bint:
         code: cython.uint = char
@@ -70,14 +70,14 @@ class Links:
     def start_page(self, title: str) -> cython.int:
         self.page_title = title
         self.is_collecting = True
-        self.anchors = []
-        self.targets = []
-        self.fields = []
+        self.anchors: list[str] = []
+        self.targets: list[str] = []
+        self.fields: list[str] = []
         # The row, start and end of each label that has yet to be rendered. Its anchor holds only the trail.
-        self.marked_up_labels = []
+        self.marked_up_labels: list[tuple[int, int, int]] = []
         self.field_start = self.field_end = 0
-        self.categories = {}
-        self.languages = {}
+        self.categories: dict[str, None] = {}
+        self.languages: dict[str, str] = {}
         return 0
 
     def target(self, start: cython.Py_ssize_t, pipe: cython.Py_ssize_t, end: cython.Py_ssize_t) -> Target | None:
@@ -91,8 +91,6 @@ class Links:
             if target is not None:
                 target.title = ""
             return target
-        if "//" in written and "://" in written[:12]:
-            return None
         target = self.titles.resolve(written)
         return None if target is None or (pipe == end - 3 and self.is_shown(target)) else target
 

@@ -24,21 +24,17 @@ from cython.cimports.wikinym.wikitext.titles import Target, Titles
 
 from wikinym.errors import WikinymError
 from wikinym.languages import Language
+from wikinym.wikitext.names import bold_names, field_names
 from wikinym.wikitext.page import PageKind, ParsedPage
 
 # Four times what MediaWiki lets anyone save. With its expansions, a page this long still fits a length in codes.pxd.
 MAX_PAGE_LENGTH = 1 << 23
-# How many characters templates may expand to, for each one in the page, and on top of that.
-_EXPANSION_FACTOR = 4
-_EXPANSION_BASE = 20_000
 # An unknown template in the lead is an infobox if it has this many named fields that start a line.
 _INFOBOX_FIELDS = 4
-_LONGEST_NAME = 100
 
 _REDIRECT = re.compile(r"\s*+([#＃][^\s\[:]++)\s*+:?\s*+\[\[([^\[\]|\n]++)(?:\|[^\[\]\n]*+)?\]\]")
 # After a redirect word that the language file lacks, this tells a redirect from a numbered list.
 _NO_MORE_TEXT = re.compile(r"\s*+(?:$|\[\[|\{\{|<!--)")
-_NAME_SEPARATOR = re.compile(r"[,;、，،] ?(?![^()]{0,100}\))")
 
 
 @cython.final
@@ -94,9 +90,8 @@ class Parser:
 
         self._source.length = 0
         self._source.add_text(wikitext)
-        self._source.add("\n")
         self._structure.mark(0, len(wikitext))
-        self._templates.allowance = _EXPANSION_FACTOR * len(wikitext) + _EXPANSION_BASE
+        self._templates.start_page(title)
         links.start_page(title)
         self._renderer.render(redirect.end() if redirect else 0, len(wikitext), True)
         if redirect:
@@ -104,7 +99,6 @@ class Parser:
             self._renderer.render(0, 0, False)
         prose.tidy()
 
-        template: Template
         page = ParsedPage(
             kind="redirect" if redirect else self._kind(title),
             redirect=self._article_title(redirect[2]) if redirect else None,
@@ -120,12 +114,12 @@ class Parser:
             other_targets=links.targets,
             other_fields=links.fields,
             categories=list(links.categories),
-            templates=list({template.title: None for template in self._renderer.first_calls if template.title}),
+            templates=self._template_titles(),
             language_codes=list(links.languages),
             language_titles=list(links.languages.values()),
             infobox=None,
             infobox_names=[],
-            bold_names=prose.bold_names,
+            bold_names=bold_names(prose.text, prose.bold_spans),
         )
         # The buffers are free now, for the labels and fields that have markup of their own.
         links.is_collecting = False
@@ -158,6 +152,15 @@ class Parser:
         return found[1] if found and found[0] == ARTICLE else None
 
     @cython.cfunc
+    def _template_titles(self) -> list[str]:
+        template: Template
+        titles: dict[str, bool] = {}
+        for template in self._renderer.first_calls:
+            if template.title:
+                titles[template.title] = True
+        return list(titles)
+
+    @cython.cfunc
     def _kind(self, title: str) -> PageKind:
         if self._renderer.has_disambiguation_switch or title.lower().endswith(self._disambiguation_endings):
             return "disambiguation"
@@ -177,15 +180,14 @@ class Parser:
         # Further down, a box is often about something else, such as the soundtrack of a film.
         if start > self._renderer.lead_end:
             return
-        names: list[str] = []
-        for key, span in self._arguments(template).items():
-            holds_several = self._name_fields.get(_field(key)) if isinstance(key, str) else None
-            if holds_several is not None:
+        values = []
+        for key, span in self._templates.arguments(template, start, self._end_of(start)).items():
+            is_list = self._name_fields.get(_field(key)) if isinstance(key, str) else None
+            if is_list is not None:
                 value = self._rendered(span[0], span[1])
                 if not self._prose.gaps:
-                    names += (_NAME_SEPARATOR.sub("\n", value) if holds_several else value).split("\n")
-        names = [name.strip(" ,;") for name in names if len(name) <= _LONGEST_NAME]
-        page.infobox_names = list({name: None for name in names if name and name[0] not in "(（"})
+                    values.append((value, is_list))
+        page.infobox_names = field_names(values)
 
     @cython.cfunc
     def _infobox(self) -> Template | None:
@@ -195,9 +197,9 @@ class Parser:
             if template.role == INFOBOX:
                 return template
         for template, start in self._renderer.first_calls.items():
-            if template.role == UNKNOWN_ROLE and template.title and start < self._renderer.lead_end:
-                if self._fields_on_own_lines(start) >= _INFOBOX_FIELDS:
-                    return template
+            is_candidate = template.role == UNKNOWN_ROLE and template.title and start < self._renderer.lead_end
+            if is_candidate and self._fields_on_own_lines(start) >= _INFOBOX_FIELDS:
+                return template
         return None
 
     @cython.cfunc
@@ -210,11 +212,6 @@ class Parser:
             count += self._source.find("=", line, line_end) < line_end
             line = line_end
         return count
-
-    @cython.cfunc
-    def _arguments(self, template: Template) -> dict[object, tuple[int, int]]:
-        start: cython.Py_ssize_t = self._renderer.first_calls[template]
-        return self._templates.arguments(template, start, self._end_of(start))
 
     @cython.cfunc
     def _end_of(self, start: cython.Py_ssize_t) -> cython.Py_ssize_t:

@@ -62,10 +62,12 @@ class Renderer:
         """Draft a whole page, or a part of a line such as a label."""
         if is_page:
             # Where the page first calls each template, outside any other.
-            self.first_calls = {}
+            self.first_calls: dict[Template, int] = {}
             self.lead_end = end
             self.has_disambiguation_switch = False
-        self.targets, self.italics = [], []
+        # One of each for every link in the draft.
+        self.targets: list[str] = []
+        self.italics: list[bool] = []
         self.draft.length = self.line_start = self.open_tables = 0
         self.depth = 0 if is_page else 1
         self.in_paragraph = True
@@ -93,39 +95,32 @@ class Renderer:
 
     def _line(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.Py_ssize_t:
         source: Buffer = self.source
-        position: cython.Py_ssize_t = start
-        has_comment: cython.bint = False
-        is_item: cython.bint = False
-        while position < end:
-            code: cython.uint = source.chars[position]
-            if code >> KIND_SHIFT == COMMENT:
-                has_comment = True
-                position += code & LENGTH_MASK
-            elif source.chars[position] in "*#:; \t\r":
-                is_item |= source.chars[position] in "*#:;"
-                position += 1
-            else:
-                break
+        indent_end: cython.Py_ssize_t = _skip_spaces(source, start, end)
+        position: cython.Py_ssize_t = indent_end
+        while position < end and source.chars[position] in "*#:;":
+            position += 1
+        is_item: cython.bint = position > indent_end
+        position = _skip_spaces(source, position, end)
 
-        if position >= end or source.chars[position] == "\n":
+        if position == end or source.chars[position] == "\n":
             # A comment takes its line with it, so it parts no paragraphs.
-            if not has_comment:
+            if is_item or not _has_construct(source, start, position):
                 self._start_block(PARAGRAPH)
-            return min(position, end)
+            return position
         if source.chars[position] == "=" and not is_item:
             after: cython.Py_ssize_t = self._heading(position, end)
             if after > position:
                 return after
         if source.has("{|", position, end):
             self.open_tables += 1
-        # Rows outside any table belong to one that a template opened.
-        if self.open_tables or (source.chars[position] in "|!" and not is_item):
+        if self.open_tables or (not is_item and _is_table_row(source, position, end)):
             return self._table_line(position, end)
         if source.has("----", position, end):
             while source.has("-", position, end):
                 position += 1
             self._start_block(PARAGRAPH)
-        if is_item:
+        # Text that starts with a space is shown as it was typed, like code.
+        if is_item or (self.depth == 0 and source.chars[start] == " " and source.chars[position] < FIRST_NODE):
             self._start_block(ITEM)
         elif not self.in_paragraph:
             self._start_block(PARAGRAPH)
@@ -163,10 +158,10 @@ class Renderer:
                 position += 1
                 continue
             has_constructs = True
-            if code >> KIND_SHIFT == TEMPLATE:
-                if self._called(position, position + (code & LENGTH_MASK)).role == TABLE_END:
-                    self.open_tables = max(self.open_tables - 1, 0)
-            position += code & LENGTH_MASK
+            after: cython.Py_ssize_t = position + (code & LENGTH_MASK)
+            if code >> KIND_SHIFT == TEMPLATE and self._called(position, after).role == TABLE_END:
+                self.open_tables = max(self.open_tables - 1, 0)
+            position = after
         if has_constructs:
             self.links.collect(start, position, self.depth)
         return position
@@ -313,9 +308,40 @@ class Renderer:
         if left_out is None:
             self.links.collect(start, end, self.depth)
             return self.draft.add(UNKNOWN if template.role in (UNKNOWN_ROLE, WORDS) else HOLE)
-        if expansion == self.source.length - 1:
+        if expansion == self.source.length:
             self.draft.add(HOLE)
-        self._nested(expansion, self.source.length - 1)
+        self._nested(expansion, self.source.length)
         for span in left_out:
             self.links.collect(span[0], span[1], self.depth)
         return 0
+
+
+@cython.cfunc
+def _skip_spaces(source: Buffer, position: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.Py_ssize_t:
+    """Step over spaces and comments, but stay in the line."""
+    while position < end:
+        code: cython.uint = source.chars[position]
+        if code >> KIND_SHIFT == COMMENT:
+            position += code & LENGTH_MASK
+        elif source.chars[position] in " \t\r":
+            position += 1
+        else:
+            return position
+    return end
+
+
+@cython.cfunc
+def _has_construct(source: Buffer, position: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.bint:
+    while position < end and source.chars[position] < FIRST_NODE:
+        position += 1
+    return position < end
+
+
+@cython.cfunc
+def _is_table_row(source: Buffer, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.bint:
+    """Whether a line looks like part of a table, which a template must then have opened."""
+    code: cython.uint = source.chars[start]
+    if code >> KIND_SHIFT == TEMPLATE:
+        line_end: cython.Py_ssize_t = source.find("\n", start, end)
+        return source.has("||", source.find("|", start, line_end), line_end)
+    return source.chars[start] in "|!"

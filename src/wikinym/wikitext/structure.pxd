@@ -9,6 +9,7 @@ cdef class Structure:
     cdef bint has_converter
     cdef Buffer open_starts
     cdef Buffer open_states
+    cdef Py_ssize_t last_node_end
     cdef Py_ssize_t last_tag_end
     cdef unsigned long long unclosed_tags
 

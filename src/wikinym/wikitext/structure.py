@@ -41,7 +41,7 @@ _IN_LINK_AND_BRACKET = cython.declare(cython.uint, 1)
 _BRACES = cython.declare(cython.uint, 2)
 _IN_CONVERSION = cython.declare(cython.uint, FIRST_NODE)
 
-_IS_MARKUP = cython.declare(cython.uchar[256], [chr(_code) in "<[]{}" for _code in range(256)])
+_IS_MARKUP = cython.declare(cython.uchar[128], [chr(_code) in "<[]{}" for _code in range(128)])
 
 
 @cython.final
@@ -52,6 +52,7 @@ class Structure:
         self.has_converter = has_converter
         self.open_starts = Buffer()
         self.open_states = Buffer()
+        self.last_node_end = self.last_tag_end = self.unclosed_tags = 0
 
     def mark(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.int:
         """Mark every closed construct in a stretch of the source. What never closes stays text."""
@@ -60,14 +61,13 @@ class Structure:
         outer_tag_end: cython.Py_ssize_t = self.last_tag_end
         outer_unclosed: cython.ulonglong = self.unclosed_tags
         self.last_tag_end = self.unclosed_tags = 0
+        self.last_node_end = start
 
         position: cython.Py_ssize_t = start
-        while position < end:
+        while (position := _next_markup(self.source, position, end)) < end:
             code: cython.uint = self.source.chars[position]
             if code >= FIRST_NODE:
-                position += code & LENGTH_MASK
-            elif not _IS_MARKUP[min(code, 255)]:
-                position += 1
+                self.last_node_end = position = position + (code & LENGTH_MASK)
             elif code == ord("<"):
                 is_comment: cython.bint = self.source.has("<!--", position, end)
                 position = self._comment(position, end) if is_comment else self._tag(position, end)
@@ -96,10 +96,8 @@ class Structure:
             top: cython.Py_ssize_t = self.open_states.length - 1
             if top >= floor and self.open_states.chars[top] == _IN_LINK:
                 self.open_states.chars[top] = _IN_LINK_AND_BRACKET
-        elif self.has_converter and position > 0 and self.source.chars[position - 1] == "-":
-            # The hyphen may be the last character of the conversion before this one.
-            if position < 2 or self.source.chars[position - 2] != "}":
-                self._push(position - 1, _IN_CONVERSION)
+        elif self.has_converter and position > self.last_node_end and self.source.chars[position - 1] == "-":
+            self._push(position - 1, _IN_CONVERSION)
         return after
 
     def _close(self, position: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.Py_ssize_t:
@@ -142,6 +140,7 @@ class Structure:
 
     def _node(self, kind: cython.uint, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.Py_ssize_t:
         self.source.chars[start] = kind << KIND_SHIFT | (end - start)
+        self.last_node_end = end
         return end
 
     def _comment(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.Py_ssize_t:
@@ -184,11 +183,25 @@ class Structure:
     def _closing_tag(self, name: str, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.Py_ssize_t:
         position: cython.Py_ssize_t = self.source.find("<", start, end)
         while position < end:
-            if self.source.has("</", position, end) and tag_name(self.source, position + 2, end) == name:
-                if self.source.has(">", self.source.skip_blanks(position + 2 + len(name), end), end):
-                    break
+            if (
+                self.source.has("</", position, end)
+                and tag_name(self.source, position + 2, end) == name
+                and self.source.has(">", self.source.skip_blanks(position + 2 + len(name), end), end)
+            ):
+                break
             position = self.source.find("<", position + 1, end)
         return position
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _next_markup(source: Buffer, position: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.Py_ssize_t:
+    while position < end:
+        code: cython.uint = source.chars[position]
+        if _IS_MARKUP[code] if code < 128 else code >= FIRST_NODE:
+            break
+        position += 1
+    return position
 
 
 def tag_name(source: Buffer, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> str:
@@ -197,7 +210,7 @@ def tag_name(source: Buffer, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -
     position: cython.Py_ssize_t
     for position in range(start, min(end, start + _LONGEST_TAG + 1)):
         char: cython.Py_UCS4 = source.chars[position]
-        if char in " \t\r\n/>":
+        if char in " \t\r\n/\\>":
             if position == start + 3 and source.has("ref", start, end):
                 return "ref"  # Nine tags in ten, so it is worth not making a string.
             return source.text(start, position).lower() if has_capitals else source.text(start, position)

@@ -8,9 +8,9 @@ from wikinym.wikitext.titles cimport Titles
 
 @cython.final
 cdef class Template:
-    cdef readonly str title
-    cdef readonly int role
-    cdef readonly str stem
+    cdef str title
+    cdef int role
+    cdef str stem
     cdef Pattern pattern
     cdef bint is_function
 
@@ -25,7 +25,9 @@ cdef class Templates:
     cdef object wildcards
     cdef dict seen
     cdef Py_ssize_t allowance
+    cdef tuple title_span
 
+    cdef int start_page(self, str title) except -1
     cdef Template identify(self, Py_ssize_t start, Py_ssize_t end)
     cdef dict arguments(self, Template template, Py_ssize_t start, Py_ssize_t end)
     cdef list expand(self, Template template, Py_ssize_t start, Py_ssize_t end)

@@ -24,13 +24,23 @@ from cython.cimports.wikinym.wikitext.titles import Target, Titles
 from wikinym.errors import WikinymError
 from wikinym.languages.wikitext import WikitextRules
 
+# How many characters templates may expand to, for each one in the page, and on top of that.
+_EXPANSION_FACTOR = 4
+_EXPANSION_BASE = 20_000
 _MAX_REMEMBERED_NAMES = 100_000
+_LONGEST_NAME = cython.declare(cython.Py_ssize_t, 300)
 
 
 @cython.final
 @cython.cclass
 class Template:
     """`title` is empty for a parser function. `stem` is what the `*` of its rule stands for, or else the title."""
+
+    def __init__(self) -> None:
+        self.title = self.stem = ""
+        self.role = UNKNOWN_ROLE
+        self.is_function = False
+        self.pattern: Pattern = None
 
 
 @cython.final
@@ -40,13 +50,19 @@ class Templates:
         self.source = structure.source
         self.structure = structure
         self.titles = titles
-        self.seen = {}
+        self.seen: dict[str, Template] = {}
         self.rules = _rules_by_name(rules)
         # The rule that says most about a name is tried first.
         names = sorted([name for name in self.rules if "*" in name], key=len, reverse=True)
         self.wildcard_rules = [self.rules[name] for name in names]
         choices = ["(.*)".join(map(re.escape, name.split("*", 1))) for name in names]
         self.wildcards = re.compile("|".join(choices) or "(?!)", re.IGNORECASE)
+
+    def start_page(self, title: str) -> cython.int:
+        """Call this when the source holds the page and nothing else."""
+        self.allowance = _EXPANSION_FACTOR * self.source.length + _EXPANSION_BASE
+        self.title_span = (self.source.length, self.source.length + len(title))
+        return self.source.add_text(title)
 
     def identify(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> Template:
         """The template that the construct from `start` to `end` calls."""
@@ -80,18 +96,19 @@ class Templates:
             return None
         expansion: cython.Py_ssize_t = self.source.length
         arguments = self.arguments(template, start, end)
+        arguments["#title"] = self.title_span
         used: set[object] = set()
         fits: cython.bint = template.pattern.write(self.source, template.stem, arguments, used)
         self.allowance -= max(end - start, self.source.length - expansion)
         if not fits or self.allowance < 0:
             self.source.length = expansion
             return None
-        # Keeps the next expansion from reading the end of this one as its own start.
-        self.source.add("\n")
-        self.structure.mark(expansion, self.source.length - 1)
+        self.structure.mark(expansion, self.source.length)
         return [span for key, span in arguments.items() if key not in used]
 
     def _named(self, written: str) -> Template:
+        if len(written) > _LONGEST_NAME:
+            written = written.strip()[:_LONGEST_NAME]
         template = self.seen.get(written)
         if template is None:
             if len(self.seen) >= _MAX_REMEMBERED_NAMES:
@@ -100,8 +117,7 @@ class Templates:
         return template
 
     def _classified(self, written: str) -> Template:
-        template: Template = Template.__new__(Template)
-        template.title = template.stem = ""
+        template: Template = Template()
         name = written.strip()
         if name.endswith(":"):
             target: Target = self.titles.resolve(f"{name}x")
@@ -116,8 +132,9 @@ class Templates:
 
         rule = self.rules.get(name.lower())
         if rule is None and template.title and (match := self.wildcards.fullmatch(name)):
-            rule = self.wildcard_rules[match.lastindex - 1]
-            template.stem = match[match.lastindex].strip(" -/:") or name
+            group = match.lastindex or 0
+            rule = self.wildcard_rules[group - 1]
+            template.stem = match[group].strip(" -/:") or name
         if rule is not None:
             template.role, template.pattern = rule
         return template

@@ -12,7 +12,7 @@ cdef class Prose:
     cdef list link_starts
     cdef list link_ends
     cdef list empty_links
-    cdef list bold_names
+    cdef list bold_spans
 
     cdef Buffer draft
     cdef Py_ssize_t length
@@ -25,13 +25,15 @@ cdef class Prose:
     cdef bint in_link
     cdef bint after_hole
     cdef bint after_unknown
-    cdef bint wants_bold_names
+    cdef bint has_lost_words
+    cdef bint wants_bold
 
     cdef int tidy(self) except -1
     cdef int _mark(self, unsigned int mark) except -1
     cdef int _after_hole(self, Py_ssize_t position) except -1
     cdef Py_UCS4 _last(self) except? 0
     cdef int _drop_space(self) except -1
+    cdef int _drop_last(self) except -1
     cdef int _drop_separators(self) except -1
     cdef int _add_space(self) except -1
     cdef int _add_gap(self, Py_ssize_t position) except -1

@@ -18,8 +18,6 @@ from cython.cimports.wikinym.wikitext.codes import (
     UNKNOWN,
 )
 
-_MAX_BOLD_NAMES = 50
-
 
 @cython.final
 @cython.cclass
@@ -31,13 +29,19 @@ class Prose:
 
     def tidy(self) -> cython.int:
         """Fill the public fields from the draft."""
-        self.heading_starts, self.item_starts, self.gaps, self.bold_names = [], [], [], []
-        self.link_starts, self.link_ends, self.empty_links = [], [], []
+        self.heading_starts: list[int] = []
+        self.item_starts: list[int] = []
+        self.gaps: list[int] = []
+        self.bold_spans: list[tuple[int, int]] = []
+        self.link_starts: list[int] = []
+        self.link_ends: list[int] = []
+        # The numbers of the draft's links that turned out to have no text.
+        self.empty_links: list[int] = []
         self.length = self.line_start = self.source_line_start = self.floor = 0
-        self.in_link = self.after_hole = self.after_unknown = False
+        self.in_link = self.after_hole = self.after_unknown = self.has_lost_words = False
         self.bold_start = -1
         self.line_kind = PARAGRAPH
-        self.wants_bold_names = True
+        self.wants_bold = True
 
         self.draft.add(PARAGRAPH)
         chars: cython.Py_UCS4[::1] = self.draft.chars
@@ -60,8 +64,6 @@ class Prose:
                     position += 1
                 self.length = length
         self.text = self.draft.text(0, max(self.length - 1, 0))
-        if not self.text:
-            self.gaps.clear()
         return 0
 
     def _mark(self, mark: cython.uint) -> cython.int:
@@ -81,10 +83,9 @@ class Prose:
             clings: cython.bint = self.length > self.line_start and _is_stop(self.draft.chars[self.length - 1])
             if mark == LOST or (mark == UNKNOWN and not clings):
                 self.after_unknown = True
-            if mark == LOST and self.length == self.line_start and self.length > 0:
-                # A formula on a line of its own ends the sentence before it.
-                if not _ends_sentence(self.draft.chars[self.length - 2]):
-                    self._add_gap(self.length - 2)
+            self.has_lost_words |= mark == LOST
+            if _is_opener(self._last()):
+                self._drop_space()
         elif self.in_link:
             self._add_space()
         elif mark == NEWLINE:
@@ -114,8 +115,7 @@ class Prose:
         if _is_closer(char) or (is_stop and _ends_sentence(char)):
             self._drop_separators()
             if _is_closer(char) and self.length > self.floor and _is_opener(self._last()):
-                self.length -= 1
-                return 0
+                return self._drop_last()
         # French sets a space before some marks, and that one stands right before the mark.
         if is_stop and (char in ",." or self.draft.chars[position - 1] != " "):
             self._drop_space()
@@ -135,17 +135,24 @@ class Prose:
 
     def _drop_space(self) -> cython.int:
         if self.length > self.line_start and self.draft.chars[self.length - 1] == " ":
-            self.length -= 1
-            self.link_start = min(self.link_start, self.length)
+            self._drop_last()
+        return 0
+
+    def _drop_last(self) -> cython.int:
+        self.length -= 1
+        self.link_start = min(self.link_start, self.length)
+        self.bold_start = min(self.bold_start, self.length)
+        if self.gaps and self.gaps[len(self.gaps) - 1] == self.length:
+            self.gaps.pop()
+            self.after_unknown = True
         return 0
 
     def _drop_separators(self) -> cython.int:
         """Never goes below the `floor`, where an offset has been given out."""
         self._drop_space()
         while self.length > self.floor and _is_separator(self._last()):
-            self.length -= 1
+            self._drop_last()
             self._drop_space()
-        self.link_start = min(self.link_start, max(self.length - 1, self.floor) if self.in_link else self.length)
         return 0
 
     def _add_space(self) -> cython.int:
@@ -157,7 +164,6 @@ class Prose:
     def _add_gap(self, position: cython.Py_ssize_t) -> cython.int:
         if not self.gaps or self.gaps[len(self.gaps) - 1] < position:
             self.gaps.append(position)
-        self.floor = max(self.floor, position + 1)
         return 0
 
     def _end_link(self) -> cython.int:
@@ -177,12 +183,10 @@ class Prose:
         return 0
 
     def _end_bold(self) -> cython.int:
-        if self.wants_bold_names and self.line_kind == PARAGRAPH and 0 <= self.bold_start < self.length:
-            name = self.draft.text(self.bold_start, self.length).strip(" ,;:")
-            # A single letter is bold to spell out an acronym, but a single ideograph is a name.
-            if (len(name) > 1 or (name.isalpha() and name.lower() == name.upper())) and name not in self.bold_names:
-                self.bold_names.append(name)
-                self.wants_bold_names = len(self.bold_names) < _MAX_BOLD_NAMES
+        """Bold text counts only in the first paragraph of the lead that has any."""
+        if self.wants_bold and self.line_kind == PARAGRAPH and 0 <= self.bold_start < self.length:
+            self.bold_spans.append((self.bold_start, self.length))
+            self.floor = self.length
         self.bold_start = -1
         return 0
 
@@ -208,12 +212,15 @@ class Prose:
                 self.heading_starts.append(self.line_start)
             elif self.line_kind == ITEM:
                 self.item_starts.append(self.line_start)
-            if self.line_kind == HEADING or self.bold_names:
-                self.wants_bold_names = False
+            if self.line_kind == HEADING or self.bold_spans:
+                self.wants_bold = False
             self.draft.chars[self.length] = "\n"
             self.length += 1
+        elif self.has_lost_words and self.length > 0 and not _ends_sentence(self.draft.chars[self.length - 2]):
+            # A formula on a line of its own is the end of the sentence before it.
+            self._add_gap(self.length - 2)
         self.line_start = self.source_line_start = self.floor = self.length
-        self.after_hole = self.after_unknown = False
+        self.after_hole = self.after_unknown = self.has_lost_words = False
         return 0
 
 

@@ -4,10 +4,10 @@ cimport cython
 @cython.final
 @cython.freelist(8)
 cdef class Target:
-    cdef readonly int namespace
-    cdef readonly str title
-    cdef readonly str language
-    cdef readonly bint is_escaped
+    cdef int namespace
+    cdef str title
+    cdef str language
+    cdef bint is_escaped
 
 
 @cython.final
@@ -18,5 +18,5 @@ cdef class Titles:
     cdef bint first_letter
     cdef bint dotted_i
 
-    cpdef Target resolve(self, str raw)
-    cdef Target _with_prefix(self, Target target, str title)
+    cdef Target resolve(self, str raw)
+    cdef int _split_prefix(self, Target target, str title) except -1

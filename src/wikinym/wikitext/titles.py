@@ -7,7 +7,7 @@ import unicodedata
 from urllib.parse import unquote
 
 import cython
-from cython.cimports.wikinym.wikitext.codes import FILE, OTHER_LANGUAGE, OTHER_SITE
+from cython.cimports.wikinym.wikitext.codes import ARTICLE, FILE, OTHER_LANGUAGE, OTHER_SITE
 
 from wikinym.languages import Language
 
@@ -16,8 +16,26 @@ _REFERENCE = re.compile(r"&#?\w{1,32};")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
 _SPACES = re.compile("[ _\xa0\u1680\u180e\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+")
 _FORBIDDEN = re.compile(
-    r"[<>\[\]{}|\x00-\x1f\x7f\ufffd\ud800-\udfff]|%[0-9A-Fa-f]{2}|&\w+;|~~~|(?:^|/)\.\.?(?:/|$)|^:",
+    r"[<>\[\]{}|\x00-\x1f\x7f\ufffd\ud800-\udfff]|%[0-9A-Fa-f]{2}|&\w+;|~~~|(?:^|/)\.\.?(?:/|$)|^:|^(?i:https?|ftp)://",
 )
+
+_CLEANING = cython.declare(cython.uchar, 1)
+_SPLITTING = cython.declare(cython.uchar, 2)
+_CHECKING = cython.declare(cython.uchar, 4)
+
+
+def _needs_by_character() -> bytearray:
+    needs = bytearray([_CLEANING | _CHECKING]) * 0x10000
+    # Latin, Cyrillic, punctuation, ideographs and Hangul: no normalisation changes these.
+    for start, end in (0x20, 0x7F), (0xA1, 0x300), (0x400, 0x483), (0x2010, 0x2028), (0x4E00, 0xA000), (0xAC00, 0xD7A4):
+        needs[start:end] = bytes(end - start)
+    for need, chars in (_CLEANING, "_"), (_CLEANING | _CHECKING, "%&"), (_SPLITTING, ":#"), (_CHECKING, "<>[]{}|~/"):
+        for char in chars:
+            needs[ord(char)] = need
+    return needs
+
+
+_NEEDS_BY_CHARACTER = cython.declare(cython.uchar[::1], _needs_by_character())
 
 
 def normalise_title(raw: str, language: Language, first_letter: bool = True) -> str:
@@ -33,6 +51,11 @@ class Target:
 
     A link that `is_escaped` by a colon is shown as text, also where it leads to a file, category or language.
     """
+
+    def __cinit__(self) -> None:
+        self.namespace = ARTICLE
+        self.title = self.language = ""
+        self.is_escaped = False
 
 
 @cython.final
@@ -55,23 +78,27 @@ class Titles:
         """None where MediaWiki would make no link."""
         target: Target = Target.__new__(Target)
         target.title = raw
-        if not _is_ordinary(raw):
+        if _needs(raw):
             title = _cleaned(raw)
             target.is_escaped = title.startswith(":")
-            self._with_prefix(target, title[1:].lstrip(" ") if target.is_escaped else title)
+            self._split_prefix(target, title[1:].lstrip(" ") if target.is_escaped else title)
             if target.namespace == OTHER_SITE:
                 return target
             title, section, _ = target.title.partition("#")
             target.title = title = title.rstrip(" ")
             if not title:
-                return target if target.namespace == OTHER_LANGUAGE or (section and not target.namespace) else None
-            if not _is_ordinary(title) and (_FORBIDDEN.search(title) or len(title.encode()) > _MAX_TITLE_BYTES):
+                return (
+                    target if target.namespace == OTHER_LANGUAGE or (section and target.namespace == ARTICLE) else None
+                )
+            if _needs(title) & (_CHECKING | _SPLITTING) and (
+                _FORBIDDEN.search(title) or len(title.encode()) > _MAX_TITLE_BYTES
+            ):
                 return None
         if self.first_letter and target.namespace != OTHER_LANGUAGE:
             target.title = _capitalised(target.title, self.dotted_i)
         return target
 
-    def _with_prefix(self, target: Target, title: str) -> Target:
+    def _split_prefix(self, target: Target, title: str) -> cython.int:
         start: cython.Py_ssize_t = 0
         colon: cython.Py_ssize_t = title.find(":")
         while colon > start:
@@ -83,7 +110,7 @@ class Titles:
                 start = colon + 1
                 colon = title.find(":", start)
                 continue
-            if namespace is None and title.lower().endswith(self.file_endings):
+            if namespace is None and title[colon + 1 : colon + 3] != "//" and title.lower().endswith(self.file_endings):
                 namespace = FILE
             if namespace is not None:
                 target.namespace = namespace
@@ -91,35 +118,27 @@ class Titles:
                 start = colon + 1
             break
         target.title = title[start:].lstrip(" ")
-        return target
+        return 0
 
 
 @cython.cfunc
-def _is_ordinary(title: str) -> cython.bint:
-    """Whether a title is valid and has nothing to clean, as nearly all do."""
-    previous: cython.Py_UCS4 = " "
-    size: cython.Py_ssize_t = 0
+def _needs(title: str) -> cython.uchar:
+    """The steps that a title has to go through. Nearly all need none."""
+    # A character takes up to four bytes.
+    needs: cython.uchar = _CHECKING if 4 * len(title) > _MAX_TITLE_BYTES or title.startswith(".") else 0
+    after_space: cython.bint = True
     char: cython.Py_UCS4
     for char in title:
-        if char < "\x7f":
-            if char < " " or char in ":#%&_<>[]{}|~" or (char == " " and previous == " "):
-                return False
-            if char == "." and (size == 0 or previous == "/"):
-                return False
-            size += 1
-        elif "\xa1" <= char <= "\u02ff" or "\u0400" <= char <= "\u0482":
-            size += 2
-        elif "\u2010" <= char <= "\u2027" or "\u4e00" <= char <= "\u9fff" or "\uac00" <= char <= "\ud7a3":
-            size += 3
-        else:
-            return False
-        previous = char
-    return previous != " " and size <= _MAX_TITLE_BYTES
+        code: cython.uint = char
+        is_space: cython.bint = char == " "
+        needs |= _NEEDS_BY_CHARACTER[min(code, 0xFFFF)] | _CLEANING * (is_space & after_space)
+        after_space = is_space
+    return needs | _CLEANING * after_space
 
 
 @cython.cfunc
 def _cleaned(title: str) -> str:
-    if _is_ordinary(title.replace(":", "-").replace("#", "-")):
+    if not _needs(title) & _CLEANING:
         return title
     if "%" in title:
         title = unquote(title)
