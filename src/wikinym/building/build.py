@@ -101,7 +101,9 @@ def parquet(path: Path) -> str:
 
 def write_query(database: duckdb.DuckDBPyConnection, query: str, path: Path) -> None:
     with atomic(path) as temporary:
-        database.execute(f"COPY ({query}) TO {literal(temporary)} (FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1)")
+        database.execute(
+            f"COPY ({query}) TO {literal(temporary)} (FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1)"
+        )
 
 
 def batches(database: duckdb.DuckDBPyConnection, query: str) -> Iterator[pa.RecordBatch]:

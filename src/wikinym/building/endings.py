@@ -46,7 +46,9 @@ def _links(store: ArticleStore) -> Iterator[tuple[str, str, str]]:
     for batch in store.batches(["text", "link_starts", "link_ends", "link_targets"]):
         for article in batch.to_pylist():
             text = article["text"]
-            for start, end, target in zip(article["link_starts"], article["link_ends"], article["link_targets"], strict=True):
+            for start, end, target in zip(
+                article["link_starts"], article["link_ends"], article["link_targets"], strict=True
+            ):
                 if not text[start].islower():
                     trail = _TRAIL.match(text, end)
                     yield text[start:end], target, trail[0] if trail else ""

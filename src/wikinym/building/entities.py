@@ -110,7 +110,9 @@ def _write_tables(build: Build, database: duckdb.DuckDBPyConnection) -> None:
         SELECT title, entity, 0, 0, {Source.REDIRECT}, {Source.REDIRECT}, true FROM aliases""",
         build.scratch / "raw_names.parquet",
     )
-    entities, with_page, links = database.execute("SELECT count(*), count(article), sum(links) FROM numbered").fetchall()[0]
+    entities, with_page, links = database.execute(
+        "SELECT count(*), count(article), sum(links) FROM numbered"
+    ).fetchall()[0]
     redirects = scalar(database, "SELECT count(*) FROM aliases")
     build.manifest.counts |= {
         "entities": entities,

@@ -30,7 +30,9 @@ def assign_folds(build: Build) -> int:
     if hold_out is None:
         hold_out = min(_DEFAULT_HOLD_OUT_ARTICLES, int(len(order) * _DEFAULT_HOLD_OUT_SHARE))
     elif hold_out > len(order) // 2:
-        raise WikinymError(f"Cannot hold out {hold_out:,} articles: only {len(order):,} have links, and half must stay.")
+        raise WikinymError(
+            f"Cannot hold out {hold_out:,} articles: only {len(order):,} have links, and half must stay."
+        )
     wanted = min(_SAMPLE_CHARACTERS, _SAMPLE_SHARE * characters.sum())
     sample = int(np.searchsorted(np.cumsum(characters[order[hold_out:]]), wanted))
 

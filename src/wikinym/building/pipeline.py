@@ -116,7 +116,15 @@ def _run_stages(
     check_outside_data(settings)
     manifest = progress.manifest
     state = Build(
-        workspace.folder, workspace.scratch, settings, inputs.files, inputs.site, inputs.language, runner, manifest, notify
+        workspace.folder,
+        workspace.scratch,
+        settings,
+        inputs.files,
+        inputs.site,
+        inputs.language,
+        runner,
+        manifest,
+        notify,
     )
     for notice in manifest.notices:
         notify(notice)

@@ -12,7 +12,9 @@ from wikinym.sources.dumps import plan_shards
 
 def read_dump(build: Build) -> None:
     shards = plan_shards(build.files, build.scratch)
-    reader = ShardReader(build.folder / "tables", build.scratch, build.site, build.language, build.settings.keep_wikitext)
+    reader = ShardReader(
+        build.folder / "tables", build.scratch, build.site, build.language, build.settings.keep_wikitext
+    )
     groups = list(build.runner.map(reader, list(enumerate(shards)), "Reading the dump"))
     write_array(build.folder, "article_shard_groups", np.cumsum([0, *map(len, groups)], dtype=np.int64))
     write_array(build.folder, "article_group_starts", np.cumsum([0, *(n for s in groups for n in s)], dtype=np.int64))

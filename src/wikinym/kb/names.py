@@ -68,21 +68,6 @@ class NameIndex:
         prior: cython.float = 0.5 if titled or self.names[name].links else 0.1
         return (self.usage[name].linked_documents + prior) / (self.usage[name].documents + 1)
 
-    def rows_of(self, tokens: Tokens, name: str) -> list[int]:
-        """The rows of all spellings of `name`, its own first."""
-        tokens.load(name)
-        row: cython.int = self.group(tokens.folded_key(0, tokens.count)) if tokens.count else -1
-        if row < 0:
-            return []
-        own: cython.int = self.variant(row, tokens.exact_key(0, tokens.count))
-        rows = []
-        while True:
-            if self.names[row].sources:
-                rows.insert(0 if row == own else len(rows), row)
-            if self.names[row].spelling & records.LAST_OF_GROUP:
-                return rows
-            row += 1
-
     def counts_of(self, name: cython.int) -> dict[str, int]:
         usage: dict[str, int] = self.usage[name]
         return {"links": self.names[name].links, **usage}
@@ -103,16 +88,13 @@ def name_keys(tokens: Tokens, names: list[str]) -> dict[str, Any]:
     spellings: uint8_t[::1] = columns["spelling"]
     lengths: uint8_t[::1] = columns["length"]
     row: cython.Py_ssize_t
-    index: cython.int
     for row in range(len(names)):
         name: str = names[row]
         tokens.load(name)
         end: cython.int = tokens.count
         while tokens.items[end - 1].flags & layout.DASH:
             end -= 1
-        flags: uint32_t = 0
-        for index in range(end):
-            flags |= tokens.items[index].flags
+        flags: uint32_t = tokens.flags_of(0, end)
         if end == 0 or end > records.MAX_NAME_TOKENS or tokens.items[0].flags & layout.PUNCTUATION:
             continue
         exact[row], folded[row], lengths[row] = tokens.exact_key(0, end), tokens.folded_key(0, end), end

@@ -6,7 +6,7 @@ from wikinym.text.tokens cimport Tokens
 cdef enum Form:
     NO_FORM = 0
     LAST_PART = 1  # "Obama", "bin Laden"
-    FIRST_PART = 2  # "Barack", "General Motors" of "General Motors Corp."
+    FIRST_PART = 2  # "Barack", "Mary Jo"
     INITIALS = 3  # "WHO"
 
 cdef struct ShortForm:
@@ -22,7 +22,7 @@ cdef class ShortForms:
     cdef Buffer memory
 
     cdef int clear(self, int full_names) except -1 nogil
-    cdef void add(self, int first, int end, int owner, bint replace) noexcept nogil
+    cdef void add(self, int first, int end, int owner, bint is_person, bint replace) noexcept nogil
     cdef ShortForm find(self, int first, int end) noexcept nogil
     cdef ShortForm* _slot(self, uint64_t key) noexcept nogil
     cdef void _put(self, uint64_t key, int owner, int form, bint replace) noexcept nogil

@@ -11,7 +11,7 @@ from cython.cimports.wikinym.text.tokens import Tokens
 
 
 class ShortForms:
-    """Which forms to trust is up to the caller: "Scotland" is the last part of "Bank of Scotland" too."""
+    """Only people go by a part of their name: "Scotland" is not short for "Bank of Scotland"."""
 
     def __init__(self, tokens: Tokens) -> None:
         self.tokens = tokens
@@ -25,7 +25,9 @@ class ShortForms:
         )
         return 0
 
-    def add(self, first: cython.int, end: cython.int, owner: cython.int, replace: cython.bint) -> cython.void:
+    def add(
+        self, first: cython.int, end: cython.int, owner: cython.int, is_person: cython.bint, replace: cython.bint
+    ) -> cython.void:
         """Enter the short forms of the name in these tokens. With `replace`, it takes them over from other names."""
         items: cython.pointer[layout.Token] = self.tokens.items
         if end - first < 2 or items[first].flags & layout.UNSPACED:
@@ -49,8 +51,11 @@ class ShortForms:
                 capitals += 1
         if count < 2:
             return
-        if capitals > 1:
+        # Two letters are the initials of too many names, unless the text says so itself.
+        if capitals > 2 or (capitals == 2 and items[end].flags & layout.OPENER):
             self._put(mix(0, initials), owner, records.INITIALS, replace)
+        if not is_person:
+            return
         self._put(self.tokens.folded_key(first, words[1]), owner, records.FIRST_PART, replace)
         if count > 2:
             self._put(self.tokens.folded_key(first, words[count - 1]), owner, records.FIRST_PART, replace)

@@ -20,7 +20,7 @@ cdef struct Spot:
 @cython.final
 cdef class Spotter:
     cdef Tokens tokens
-    cdef NameIndex names
+    cdef readonly NameIndex names
     cdef Endings endings
     cdef Spot* spots
     cdef int count

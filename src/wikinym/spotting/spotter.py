@@ -3,7 +3,7 @@
 
 import cython
 from cython.cimports.libc.stdint import uint32_t, uint64_t
-from cython.cimports.wikinym.kb.names import MAX_NAME_TOKENS, STARTS_LONGER_NAME, NameIndex
+from cython.cimports.wikinym.kb.names import LAST_OF_GROUP, MAX_NAME_TOKENS, STARTS_LONGER_NAME, NameIndex
 from cython.cimports.wikinym.spotting import spotter as records
 from cython.cimports.wikinym.spotting.endings import MAX_BASES, Endings
 from cython.cimports.wikinym.text import layout
@@ -50,10 +50,25 @@ class Spotter:
         self.first, self.first_spot = first, 0
         return self._extend(first, 0, 0, False)
 
+    def rows_of(self, name: str) -> list[int]:
+        """The rows of every spelling that fits `name`, the best first."""
+        self.tokens.load(name)
+        self.match(0, self.tokens.count)
+        rows = []
+        for index in range(self.count):
+            row: cython.int = self.spots[index].group
+            rows.extend((self.spots[index].name, row))
+            while not self.names.names[row].spelling & LAST_OF_GROUP:
+                row += 1
+                rows.append(row)
+        return [row for row in dict.fromkeys(rows) if self.names.names[row].sources]
+
     def _extend(self, index: cython.int, folded: uint64_t, exact: uint64_t, inflected: cython.bint) -> cython.int:
         """Go on from `self.first`, whose tokens up to `index` have the two keys."""
         items: cython.pointer[layout.Token] = self.tokens.items
-        limit: cython.int = min(self.first + MAX_NAME_TOKENS, self.only_end if self.only_end >= 0 else self.tokens.count)
+        limit: cython.int = min(
+            self.first + MAX_NAME_TOKENS, self.only_end if self.only_end >= 0 else self.tokens.count
+        )
         uncapitalised: cython.bint = items[self.first].flags & (layout.HAS_LOWER | layout.HAS_UPPER) == layout.HAS_LOWER
         inflects: cython.bint = not self.exact_only and (self.only_end >= 0 or not uncapitalised)
         must_be_exact: cython.bint = self.exact_only

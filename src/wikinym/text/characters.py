@@ -20,7 +20,9 @@ _UNSPACED_SCRIPTS = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "THAI", "LAO"
 # Letters that Unicode does not decompose, though people type them without their stroke.
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ـ": ""})
 
-_table = cython.declare(cython.pointer[Character], cython.cast(cython.pointer[Character], calloc(0x110000, cython.sizeof(Character))))
+_table = cython.declare(
+    cython.pointer[Character], cython.cast(cython.pointer[Character], calloc(0x110000, cython.sizeof(Character)))
+)
 
 
 def fold(text: str) -> str:

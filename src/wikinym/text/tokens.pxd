@@ -23,6 +23,7 @@ cdef class Tokens:
     cpdef int load(self, str text) except -1
     cdef int split(self, const uint32_t* text, int length) except -1 nogil
     cdef uint64_t folded_hash(self, int start, int end) noexcept nogil
+    cdef uint32_t flags_of(self, int first, int end) noexcept nogil
     cdef bint is_starter(self, int index) noexcept nogil
     cdef int first_ending_after(self, int offset) noexcept nogil
     cdef uint64_t exact_key(self, int first, int end) noexcept nogil

@@ -204,7 +204,11 @@ class Tokens:
                 return 0
             memset(cython.address(longer), 0, cython.sizeof(Token))
             at = self._read_word(cython.address(longer), at)
-            if longer.flags & layout.CAPITALISED and self._code(at) != DOT and self.sentence_starters.has(longer.folded):
+            if (
+                longer.flags & layout.CAPITALISED
+                and self._code(at) != DOT
+                and self.sentence_starters.has(longer.folded)
+            ):
                 return 0
         token.end += 1
         token.flags |= layout.DOTTED
@@ -254,6 +258,14 @@ class Tokens:
         if self.dotted_ordinals and before.flags & layout.DIGIT and before.end - before.start <= 2:
             return self.sentence_starters.has(token.folded) and token.flags & layout.CAPITALISED != 0
         return token.flags & (layout.HAS_LOWER | layout.CAPITALISED) != layout.HAS_LOWER
+
+    def flags_of(self, first: cython.int, end: cython.int) -> uint32_t:
+        """The flags that any of these tokens has."""
+        flags: uint32_t = 0
+        index: cython.int
+        for index in range(first, end):
+            flags |= self.items[index].flags
+        return flags
 
     def is_starter(self, index: cython.int) -> cython.bint:
         """Whether the token is one of the language's function words, such as "The" or "in"."""

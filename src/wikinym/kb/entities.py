@@ -1,0 +1,60 @@
+# cython: language_level=3
+"""The mapped columns of the entities, and how an entity is named to the outside."""
+
+import cython
+
+from wikinym.documents import ENTITY_TYPES
+from wikinym.formats.urls import article_url
+from wikinym.kb.store import KnowledgeBase
+
+TYPE_NAMES = (None, *ENTITY_TYPES)
+
+
+class Identity:
+    """The fields of a mention that come from its entity."""
+
+    def __init__(
+        self, id: object, title: object, type: object, fine_type: object, wikidata: object, url: object
+    ) -> None:
+        self.id, self.title, self.type = id, title, type
+        self.fine_type, self.wikidata, self.url = fine_type, wikidata, url
+
+
+class EntityTable:
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self.count = kb.entity_count
+        self.links = kb.array("entity_links")
+        self.page_id = kb.array("entity_page_id")
+        self.article = kb.array("entity_article")
+        self.wikidata = kb.array("entity_wikidata")
+        self.titles = kb.titles
+        if kb.has("entity_type"):
+            self.type = kb.array("entity_type")
+            self.type_confidence = kb.array("entity_type_confidence")
+            self.is_name = kb.array("entity_is_name")
+            self.fine_type = kb.array("entity_fine_type")
+            self.fine_types = kb.strings("fine_types")
+        else:  # INTERIM
+            from array import array
+            from wikinym.kb.lookup import StringTable as S
+
+            self.type = bytes(self.count)
+            self.type_confidence = bytes(self.count)
+            self.is_name = bytes([200]) * self.count
+            self.fine_type = array("H", [0]) * self.count
+            self.fine_types = S(array("q", [0, 0]), b"")
+        self.wiki, self.article_url = kb.manifest.wiki, kb.manifest.article_url
+
+    def identity(self, entity: cython.int) -> Identity:
+        if not 0 <= entity < self.count:
+            raise IndexError(entity)
+        title: str = self.titles.get(entity)
+        wikidata = f"Q{self.wikidata[entity]}" if self.wikidata[entity] else None
+        return Identity(
+            wikidata or (f"{self.wiki}:{self.page_id[entity]}" if self.page_id[entity] else f"{self.wiki}:{title}"),
+            title,
+            TYPE_NAMES[self.type[entity]],
+            self.fine_types.get(self.fine_type[entity]) or None,
+            wikidata,
+            article_url(self.article_url, title),
+        )

@@ -1,0 +1,162 @@
+# cython: language_level=3
+"""Linking without a model: the longest spots that link probability and case allow, each to its commonest sense."""
+
+import cython
+from cython.cimports.libc.stdint import uint32_t
+from cython.cimports.wikinym.kb import names as flags
+from cython.cimports.wikinym.kb.entities import EntityTable
+from cython.cimports.wikinym.kb.names import Sense
+from cython.cimports.wikinym.kb.words import WordIndex
+from cython.cimports.wikinym.linking.spans import CONCEPT, NAME, Span, SpanList
+from cython.cimports.wikinym.spotting.spotter import EXACT, INFLECTED, Spot, Spotter
+from cython.cimports.wikinym.text import layout
+
+# The link probability at which a spot is as likely a mention as not.
+EVEN_FOR_NAMES = cython.declare(cython.float, 0.02)
+EVEN_WITHOUT_CASE = cython.declare(cython.float, 0.06)
+EVEN_FOR_CONCEPTS = cython.declare(cython.float, 0.02)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _odds_share(value: cython.float, even: cython.float) -> cython.float:
+    return value * value / (value * value + even * even)
+
+
+class Dictionary:
+    def __init__(self, spotter: Spotter, words: WordIndex, entities: EntityTable, capitalises_nouns: bool) -> None:
+        self.spotter, self.tokens, self.names = spotter, spotter.tokens, spotter.names
+        self.words, self.entities = words, entities
+        self.capitalises_nouns = capitalises_nouns
+
+    def find(self, spans: SpanList, names: cython.bint, concepts: cython.bint, uncased: cython.bint) -> cython.int:
+        """Add the spotter's acceptable spots to `spans`, linked. In `uncased` text, case is no evidence."""
+        free: cython.int = 0
+        group: cython.int = 0
+        while group < self.spotter.count:
+            first: cython.int = self.spotter.spots[group].first
+            index: cython.int = group
+            while group < self.spotter.count and self.spotter.spots[group].first == first:
+                group += 1
+            if first < free:
+                continue
+            longest: cython.int
+            for longest in range(group - 1, index - 1, -1):
+                spot: cython.pointer[Spot] = self.spotter.spots + longest
+                if self._cuts_word(spot):
+                    continue
+                kind: cython.int = NAME
+                confidence: cython.float = self._as_name(spot, uncased)
+                if confidence < 0.5 and concepts:
+                    kind, confidence = CONCEPT, self._as_concept(spot)
+                if confidence >= 0.5:
+                    free = spot.end
+                    if names or kind == CONCEPT:
+                        span: cython.pointer[Span] = spans.add(self.tokens, spot.first, spot.end)
+                        span.kind, span.confidence = kind, confidence
+                        self.link(span, spot.name)
+                    break
+        return 0
+
+    def link(self, span: cython.pointer[Span], name: cython.int) -> cython.void:
+        sense: cython.pointer[cython.const[Sense]] = self._commonest_sense(name)
+        links: cython.float = self.names.names[name].links
+        senses: cython.float = self.names.names[name + 1].first_sense - self.names.names[name].first_sense
+        span.entity = sense.entity
+        span.score = span.confidence * (sense.count + 1 / senses) / (links + 1)
+        span.type = self.entities.type[span.entity] if span.kind == NAME else 0
+
+    def _commonest_sense(self, name: cython.int) -> cython.pointer[cython.const[Sense]]:
+        """Senses are sorted, but withholding articles can change the order."""
+        first: uint32_t = self.names.names[name].first_sense
+        best: cython.pointer[cython.const[Sense]] = self.names.senses + first
+        index: uint32_t
+        for index in range(first + 1, self.names.names[name + 1].first_sense):
+            if best.sources and 2 * best.count > self.names.names[name].links:
+                break
+            sense: cython.pointer[cython.const[Sense]] = self.names.senses + index
+            if sense.sources and (not best.sources or sense.count > best.count):
+                best = sense
+        return best
+
+    def _cuts_word(self, spot: cython.pointer[cython.const[Spot]]) -> cython.bint:
+        """True for the "Brien" of "O'Brien", the "Don" of "Don't" and the "Jean" of "Jean-Luc"."""
+        first: cython.pointer[layout.Token] = self.tokens.items + spot.first
+        after: cython.pointer[layout.Token] = self.tokens.items + spot.end
+        joiners: uint32_t = layout.APOSTROPHE | layout.DASH
+        if first.flags & (first - 1).flags & layout.GLUED and (first - 1).flags & joiners:
+            # An elided article, as in "L'Europe", is no part of the name.
+            if (first - 1).flags & layout.APOSTROPHE and (first - 2).flags & layout.CAPITALISED:
+                return not self.tokens.is_starter(spot.first - 2)
+        if after.flags & layout.APOSTROPHE and after.flags & (after + 1).flags & layout.GLUED:
+            return (after + 1).flags & layout.CAPITALISED != 0 and not (after - 1).flags & layout.ALL_CAPITALS
+        return False
+
+    def _as_name(self, spot: cython.pointer[cython.const[Spot]], uncased: cython.bint) -> cython.float:
+        """The probability, by rule of thumb, that the spot is a mention of a name."""
+        first: cython.pointer[layout.Token] = self.tokens.items + spot.first
+        seen: uint32_t = self.tokens.flags_of(spot.first, spot.end)
+        has_case: cython.bint = seen & (layout.HAS_UPPER | layout.HAS_LOWER) != 0 and self.tokens.case_sensitive
+        if has_case and not uncased and not seen & layout.HAS_UPPER:
+            return 0
+        spelling: uint32_t = self.names.names[spot.name].spelling
+        if has_case and spelling & flags.WITHOUT_CAPITAL:
+            return 0
+        is_name: cython.float = self.entities.is_name[self._commonest_sense(spot.name).entity] / 255.0
+        probability: cython.float = self.names.link_probability(spot.name)
+        if not has_case:
+            # One character of an unspaced script is a word far more often than a name.
+            lone: cython.bint = spot.end - spot.first == 1 and seen & (layout.UNSPACED | layout.SYLLABLE) != 0
+            return _odds_share(probability, EVEN_WITHOUT_CASE * (10 if lone else 1)) if is_name >= 0.5 else 0
+
+        capital_share: cython.float = 0
+        index: cython.int
+        for index in range(spot.first, spot.end):
+            if self.tokens.items[index].flags & layout.LETTER:
+                capital_share = max(capital_share, self.words.capital_share(self.tokens.items + index))
+        is_word: cython.bint = spot.end - spot.first == 1
+        if is_word and first.end - first.start == 1:
+            return 0
+        proves_nothing: cython.bint = uncased or (is_word and first.flags & layout.FIRST_WORD != 0)
+        if is_word and spot.match == EXACT and spelling & flags.ACRONYM:
+            proves_nothing = False
+        elif is_word and spelling & flags.ACRONYM and capital_share < 0.95:
+            return 0  # "us" and "Who" are words, not "US" and "WHO"
+        elif is_word and (proves_nothing or spot.match != EXACT) and capital_share < 0.5:
+            return 0
+        if not is_word and not uncased:
+            # A name starts and ends with a capital, unless the wiki spells it otherwise.
+            lower_edge: cython.bint = not first.flags & (layout.HAS_UPPER | layout.DIGIT)
+            if spot.match != EXACT and (lower_edge or not seen & layout.CAPITALISED):
+                return 0
+            inner: uint32_t = self.tokens.flags_of(spot.first + 1, spot.end)
+            if spot.match != INFLECTED and spot.match != EXACT and not inner & layout.HAS_UPPER:
+                return 0
+        # A word that is always capitalised is a name whatever its article is about, as "Spanish" is.
+        if is_name < 0.5 and (self.capitalises_nouns or capital_share < 0.9 or is_name < 0.05):
+            return 0
+        even: cython.float = EVEN_WITHOUT_CASE if uncased and capital_share < 0.9 else EVEN_FOR_NAMES
+        return _odds_share(probability, even)
+
+    def _as_concept(self, spot: cython.pointer[cython.const[Spot]]) -> cython.float:
+        if self.entities.is_name[self._commonest_sense(spot.name).entity] >= 128:
+            return 0
+        first: cython.pointer[layout.Token] = self.tokens.items + spot.first
+        if self.tokens.flags_of(spot.first, spot.end) & layout.DIGIT and spot.match != EXACT:
+            return 0
+        if spot.match != EXACT:
+            # A title's first capital means nothing, but "gemacht" is not "Gemächt".
+            if self.capitalises_nouns and not first.flags & layout.CAPITALISED:
+                return 0
+            if self.names.names[spot.name].spelling & (flags.WITH_DIACRITICS | flags.ACRONYM):
+                return 0
+        if spot.end - spot.first == 1 and (self.tokens.is_starter(spot.first) or first.end - first.start < 2):
+            return 0
+        probability: cython.float = self.names.link_probability(spot.name)
+        if spot.match != EXACT and first.word >= 0 and spot.end - spot.first == 1:
+            # Nobody links this spelling, so the word's own frequency has to count.
+            probability *= min(
+                1.0, (self.names.usage[spot.name].documents + 1.0) / self.words.words[first.word].documents
+            )
+        return _odds_share(probability, EVEN_FOR_CONCEPTS)

@@ -1,0 +1,35 @@
+cimport cython
+from libc.stdint cimport uint32_t
+from wikinym.kb.entities cimport EntityTable
+from wikinym.kb.words cimport WordIndex
+from wikinym.linking.dictionary cimport Dictionary
+from wikinym.linking.mentions cimport MentionMaker
+from wikinym.linking.partial_names cimport PartialNames
+from wikinym.linking.spans cimport SpanList
+from wikinym.spotting.spotter cimport Spotter
+from wikinym.text.memory cimport Buffer
+from wikinym.text.tokens cimport Tokens
+
+@cython.final
+cdef class Engine:
+    cdef Tokens tokens
+    cdef WordIndex words
+    cdef Spotter spotter
+    cdef EntityTable entities
+    cdef Dictionary dictionary
+    cdef PartialNames partial_names
+    cdef MentionMaker maker
+    cdef bint dictionary_only
+
+    # The options of the current call.
+    cdef bint concepts
+
+    cdef SpanList spans, extra, spare, results
+    cdef Buffer text_memory, bounds_memory
+
+    cdef int _read(self, const uint32_t* text, int length) except -1 nogil
+    cdef int _find(self) except -1 nogil
+    cdef int _link_given(self) except -1 nogil
+    cdef int _finish(self) except -1 nogil
+    cdef int _fill_gaps(self) except -1 nogil
+    cdef int _set_options(self, object options) except -1

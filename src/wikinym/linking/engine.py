@@ -1,0 +1,122 @@
+# cython: language_level=3
+"""The steps of linking, in order. One engine serves one thread."""
+
+from collections.abc import Sequence
+
+import cython
+from cython.cimports.libc.stdint import uint32_t
+from cython.cimports.wikinym.kb.entities import EntityTable
+from cython.cimports.wikinym.kb.words import WordIndex
+from cython.cimports.wikinym.linking.dictionary import Dictionary
+from cython.cimports.wikinym.linking.mentions import MentionMaker
+from cython.cimports.wikinym.linking.partial_names import PartialNames
+from cython.cimports.wikinym.linking.spans import NONE, Span, SpanList
+from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text.memory import Buffer
+from cython.cimports.wikinym.text.tokens import Tokens, copy_text
+
+from wikinym.documents import Mention
+from wikinym.kb.store import KnowledgeBase
+from wikinym.linking.options import DEFAULT_THRESHOLD, Options
+from wikinym.spotting.spotter import open_spotter
+
+
+class Engine:
+    def __init__(self, kb: KnowledgeBase, dictionary_only: bool) -> None:
+        self.tokens = Tokens(kb.language)
+        self.words = WordIndex(kb.array("word_rows"))
+        self.spotter = open_spotter(kb, self.tokens)
+        self.entities = EntityTable(kb)
+        self.dictionary = Dictionary(self.spotter, self.words, self.entities, kb.language.text.capitalises_nouns)
+        self.partial_names = PartialNames(self.tokens, self.entities)
+        self.maker = MentionMaker(self.entities)
+        self.dictionary_only = dictionary_only
+        self.spans, self.extra, self.spare, self.results = SpanList(), SpanList(), SpanList(), SpanList()
+        self.text_memory, self.bounds_memory = Buffer(), Buffer()
+
+    def link(self, texts: list[str], options: Options) -> list[list[Mention]]:
+        """Find and link the mentions of each text. All but making the Python objects runs without the lock."""
+        self._set_options(options)
+        count: cython.Py_ssize_t = len(texts)
+        # Where each text ends in the memory for texts, and then where its spans end among the results.
+        bounds = cython.cast(cython.p_longlong, self.bounds_memory.reserve(8 * count))
+        start: cython.longlong = 0
+        index: cython.Py_ssize_t
+        for index in range(count):
+            copy_text(texts[index], self.text_memory, start)
+            bounds[index] = start = start + len(texts[index])
+        with cython.nogil:
+            start = 0
+            for index in range(count):
+                self._read(cython.cast(cython.pointer[uint32_t], self.text_memory.data) + start, bounds[index] - start)
+                self._find()
+                self._finish()
+                start, bounds[index] = bounds[index], self.results.count
+        threshold: cython.double = DEFAULT_THRESHOLD if options.threshold is None else options.threshold
+        mentions = []
+        start = 0
+        for index in range(count):
+            mentions.append(self.maker.make(texts[index], self.results.items + start, bounds[index] - start, threshold))
+            start = bounds[index]
+        return mentions
+
+    def link_spans(self, text: str, spans: Sequence[tuple[int, int]], options: Options) -> list[Mention]:
+        """Link exactly these spans, which must be sorted and lie inside the text."""
+        self._set_options(options)
+        copy_text(text, self.text_memory, 0)
+        self._read(cython.cast(cython.pointer[uint32_t], self.text_memory.data), len(text))
+        for start, stop in spans:
+            first: cython.int = self.tokens.first_ending_after(start)
+            end: cython.int = self.tokens.first_ending_after(stop)
+            end += self.tokens.items[end].start < stop
+            span: cython.pointer[Span] = self.spans.add(self.tokens, first, max(first, end))
+            span.start, span.stop, span.may_be_unknown = start, stop, True
+        with cython.nogil:
+            self._link_given()
+            self._finish()
+        return self.maker.make(text, self.results.items, self.results.count, options.threshold or 0)
+
+    def _set_options(self, options: Options) -> cython.int:
+        self.concepts = options.concepts
+        self.results.count = 0
+        return 0
+
+    def _read(self, text: cython.pointer[cython.const[uint32_t]], length: cython.int) -> cython.int:
+        self.tokens.split(text, length)
+        self.words.look_up(self.tokens)
+        self.spans.count = 0
+        return 0
+
+    def _find(self) -> cython.int:
+        seen: uint32_t = self.tokens.flags_of(0, self.tokens.count)
+        uncased: cython.bint = not seen & layout.HAS_UPPER or not self.tokens.case_sensitive
+        self.spotter.scan(uncased or self.concepts, False)
+        self.dictionary.find(self.spans, True, self.concepts, uncased)
+        if not self.dictionary_only:
+            self.partial_names.find_unspotted(self.spans, self.extra)
+            self._fill_gaps()
+        return 0
+
+    def _link_given(self) -> cython.int:
+        index: cython.int
+        for index in range(self.spans.count):
+            span: cython.pointer[Span] = self.spans.items + index
+            self.spotter.match(span.first, span.end)
+            if self.spotter.count:
+                self.dictionary.link(span, self.spotter.spots[0].name)
+        return 0
+
+    def _fill_gaps(self) -> cython.int:
+        """Add the extra spans that overlap none of the spans."""
+        self.spare.merge(self.spans, self.extra)
+        self.spans.count = 0
+        return self.spans.extend(self.spare)
+
+    def _finish(self) -> cython.int:
+        if not self.dictionary_only:
+            self.partial_names.resolve(self.spans)
+        index: cython.int
+        for index in range(self.spans.count):
+            span: cython.pointer[Span] = self.spans.items + index
+            span.key = self.tokens.folded_key(span.first, span.end)
+        return self.results.extend(self.spans)

@@ -1,0 +1,162 @@
+"""`wikinym.load`, and the linker that it returns."""
+
+import operator
+import os
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from wikinym.documents import Document, Mention
+from wikinym.errors import WikinymError
+from wikinym.kb.store import KnowledgeBase
+from wikinym.linking.engine import Engine
+from wikinym.linking.options import Options, References
+
+if TYPE_CHECKING:
+    from wikinym.linking.lookup import Name, NameTable
+
+PathLike = str | os.PathLike[str]
+
+# Large enough that threads seldom meet at the interpreter lock, and small enough to stay in the cache.
+_BATCH_CHARACTERS = 100_000
+# An engine keeps its working memory, which after a text this long is worth giving back.
+_LONG_TEXT = 2_000_000
+
+
+def load(path: PathLike, *, entities: PathLike | None = None, dictionary_only: bool = False) -> "Linker":
+    """Open a knowledge base for linking. `entities` is a CSV or JSON Lines file of your own entities."""
+    return Linker(KnowledgeBase(path), entities=entities, dictionary_only=dictionary_only)
+
+
+class Linker:
+    """Finds, types and links names. Any number of threads may call it, and it pickles as its paths."""
+
+    def __init__(self, kb: KnowledgeBase, *, entities: PathLike | None = None, dictionary_only: bool = False) -> None:
+        self.kb = kb
+        self.dictionary_only = dictionary_only
+        self._entities_path = entities
+        self._local = threading.local()
+        self._engine()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (self.kb, self._entities_path, self.dictionary_only)
+
+    def __repr__(self) -> str:
+        return f"Linker({str(self.kb.folder)!r})"
+
+    def __call__(
+        self,
+        text: str,
+        *,
+        concepts: bool = False,
+        references: References = False,
+        spans: Iterable[tuple[int, int]] | None = None,
+        threshold: float | None = None,
+        candidates: int = 0,
+        explain: bool = False,
+    ) -> Document:
+        """Link one text. With `spans`, link exactly those pairs of start and end."""
+        options = Options(concepts, references, threshold, candidates, explain)
+        text = _checked(text)
+        if spans is None:
+            return self._link([text], options)[0]
+        mentions = self._engine().link_spans(text, _sorted_spans(spans, len(text)), options)
+        return Document(text, mentions, None, None, self._first_sentence)
+
+    def pipe(
+        self,
+        texts: Iterable[str],
+        *,
+        workers: int = 1,
+        concepts: bool = False,
+        references: References = False,
+        threshold: float | None = None,
+        candidates: int = 0,
+        explain: bool = False,
+    ) -> Iterator[Document]:
+        """Link many texts, lazily and in order. The workers are threads, which share the knowledge base."""
+        if isinstance(texts, str):
+            raise TypeError("`pipe` takes many texts. For one, call the linker itself.")
+        if workers < 1:
+            raise WikinymError(f"The number of workers must be at least 1, not {workers}.")
+        options = Options(concepts, references, threshold, candidates, explain)
+        batches = _batches(texts)
+        linked = (
+            (self._link(b, options) for b in batches) if workers == 1 else self._in_threads(batches, options, workers)
+        )
+        return (document for documents in linked for document in documents)
+
+    def lookup(self, name: str) -> "list[Name]":
+        """A name's counts and senses, followed by those of its other spellings."""
+        return self.names.lookup(name)
+
+    @property
+    def names(self) -> "NameTable":
+        if not hasattr(self._local, "names"):
+            from wikinym.linking.lookup import NameTable
+
+            self._local.names = NameTable(self.kb)
+        return self._local.names
+
+    def _engine(self) -> Engine:
+        try:
+            return self._local.engine
+        except AttributeError:
+            self._local.engine = Engine(self.kb, self.dictionary_only)
+            return self._local.engine
+
+    def _link(self, texts: list[str], options: Options) -> list[Document]:
+        linked = self._engine().link(texts, options)
+        if len(texts[-1]) > _LONG_TEXT:
+            del self._local.engine
+        describe = self._first_sentence
+        return [Document(text, mentions, None, None, describe) for text, mentions in zip(texts, linked, strict=True)]
+
+    def _in_threads(self, batches: Iterator[list[str]], options: Options, workers: int) -> Iterator[list[Document]]:
+        from concurrent.futures import Future, ThreadPoolExecutor
+
+        with ThreadPoolExecutor(workers) as pool:
+            pending: deque[Future[list[Document]]] = deque()
+            for batch in batches:
+                pending.append(pool.submit(self._link, batch, options))
+                if len(pending) > 2 * workers:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+    def _first_sentence(self, mention: Mention) -> str | None:
+        entity = self.kb.find_entity(mention.title) if mention.title else None
+        return None if entity is None else self.kb.first_sentence(entity)
+
+
+def _unpickle(kb: KnowledgeBase, entities: PathLike | None, dictionary_only: bool) -> Linker:
+    return Linker(kb, entities=entities, dictionary_only=dictionary_only)
+
+
+def _checked(text: str) -> str:
+    if type(text) is str:
+        return text
+    if not isinstance(text, str):
+        raise TypeError(f"A text must be a str, not {type(text).__name__}.")
+    return str.__str__(text)
+
+
+def _sorted_spans(spans: Iterable[tuple[int, int]], length: int) -> list[tuple[int, int]]:
+    pairs = sorted((operator.index(start), operator.index(end)) for start, end in spans)
+    for start, end in pairs:
+        if not 0 <= start < end <= length:
+            raise WikinymError(f"The span {start}-{end} is empty or not inside its text of {length:,} characters.")
+    return pairs
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch, size = [], 0
+    for text in texts:
+        batch.append(_checked(text))
+        size += len(text) + 100
+        if size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,23 @@
+cimport cython
+from libc.stdint cimport int32_t, uint64_t
+from wikinym.kb.entities cimport EntityTable, Identity
+from wikinym.linking.spans cimport Span
+from wikinym.text.memory cimport Buffer
+
+cdef struct Cluster:
+    uint64_t key
+    int32_t number  # plus one
+
+@cython.final
+cdef class MentionMaker:
+    cdef EntityTable entities
+    cdef list identities
+    cdef int32_t[::1] identity_rows
+    cdef Buffer cluster_memory
+    cdef Cluster* clusters
+    cdef uint64_t cluster_slots
+    cdef int cluster_count
+
+    cdef list make(self, str text, const Span* spans, int count, double threshold)
+    cdef Identity identity(self, int entity)
+    cdef int _cluster(self, uint64_t key) noexcept

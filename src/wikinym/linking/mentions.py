@@ -1,0 +1,95 @@
+# cython: language_level=3
+"""Turns finished spans into the `Mention` objects that callers get."""
+
+from array import array
+
+import cython
+from cython.cimports.libc.stdint import uint64_t
+from cython.cimports.wikinym.kb.entities import EntityTable, Identity
+from cython.cimports.wikinym.linking import mentions as records
+from cython.cimports.wikinym.linking.spans import CONCEPT, NAME, NONE, Span
+from cython.cimports.wikinym.text.hashing import home_slot, mix
+from cython.cimports.wikinym.text.memory import Buffer
+
+from wikinym.documents import Mention
+from wikinym.kb.entities import TYPE_NAMES
+
+_KIND_NAMES = cython.declare(tuple, ("name", "concept", "pronoun", "description"))
+_TYPE_NAMES = cython.declare(tuple, TYPE_NAMES)
+_UNKNOWN = cython.declare(Identity, Identity(None, None, None, None, None, None))
+_CACHED_IDENTITIES = cython.declare(cython.int, 1 << 15)
+
+
+class MentionMaker:
+    def __init__(self, entities: EntityTable) -> None:
+        self.entities = entities
+        self.identities = [None] * _CACHED_IDENTITIES
+        self.identity_rows = array("i", [NONE]) * _CACHED_IDENTITIES
+        self.cluster_memory = Buffer()
+
+    def identity(self, entity: cython.int) -> Identity:
+        """Cached by row. Rows are in order of popularity, so the commonest entities never evict each other."""
+        slot: cython.int = entity % _CACHED_IDENTITIES
+        if self.identity_rows[slot] != entity:
+            self.identities[slot] = self.entities.identity(entity)
+            self.identity_rows[slot] = entity
+        return self.identities[slot]
+
+    def make(
+        self, text: str, spans: cython.pointer[cython.const[Span]], count: cython.int, threshold: cython.double
+    ) -> list[Mention]:
+        """The threshold acts only here, after every choice is made. So a lower one only ever adds links."""
+        self.cluster_count, self.cluster_slots = 0, 2 * count + 1
+        memory: cython.p_void = self.cluster_memory.zeroed(self.cluster_slots * cython.sizeof(records.Cluster))
+        self.clusters = cython.cast(cython.pointer[records.Cluster], memory)
+        mentions = []
+        index: cython.int
+        for index in range(count):
+            span: cython.pointer[cython.const[Span]] = spans + index
+            # The name that a short form or a reference goes back to. Chains are short, and one could be a loop.
+            root: cython.pointer[cython.const[Span]] = span
+            certainty: cython.float = 1
+            for _ in range(4):
+                if root.antecedent != NONE:
+                    certainty *= root.confidence if root.kind > CONCEPT else 1
+                    root = spans + root.antecedent
+            score: cython.double = _rounded(root.score * certainty)
+            linked: cython.bint = root.entity != NONE and _rounded(root.score) >= threshold
+            if not linked:
+                if not (span.may_be_unknown or root.may_be_unknown):
+                    continue
+                score = _rounded(root.confidence * certainty * (1 - root.score))
+            identity: Identity = self.identity(root.entity) if linked else _UNKNOWN
+            type: cython.int = root.type or span.type
+            mentions.append(
+                Mention(
+                    span.start,
+                    span.stop,
+                    text[span.start : span.stop],
+                    _KIND_NAMES[span.kind],
+                    identity.id,
+                    identity.title,
+                    _TYPE_NAMES[type] if type or span.kind != NAME else identity.type,
+                    identity.fine_type,
+                    score,
+                    self._cluster(mix(1, root.entity) if linked else root.key),
+                    identity.wikidata,
+                    identity.url,
+                )
+            )
+        return mentions
+
+    def _cluster(self, key: uint64_t) -> cython.int:
+        slot: uint64_t = home_slot(key, self.cluster_slots)
+        while self.clusters[slot].number and self.clusters[slot].key != key:
+            slot = slot + 1 if slot + 1 < self.cluster_slots else 0
+        if not self.clusters[slot].number:
+            self.cluster_count += 1
+            self.clusters[slot].key, self.clusters[slot].number = key, self.cluster_count
+        return self.clusters[slot].number - 1
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _rounded(score: cython.double) -> cython.double:
+    return cython.cast(cython.int, score * 10000 + 0.5) / 10000.0

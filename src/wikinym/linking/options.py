@@ -1,0 +1,28 @@
+"""What a caller may choose about one call of the linker."""
+
+from typing import Literal
+
+import msgspec
+
+from wikinym.errors import WikinymError
+
+DEFAULT_THRESHOLD = 0.3
+References = bool | Literal["last"]
+
+
+class Options(msgspec.Struct, frozen=True, gc=False):
+    concepts: bool = False
+    # "last" takes the last entity that fits, in place of the most salient.
+    references: References = False
+    # None is the default for names that the linker finds, and 0 for spans that the caller gives.
+    threshold: float | None = None
+    candidates: int = 0
+    explain: bool = False
+
+    def __post_init__(self) -> None:
+        if self.threshold is not None and not 0 <= self.threshold <= 1:
+            raise WikinymError(f"The threshold is a probability from 0 to 1, not {self.threshold}.")
+        if self.candidates < 0:
+            raise WikinymError(f"The number of candidates cannot be {self.candidates}.")
+        if self.references not in (False, True, "last"):
+            raise WikinymError(f"`references` is True, False or 'last', not {self.references!r}.")

@@ -1,0 +1,62 @@
+# cython: language_level=3
+"""Within a document, "Obama" is the "Barack Obama" beside it, and an acronym is its full form."""
+
+import cython
+from cython.cimports.wikinym.kb.entities import PER, EntityTable
+from cython.cimports.wikinym.linking.spans import NAME, NONE, Span, SpanList
+from cython.cimports.wikinym.spotting.short_forms import NO_FORM, ShortForm, ShortForms
+from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text.tokens import Tokens
+
+
+class PartialNames:
+    def __init__(self, tokens: Tokens, entities: EntityTable) -> None:
+        self.tokens, self.entities = tokens, entities
+        self.forms = ShortForms(tokens)
+
+    def resolve(self, spans: SpanList) -> cython.int:
+        """Give each short form its full name as antecedent: the last one before it, else the first one after."""
+        self._collect(spans)
+        index: cython.int
+        for index in range(spans.count):
+            span: cython.pointer[Span] = spans.items + index
+            if span.kind != NAME or span.end == span.first:
+                continue
+            full: cython.int = NONE if span.settled else self._full_name(span.first, span.end)
+            if full == NONE or full == index:
+                self._enter(spans, index, True)
+            elif spans.items[full].entity != NONE or span.entity == NONE or self._is_person(spans.items + full):
+                span.antecedent = full
+        return 0
+
+    def find_unspotted(self, spans: SpanList, found: SpanList) -> cython.int:
+        """Put into `found` the single words that are short forms of the spans, be they known names or not."""
+        self._collect(spans)
+        found.count = 0
+        index: cython.int
+        for index in range(self.tokens.count):
+            if self.tokens.items[index].flags & layout.CAPITALISED and not self.tokens.is_starter(index):
+                if self._full_name(index, index + 1) != NONE:
+                    found.add(self.tokens, index, index + 1)
+        return 0
+
+    def _collect(self, spans: SpanList) -> cython.int:
+        self.forms.clear(spans.count)
+        index: cython.int
+        for index in range(spans.count):
+            self._enter(spans, index, False)
+        return 0
+
+    def _enter(self, spans: SpanList, index: cython.int, replace: cython.bint) -> cython.void:
+        span: cython.pointer[Span] = spans.items + index
+        if span.kind == NAME:
+            self.forms.add(span.first, span.end, index, self._is_person(span), replace)
+
+    def _full_name(self, first: cython.int, end: cython.int) -> cython.int:
+        form: ShortForm = self.forms.find(first, end)
+        return NONE if form.form == NO_FORM else form.owner
+
+    def _is_person(self, span: cython.pointer[cython.const[Span]]) -> cython.bint:
+        if span.score >= 0.5 and 0 <= span.entity < self.entities.count and self.entities.type[span.entity]:
+            return self.entities.type[span.entity] == PER
+        return span.type == PER
