@@ -9,6 +9,7 @@ from wikinym.cli.convert import convert
 from wikinym.cli.demo import demo
 from wikinym.cli.download import download
 from wikinym.cli.evaluate import evaluate
+from wikinym.cli.inspect import info, lookup
 from wikinym.cli.link import link
 from wikinym.errors import WikinymError
 
@@ -24,6 +25,8 @@ app.command()(evaluate)
 app.command()(convert)
 app.command()(build)
 app.command()(link)
+app.command()(lookup)
+app.command()(info)
 
 
 def main() -> None:
