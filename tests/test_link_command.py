@@ -81,6 +81,7 @@ def test_a_terminal_gets_highlighted_text_but_no_control_codes_from_the_text(dem
         ("a.jsonl", JSONL.encode("utf-16")),
         ("a.json", json.dumps(parse(JSONL), indent=2)),
         ("part-00000", JSONL),
+        ("mac.jsonl", JSONL.replace("\n", "\r")),
         ("a.csv", CSV),
         ("a.csv.bz2", CSV.encode("utf-16")),
         ("memory://texts/a.jsonl.xz", JSONL),

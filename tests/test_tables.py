@@ -22,6 +22,7 @@ def rows_of(text, required=("text",)):
         'id,text\n1,"Oslo, Norway; cold"\n2,Zürich\n',
         'id;text\r\n1;"Oslo, Norway; cold"\r\n2;Zürich',
         "id\ttext\r1\tOslo, Norway; cold\r2\tZürich\r",
+        '"id", "text"\n1, "Oslo, Norway; cold"\n2, Zürich\n',
         'sep=;\n ID ;Text\n1;"Oslo, Norway; cold"\n2;Zürich\n',
         'My texts,\n,\nid,text\n\n1,"Oslo, Norway; cold"\n,\n2,Zürich\n,\n',
         ',id,text,\n,1,"Oslo, Norway; cold",\n,id,text,\n,2,Zürich,\n',

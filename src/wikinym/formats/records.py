@@ -69,7 +69,8 @@ class _LinesChunk(Chunk):
     """Whole lines of UTF-8. Blank ones are no records."""
 
     def records(self) -> Iterator[tuple[int, Any]]:
-        for number, line in enumerate(self.content.split(b"\n"), self.first_line):
+        line_end = b"\r" if self.first_line == 1 and b"\n" not in self.content else b"\n"
+        for number, line in enumerate(self.content.split(line_end), self.first_line):
             if not line or line.isspace():
                 continue
             try:
@@ -140,12 +141,13 @@ def as_document(record: Any, reading: Reading) -> Document:
     text = fields.pop(field, None)
     if not isinstance(text, str):
         raise WikinymError(_no_text(field, record))
-    id = fields.pop("id") if isinstance(fields.get("id"), str | int | None) and "id" in fields else None
+    id = fields.pop("id", None)
     mentions = _given_spans(fields.pop("mentions", None), text) if reading.given_spans else []
     # The output needs these keys itself. An earlier run's mentions are replaced, and anything else is kept.
-    for key in ("id", "text", "mentions"):
-        if key in fields and not (_is_spans(value := fields.pop(key)) and key == "mentions"):
-            fields[f"input_{key}"] = value
+    if "text" in fields:
+        fields["input_text"] = fields.pop("text")
+    if "mentions" in fields and not _is_spans(others := fields.pop("mentions")):
+        fields["input_mentions"] = others
     return Document(text, mentions, id, fields)
 
 

@@ -9,7 +9,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from wikinym.errors import WikinymError
 from wikinym.formats.files import Location, display_name, open_text
@@ -38,11 +38,13 @@ class Table:
         self.name = name
         lines = iter(lines)
         head = list(islice(lines, _HEAD_LINES))
-        line, self._header, self._delimiter = _find_header(head, name, required)
+        line, self._delimiter = _find_header(head, name, required)
+        # In a table typed as `a, b`, the space belongs to the delimiter.
+        is_spaced = head[line - 1].count(f"{self._delimiter} ") == head[line - 1].count(self._delimiter) > 0
+        self._rows = _parse(chain(head[line - 1 :], lines), self._delimiter, is_spaced, line)
+        self._header = cast(list[str], next(self._rows)[1])
         self.columns = _column_names(self._header, [*required, *optional], f"{name}, line {line}")
         self._needed = max((self.columns.index(column) + 1 for column in required), default=0)
-        self._rows = _parse(chain(head[line - 1 :], lines), self._delimiter, line)
-        next(self._rows)
 
     def __iter__(self) -> Iterator[tuple[int, dict[str, str]]]:
         for line, row in self.rows():
@@ -80,7 +82,9 @@ def open_table(source: Location, required: Sequence[str], optional: Sequence[str
         yield Table(file, display_name(source), required, optional)
 
 
-def _parse(lines: Iterator[str], delimiter: str, line: int = 1) -> Iterator[tuple[int, list[str] | BadRow]]:
+def _parse(
+    lines: Iterator[str], delimiter: str, is_spaced: bool, line: int
+) -> Iterator[tuple[int, list[str] | BadRow]]:
     """Each row with its first line. An unbalanced quotation mark spoils only the line that it is on."""
     taken: list[str] = []
     returned: list[str] = []
@@ -92,7 +96,7 @@ def _parse(lines: Iterator[str], delimiter: str, line: int = 1) -> Iterator[tupl
 
     while True:
         try:
-            for cells in csv.reader(feed(), delimiter=delimiter, strict=True):
+            for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=is_spaced, strict=True):
                 yield line, cells
                 line += len(taken)
                 taken.clear()
@@ -115,26 +119,26 @@ def _filled(cells: list[str]) -> list[str]:
     return [cell.strip() for cell in cells if cell.strip()]
 
 
-def _find_header(head: list[str], name: str, required: Sequence[str]) -> tuple[int, list[str], str]:
-    """The header's line, its cells and the delimiter."""
+def _find_header(head: list[str], name: str, required: Sequence[str]) -> tuple[int, str]:
+    """The header's line, and the delimiter that gives it the most cells."""
     wanted = set(map(_key, required))
-    headers: list[tuple[int, list[str], str]] = []
+    headers: list[tuple[int, int, str]] = []
     widest: list[str] = []
     for delimiter in _DELIMITERS:
         above: list[str] = []
-        for line, cells in _parse(iter(head), delimiter):
+        for line, cells in _parse(iter(head), delimiter, is_spaced=True, line=1):
             if isinstance(cells, BadRow):
                 continue
             filled = _filled(cells)
             # Below a row that is just as wide, this would be data that happens to spell the column names.
             if filled and wanted <= set(map(_key, filled)) and len(above) < max(2, len(filled)):
-                headers.append((line, cells, delimiter if len(cells) > 1 else _NO_DELIMITER))
+                headers.append((-len(cells), line, delimiter if len(cells) > 1 else _NO_DELIMITER))
                 break
             if not above and len(filled) > len(widest):
                 widest = filled
             above = filled
     if headers:
-        return min(headers, key=lambda header: (-len(header[1]), header[0]))
+        return min(headers)[1:]
     if not widest:
         raise WikinymError(f"{name} is empty: it has no header row.")
     found = ", ".join(repr(cell[:40]) for cell in widest[:20])
