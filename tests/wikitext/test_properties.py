@@ -10,13 +10,13 @@ from wikinym.languages import load_language
 from wikinym.wikitext.parser import MAX_PAGE_LENGTH, Parser
 
 PARSERS = {code: Parser(load_language(code), {}) for code in ("en", "zh", "ar", "fr")}
-PIECES = [
-    *"[[ ]] [ ] {{ }} {{{ }}} { } | || = == ' '' ''' ''''' < > </ /> <!-- --> -{ }- {| |} * # : ; ! ( ) , . - ---- & _".split(),
-    *"<ref> </ref> <ref/> <nowiki> </nowiki> <math> </math> <poem> </poem> <table> </table> <includeonly> <br> <b".split(),
-    *"[[a]] [[a| [[File:a.png| [[Category: [[de: [http://a {{cn}} {{x}} {{HMS| {{nowrap| {{quote| {{main| {{ubl|".split(),
-    *"{{convert|1| {{formatnum: {{lang-de| name= alias= &amp; &#0; &#32; __TOC__ __ #REDIRECT zh-tw: a bc É 中 و 🙂".split(),
-    *["{{Infobox x|name=", "\n", "\n", "\n\n", " ", " ", " ", "\r", "\xa0", "\u200e", "\x00", "\ud800", "\U0010ffff"],
-]
+MARKUP = """
+[[ ]] [ ] {{ }} {{{ }}} { } | || = == ' '' ''' ''''' < > </ /> <!-- --> -{ }- {| |} * # : ; ! ( ) , . - ---- & _
+<ref> </ref> <ref/> <nowiki> </nowiki> <math> </math> <poem> </poem> <table> </table> <includeonly> <br> <b
+[[a]] [[a| [[File:a.png| [[Category: [[de: [http://a {{cn}} {{x}} {{HMS| {{nowrap| {{quote| {{main| {{ubl|
+{{convert|1| {{formatnum: {{lang-de| name= alias= &amp; &#0; &#32; __TOC__ __ #REDIRECT zh-tw: a bc É 中 و 🙂
+"""
+PIECES = [*MARKUP.split(), "{{Infobox x|name=", "\n\n", *"\n\n   \r\xa0\u200e\x00\ud800\U0010ffff"]
 
 
 def check_invariants(page):

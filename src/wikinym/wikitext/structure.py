@@ -198,7 +198,7 @@ class Structure:
 def _next_markup(source: Buffer, position: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.Py_ssize_t:
     while position < end:
         code: cython.uint = source.chars[position]
-        if _IS_MARKUP[code] if code < 128 else code >= FIRST_NODE:
+        if _IS_MARKUP[code] != 0 if code < 128 else code >= FIRST_NODE:
             break
         position += 1
     return position
