@@ -39,7 +39,7 @@ RUNS = [
     Run("en", "elevant/wiki-fair-v2-no-coref.benchmark.jsonl", ("linking", "mentions_in_kb"), KNOWN_ONLY),
     Run("en", "winerli.tsv", ("token_detection", "token_typing", "token_linking")),
     Run("en", "gap-development.tsv", ("pronouns", "pronouns/feminine", "pronouns/masculine")),
-    Run("en", None, GIVEN, GIVEN_SPANS),
+    Run("en", None, ("given_accuracy", "candidate_recall"), GIVEN_SPANS),
     Run("fr", "frwiki-links-dev.jsonl", GIVEN, GIVEN_SPANS),
     Run("ru", "ruwiki-links-dev.jsonl", GIVEN, GIVEN_SPANS),
 ]
@@ -57,7 +57,8 @@ def build(language: str, data: Path, folder: Path) -> None:
 def figure(result: Result, name: str) -> tuple[str, str]:
     if score := result.scores.get(name):
         return percent(score.f1), percent_range(score.interval)
-    return percent(result.shares[name].value), percent_range(result.shares[name].interval)
+    share = result.shares.get(name)
+    return (percent(share.value), percent_range(share.interval)) if share else ("-", "")
 
 
 def rows(run: Run, data: Path, folder: Path) -> list[list[str]]:

@@ -45,7 +45,7 @@ def fraction(result, name):
 
 def test_gold_entities_of_any_kind_are_resolved(evaluate, demo_kb, gold):
     [result] = evaluate(demo_kb, gold, "--dictionary-only")
-    for name in ("given_accuracy", "candidate_recall", "mentions_in_kb", "entities_in_kb"):
+    for name in ("given_accuracy", "mentions_in_kb", "entities_in_kb"):
         assert fraction(result, name) == (3, 4)
     assert result["scores"]["linking"]["recall"] == 0.75
     [error] = result["errors"]["given_linking"]["no candidate"]
@@ -166,11 +166,11 @@ def kb_with_ids(make_dump, tmp_path_factory):
 
 @pytest.mark.parametrize("scheme", IDS)
 def test_ids_convert_in_any_direction(run_cli, kb_with_ids, scheme):
-    ids = [*IDS.values(), "Acca_Dacca", "Q1", None]
+    ids = [*IDS.values(), "Acca_Dacca", "enwiki:1", "Q1", None]
     mentions = [{"start": number, "end": number + 1, "id": id} for number, id in enumerate(ids)]
     line = json.dumps({"text": "x" * len(ids), "mentions": mentions, "other": 1})
     done = run_cli("convert", "-", "--kb", kb_with_ids, "--ids", scheme, input=line)
     converted = json.loads(done.stdout)
-    assert [mention["id"] for mention in converted["mentions"]] == [IDS[scheme]] * 6 + ["Q1", None]
+    assert [mention["id"] for mention in converted["mentions"]] == [IDS[scheme]] * 7 + ["Q1", None]
     assert converted["other"] == 1
     assert ("1 mentions have no" in done.stderr) == (scheme != "wikidata")

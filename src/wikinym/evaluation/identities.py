@@ -49,7 +49,7 @@ class Identities:
         return self._resolved[names]
 
     def _references(self, title: str | None, wikidata: str | None, id: str | None, url: str | None) -> list[Reference]:
-        """In the order of trust: an id outlasts a rename."""
+        """In the order of trust. A Wikidata id outlasts a rename, and a page id may be another wiki's."""
         references = [parse_reference(name) for name in (wikidata, id, url, title) if name]
         if title and references[-1].wikidata:
             references.append(Reference(title=title))  # an article may be called "Q1"
@@ -60,7 +60,7 @@ class Identities:
             reference._replace(title=normalise_title(reference.title, self._language) or None)
             if reference.title
             else reference
-            for reference in references
+            for reference in sorted(references, key=lambda reference: reference.page_id is not None)
         ]
 
     def convert(self, mention: Mention, scheme: IdScheme) -> int:
@@ -86,36 +86,32 @@ class _Entities:
 
     def __init__(self, kb: KnowledgeBase) -> None:
         self._kb = kb
-        self._orders: dict[str, Any] = {}
 
     def find(self, reference: Reference) -> int | None:
         if reference.title:
             return self._kb.find_entity(reference.title)
         if reference.wikidata:
-            return self._find_number("entity_wikidata", int(reference.wikidata[1:]))
+            return self._kb.find_wikidata(reference.wikidata)
         if reference.page_id:
-            return self._find_number("entity_page_id", reference.page_id)
+            return _look_up(self._by_page_id, reference.page_id)
         if reference.freebase:
             return _look_up(self._by_freebase, reference.freebase)
         return None
 
     def ids(self, row: int, *, with_freebase: bool) -> dict[str, str]:
         ids = {"title": self._kb.titles[row]}
-        if self._kb.has("entity_wikidata") and (number := self._kb.array("entity_wikidata")[row]):
+        if number := self._kb.array("entity_wikidata")[row]:
             ids["wikidata"] = f"Q{number}"
         if with_freebase and (freebase := _look_up(self._by_row, row)):
             ids["freebase"] = freebase
         return ids
 
-    def _find_number(self, name: str, number: int) -> int | None:
-        if not self._kb.has(name):
-            return None
-        numbers = self._kb.array(name)
-        if name not in self._orders:
-            self._orders[name] = np.argsort(np.asarray(numbers), kind="stable")
-        order = self._orders[name]
-        position = bisect_left(order, number, key=lambda row: numbers[row])
-        return int(order[position]) if position < len(order) and numbers[order[position]] == number else None
+    @cached_property
+    def _by_page_id(self) -> Any:
+        import pyarrow as pa
+
+        page_ids = np.asarray(self._kb.array("entity_page_id"))
+        return pa.table({"page_id": page_ids, "entity": np.arange(len(page_ids))}).sort_by("page_id")
 
     @cached_property
     def _by_row(self) -> Any:

@@ -14,7 +14,6 @@ from wikinym.evaluation.labels import TypeMap, standard_type_map
 from wikinym.evaluation.predictions import align
 from wikinym.evaluation.results import Result
 from wikinym.evaluation.scoring import Scorer
-from wikinym.formats.annotated import Span
 from wikinym.formats.files import Location, display_name
 from wikinym.formats.registry import read_documents
 from wikinym.kb.store import KnowledgeBase
@@ -72,12 +71,8 @@ def evaluate_linker(linker: "Linker", gold: GoldSet, settings: Settings | None =
         if settings.details:
             scorer.score_thresholds(link(threshold=0.0))
     given = [
-        [
-            mention
-            for spans in _layers(all_spans)
-            for mention in linker(document.text, spans=spans, candidates=candidates, **options).mentions
-        ]
-        for document, all_spans in zip(gold.documents, scorer.given_spans(), strict=True)
+        linker(document.text, spans=set(spans), candidates=candidates, **options).mentions
+        for document, spans in zip(gold.documents, scorer.given_spans(), strict=True)
     ]
     scorer.score_given_spans(given)
     if gold.has_entities:
@@ -147,14 +142,3 @@ def _scorer(gold: GoldSet, identities: Identities, types: TypeMap, settings: Set
 
 def _id_kinds(mentions: Iterable[Mention], identities: Identities) -> set[str]:
     return {key.partition(":")[0] for mention in mentions for key in identities.keys(mention)}
-
-
-def _layers(spans: list[Span]) -> list[list[Span]]:
-    """The linker takes spans that do not overlap, and some gold spans do."""
-    layers: list[list[Span]] = []
-    for span in sorted(set(spans)):
-        layer = next((layer for layer in layers if layer[-1][1] <= span[0]), None)
-        if layer is None:
-            layers.append(layer := [])
-        layer.append(span)
-    return layers

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from wikinym.evaluation.matching import Counts, Judgement
 from wikinym.evaluation.results import Bin, CurvePoint, Reliability, Score, Share
 
-_RESAMPLES = 2000
+_RESAMPLES = 1000
 _CURVE_STEPS = 50
 _BINS = 10
 

@@ -6,6 +6,7 @@ from urllib.parse import quote, unquote
 
 from wikinym.documents import Mention
 from wikinym.formats.annotated import Namespace
+from wikinym.formats.urls import article_url
 
 UNKNOWN_PREFIX = "http://aksw.org/notInWiki/"
 _OWN_PREFIX = "urn:wikinym:entity:"
@@ -66,7 +67,7 @@ def name_entity(mention: Mention, text: str) -> None:
 
 
 def wikipedia_iri(title: str, wiki: str) -> str:
-    return f"https://{wiki}.wikipedia.org/wiki/" + quote(title.replace(" ", "_"), safe="/:@!$'()*,;")
+    return article_url(f"https://{wiki}.wikipedia.org/wiki/", title)
 
 
 def dbpedia_iri(title: str, wiki: str) -> str:
