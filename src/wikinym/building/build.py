@@ -8,17 +8,18 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
-import pyarrow as pa
 
 from wikinym.building.settings import BuildSettings
 from wikinym.kb.manifest import Manifest
+from wikinym.kb.sql import BATCH_ROWS, batches, connect, literal, parquet, scalar
 from wikinym.kb.store import KnowledgeBase
 from wikinym.languages import Language
 from wikinym.runner import Runner
 from wikinym.runner.files import atomic
 from wikinym.sources.dumps import DumpFiles, Site
 
-BATCH_ROWS = 1 << 17
+__all__ = ["BATCH_ROWS", "Build", "batches", "literal", "parquet", "scalar", "write_query"]
+
 # The rest is for the workers, which stay alive between stages, and for what DuckDB does not count.
 _DATABASE_SHARE_OF_MEMORY = 0.35
 
@@ -44,15 +45,7 @@ class Build:
 
     def sql(self) -> duckdb.DuckDBPyConnection:
         """A fresh database within the memory limit, in which each finished table is a view."""
-        database = duckdb.connect(
-            config={
-                "memory_limit": f"{int(self.runner.memory * _DATABASE_SHARE_OF_MEMORY)}B",
-                "threads": self.runner.workers,
-                "temp_directory": str(self.scratch / "database"),
-                "autoinstall_known_extensions": False,
-            }
-        )
-        database.execute("SET enable_progress_bar = false")
+        database = connect(int(self.runner.memory * _DATABASE_SHARE_OF_MEMORY), self.runner.workers, self.scratch)
         for path in sorted((self.folder / "tables").glob("[!.]*")):
             if path.name == "articles":
                 self._add_articles_view(database)
@@ -87,29 +80,8 @@ class Build:
         seconds[name] = round(seconds.get(name, 0) + time.perf_counter() - start - inner, 3)
 
 
-def literal(text: str | Path) -> str:
-    """An SQL string."""
-    return "'" + str(text).replace("'", "''") + "'"
-
-
-def parquet(path: Path) -> str:
-    """SQL that reads a Parquet file or a folder of them. DuckDB would take `[`, `*` and `?` in a path for a pattern."""
-    pattern = "".join(f"[{character}]" if character in "[*?" else character for character in str(path))
-    files = literal(f"{pattern}/[0-9]*.parquet" if path.is_dir() else pattern)
-    return f"read_parquet({files}, hive_partitioning = false)"
-
-
 def write_query(database: duckdb.DuckDBPyConnection, query: str, path: Path) -> None:
     with atomic(path) as temporary:
         database.execute(
             f"COPY ({query}) TO {literal(temporary)} (FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1)"
         )
-
-
-def batches(database: duckdb.DuckDBPyConnection, query: str) -> Iterator[pa.RecordBatch]:
-    """Stream a query's rows. No other query may run on the database meanwhile."""
-    yield from database.sql(query).to_arrow_reader(BATCH_ROWS)
-
-
-def scalar(database: duckdb.DuckDBPyConnection, query: str) -> Any:
-    return database.execute(query).fetchall()[0][0]

@@ -37,6 +37,11 @@ class ArticleStore:
     def rows(self, shard: int) -> range:
         return range(*self._group_starts[self._shard_groups[shard : shard + 2]])
 
+    def row_group(self, article: int) -> range:
+        """The articles that are stored with this one, and so are as cheap to read together as it is alone."""
+        group = self._group_starts.searchsorted(article, "right")
+        return range(*self._group_starts[group - 1 : group + 1])
+
     def read(self, article: int, columns: Sequence[str]) -> dict[str, Any]:
         return next(self.select([article], columns)).to_pylist()[0]
 

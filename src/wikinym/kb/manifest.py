@@ -20,6 +20,9 @@ class Manifest(msgspec.Struct, kw_only=True):
     language: str = ""
     # An article's address is this and its title.
     article_url: str = ""
+    # What other wikis put before a title to link to this one, and what this one puts before a category's name.
+    link_prefix: str = ""
+    category_prefix: str = ""
     dump_date: str = ""
     licence: str = TEXT_LICENCE
     # The name and size of each input file.
@@ -29,6 +32,8 @@ class Manifest(msgspec.Struct, kw_only=True):
     recipe: str = ""
     # Of the content: equal for knowledge bases that link alike.
     fingerprint: str = ""
+    # Made by `export KB linker`, and so without tables.
+    slim: bool = False
     counts: dict[str, int] = {}
     seconds: dict[str, float] = {}
     notices: list[str] = []

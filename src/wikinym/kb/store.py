@@ -102,6 +102,7 @@ class KnowledgeBase:
         """This knowledge base as it would be without its training, calibration and hold-out articles."""
         import numpy as np
 
+        self.require_full("statistics without the withheld articles")
         self._require_unchanged()
         view = type(self)(self.folder, self._unfinished)
         view.is_withheld = True
@@ -111,6 +112,10 @@ class KnowledgeBase:
                 positions = np.asarray(view.array(f"{name}.withheld_positions"))
                 np.asarray(view.array(name))[positions] = view.array(f"{name}.withheld_values")
         return view
+
+    def require_full(self, need: str) -> None:
+        if self.manifest.slim:
+            raise WikinymError(f"{self.folder} is a slim export, which has no {need}. Use the full knowledge base.")
 
     def checksums(self) -> dict[str, int]:
         return {name: array.checksum for name, array in self._arrays.items()}

@@ -77,6 +77,19 @@ def write_strings(folder: Path, name: str, batches: Iterable[pa.Array]) -> None:
             size += offsets[-1] - offsets[0]
 
 
+def write_joined_strings(folder: Path, name: str, count: int, batches: Iterable[tuple[pa.Array, pa.Array]]) -> None:
+    """Write a `StringTable` of `count` rows from pairs (rows, strings) sorted by row. A row's strings are joined."""
+    with (
+        new_array(folder, f"{name}.offsets", np.int64, count + 1) as offsets,
+        array_writer(folder, f"{name}.bytes", np.uint8) as append,
+    ):
+        for rows, strings in batches:
+            bounds, content = string_buffers(strings)
+            np.add.at(offsets[1:], np.asarray(rows), np.diff(bounds))
+            append(content[bounds[0] : bounds[-1]])
+        np.cumsum(offsets, out=offsets)
+
+
 def write_lookup(folder: Path, name: str, count: int, batches: Iterable[tuple[pa.Array, npt.ArrayLike]]) -> None:
     """Write a `Lookup` from pairs of strings and their rows, `count` in all. A repeated string keeps its first row."""
     with new_array(folder, name, np.uint32, slots_for(count) * SLOT_WIDTH) as slots:

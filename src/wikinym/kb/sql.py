@@ -1,0 +1,45 @@
+"""Querying the tables with DuckDB."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+BATCH_ROWS = 1 << 17
+
+
+def connect(memory: int, threads: int, scratch: Path) -> duckdb.DuckDBPyConnection:
+    """A fresh database, which spills into `scratch` what does not fit into `memory` bytes."""
+    database = duckdb.connect(
+        config={
+            "memory_limit": f"{memory}B",
+            "threads": threads,
+            "temp_directory": str(scratch / "database"),
+            "autoinstall_known_extensions": False,
+        }
+    )
+    database.execute("SET enable_progress_bar = false")
+    return database
+
+
+def literal(text: str | Path) -> str:
+    """An SQL string."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def parquet(path: Path) -> str:
+    """SQL that reads a Parquet file or a folder of them. DuckDB would take `[`, `*` and `?` in a path for a pattern."""
+    pattern = "".join(f"[{character}]" if character in "[*?" else character for character in str(path))
+    files = literal(f"{pattern}/[0-9]*.parquet" if path.is_dir() else pattern)
+    return f"read_parquet({files}, hive_partitioning = false)"
+
+
+def batches(database: duckdb.DuckDBPyConnection, query: str) -> Iterator[pa.RecordBatch]:
+    """Stream a query's rows. No other query may run on the database meanwhile."""
+    yield from database.sql(query).to_arrow_reader(BATCH_ROWS)
+
+
+def scalar(database: duckdb.DuckDBPyConnection, query: str) -> Any:
+    return database.execute(query).fetchall()[0][0]
