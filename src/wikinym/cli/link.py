@@ -22,7 +22,9 @@ def link(
             help="Text, JSON Lines, CSV or Parquet files, folders of them, or URLs. The default is standard input.",
         ),
     ] = None,
-    text: Annotated[list[str] | None, _option("Input", "Link this text. May be repeated.", metavar="TEXT")] = None,
+    text: Annotated[
+        list[str] | None, _option("Input", "Link this text. May be repeated.", "--text", metavar="TEXT")
+    ] = None,
     field: Annotated[
         str | None, _option("Input", 'The field or column with the text, if not "text".', metavar="NAME")
     ] = None,
@@ -42,6 +44,7 @@ def link(
         _option(
             "Output",
             "jsonl, parquet, text, html, nif, conll, elevant and more. By default the output's name says.",
+            "--format",
             metavar="FORMAT",
         ),
     ] = None,
@@ -75,6 +78,7 @@ def link(
     from wikinym.formats.files import STANDARD_STREAM
     from wikinym.formats.records import Reading
     from wikinym.linking.job import Job, LinkerSource
+    from wikinym.linking.options import Options
     from wikinym.linking.run import Destination, run
 
     if text and given_spans:
@@ -86,13 +90,7 @@ def link(
     is_filter = workers == 1 and files == [STANDARD_STREAM] == [destination.location]
     job = Job(
         LinkerSource.open(kb, entities, dictionary_only),
-        {
-            "concepts": concepts,
-            "references": references,
-            "threshold": threshold,
-            "candidates": candidates,
-            "explain": explain,
-        },
+        Options(concepts, references, threshold, candidates, explain),
         Reading(input_format, field, given_spans, eager=is_filter),
         destination.output(format, compress, ids),
         keeps_going=rejects is not None,

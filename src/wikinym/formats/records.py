@@ -141,6 +141,8 @@ def as_document(record: Any, reading: Reading) -> Document:
     text = fields.pop(field, None)
     if not isinstance(text, str):
         raise WikinymError(_no_text(field, record))
+    if len(text) > MAX_RECORD_BYTES:
+        raise WikinymError(_TOO_LARGE)
     id = fields.pop("id", None)
     mentions = _given_spans(fields.pop("mentions", None), text) if reading.given_spans else []
     # The output needs these keys itself. An earlier run's mentions are replaced, and anything else is kept.

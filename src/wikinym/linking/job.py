@@ -1,6 +1,6 @@
 """The work of `wikinym link` on one batch of records: decode, link, encode and compress."""
 
-import threading
+from collections.abc import Iterator
 from typing import Any, Self
 
 import msgspec
@@ -13,6 +13,7 @@ from wikinym.formats.files import absolute, compress
 from wikinym.formats.inputs import version_of
 from wikinym.formats.records import BadRecord, Chunk, Reading, as_document
 from wikinym.linking.linker import Linker, load
+from wikinym.linking.options import Options
 
 # The suffix for a new file, by format.
 OUTPUT_SUFFIXES = {
@@ -21,8 +22,8 @@ OUTPUT_SUFFIXES = {
     **{name: registry.FORMATS[name].suffixes[0] for name in registry.WRITABLE},
 }
 
-# A Dask worker runs tasks in several threads, and each needs a linker of its own.
-_loaded = threading.local()
+# Only the latest, so that a cluster's worker does not hold on to the knowledge bases of earlier jobs.
+_loaded: "dict[LinkerSource, Linker]" = {}
 
 
 class LinkerSource(msgspec.Struct, frozen=True):
@@ -31,22 +32,30 @@ class LinkerSource(msgspec.Struct, frozen=True):
     kb: str
     entities: str | None
     dictionary_only: bool
-    fingerprint: str = ""
-    entities_version: str | None = None
+    fingerprint: str
+    entities_version: str | None
 
     @classmethod
     def open(cls, kb: str, entities: str | None, dictionary_only: bool) -> Self:
+        return cls._load(kb, entities, dictionary_only)[0]
+
+    @classmethod
+    def _load(cls, kb: str, entities: str | None, dictionary_only: bool) -> tuple[Self, Linker]:
         linker = load(kb, entities=entities, dictionary_only=dictionary_only)
         entities = entities and absolute(entities)
         version = entities and version_of(entities)
         source = cls(absolute(kb), entities, dictionary_only, linker.kb.manifest.fingerprint, version)
-        _loaded.source, _loaded.linker = source, linker
-        return source
+        _loaded.clear()
+        _loaded[source] = linker
+        return source, linker
 
     def linker(self) -> Linker:
-        if getattr(_loaded, "source", None) != self and self.open(self.kb, self.entities, self.dictionary_only) != self:
+        if linker := _loaded.get(self):
+            return linker
+        found, linker = self._load(self.kb, self.entities, self.dictionary_only)
+        if found != self:
             raise WikinymError(f"{self.kb} or the entity list has changed since this run began. Run it again.")
-        return _loaded.linker
+        return linker
 
 
 class Output(msgspec.Struct, frozen=True):
@@ -66,10 +75,10 @@ class Linked(msgspec.Struct):
 
 
 class Job(msgspec.Struct, frozen=True):
-    """Everything but the input that decides the output. `options` are keywords for the linker's call."""
+    """Everything but the input that decides the output."""
 
     source: LinkerSource
-    options: dict[str, Any]
+    options: Options
     reading: Reading
     output: Output
     keeps_going: bool = False
@@ -82,27 +91,32 @@ class Job(msgspec.Struct, frozen=True):
         return registry.writer(self.output.format, options)
 
     def link(self, batch: list[Chunk]) -> Linked:
-        linker = self.source.linker()
-        documents: list[Document] = []
         rejects: list[BadRecord] = []
+        documents, failure = self._decode(batch, rejects)
+        for document, linked in zip(documents, self._link(documents), strict=True):
+            document.mentions = linked.mentions
+        return Linked(self._encode(documents), len(documents), rejects, failure)
+
+    def _decode(self, batch: list[Chunk], rejects: list[BadRecord]) -> tuple[list[Document], str | None]:
+        """The good documents, and why decoding stopped if it did."""
+        documents: list[Document] = []
         for chunk in batch:
             for line, record in chunk.records():
                 try:
-                    documents.append(self._link_record(linker, record))
+                    documents.append(as_document(record, self.reading))
                 except WikinymError as error:
                     if not self.keeps_going:
                         place = chunk.file if line is None else f"{chunk.file}, {chunk.unit} {line}"
-                        failure = f"{place}: {error} (--rejects FILE sets bad records aside.)"
-                        return Linked(self._encode(documents), len(documents), [], failure)
-                    rejects.append(_reject(chunk.file, line, record, error))
-        return Linked(self._encode(documents), len(documents), rejects, None)
+                        return documents, f"{place}: {error} (--rejects FILE sets bad records aside.)"
+                    is_decoded = not isinstance(record, BadRecord)
+                    rejects.append(BadRecord(chunk.file, line, str(error), record) if is_decoded else record)
+        return documents, None
 
-    def _link_record(self, linker: Linker, record: Any) -> Document:
-        given = as_document(record, self.reading)
-        spans = [(mention.start, mention.end) for mention in given.mentions] if self.reading.given_spans else None
-        document = linker(given.text, spans=spans, **self.options)
-        document.id, document.fields = given.id, given.fields
-        return document
+    def _link(self, documents: list[Document]) -> Iterator[Document]:
+        linker, options = self.source.linker(), msgspec.structs.asdict(self.options)
+        if not self.reading.given_spans:
+            return linker.pipe((document.text for document in documents), **options)
+        return (linker(each.text, spans=[(m.start, m.end) for m in each.mentions], **options) for each in documents)
 
     def _encode(self, documents: list[Document]) -> Any:
         if self.output.format == "parquet":
@@ -110,9 +124,3 @@ class Job(msgspec.Struct, frozen=True):
 
             return to_batch(documents)
         return compress(b"".join(map(self.writer().encode, documents)), self.output.compression)
-
-
-def _reject(file: str, line: int | None, record: Any, error: WikinymError) -> BadRecord:
-    if isinstance(record, BadRecord):
-        return record
-    return BadRecord(file, line, str(error), record.text if isinstance(record, Document) else record)
