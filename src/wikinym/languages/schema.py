@@ -2,6 +2,7 @@
 
 import msgspec
 
+from wikinym.languages.corpus import CorpusRules
 from wikinym.languages.names import NameRules, TextRules
 from wikinym.languages.types import TypeRules
 from wikinym.languages.wikitext import WikitextRules
@@ -13,3 +14,4 @@ class Language(msgspec.Struct, forbid_unknown_fields=True):
     wikitext: WikitextRules = msgspec.field(default_factory=WikitextRules)
     names: NameRules = msgspec.field(default_factory=NameRules)
     types: TypeRules = msgspec.field(default_factory=TypeRules)
+    corpus: CorpusRules = msgspec.field(default_factory=CorpusRules)
