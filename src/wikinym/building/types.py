@@ -11,7 +11,7 @@ from wikinym.building.build import Build, batches, parquet, scalar
 from wikinym.classification.categories import category_names
 from wikinym.classification.evidence import EvidenceFolder, entity_blocks
 from wikinym.classification.genders import add_genders_by_given_name
-from wikinym.classification.labels import CLASSES, GENDERS, Known, Source
+from wikinym.classification.labels import CLASSES, GENDERS, NAME, PER, Known, Labels, Source
 from wikinym.classification.ontologies import add_dbpedia, add_wikidata
 from wikinym.classification.other_wiki import add_other_wiki
 from wikinym.classification.prediction import can_guess_types, decide, score_entities
@@ -40,13 +40,13 @@ def make_types(build: Build) -> None:
         _add_outside_sources(build, database, kb, known)
         _add_seed_categories(build, database, kb, english, known)
         with build.timed("train"):
-            model = fit(folder, known.labels)
-        _write_decisions(build, database, kb, known, score_entities(folder, model, build.runner))
+            model = fit(folder, known.votes)
+        sources = _write_decisions(build, database, kb, known, score_entities(folder, model, build.runner))
         descriptions = {
             column: _write_description(build, database, folder, column, strings)
             for column, strings in (("infobox", "infoboxes"), ("head_noun", "head_nouns"))
         }
-    _write_table(build, known, descriptions)
+    _write_table(build, known, sources, descriptions)
     shutil.rmtree(folder.path)
 
 
@@ -99,23 +99,24 @@ def _category_title(build: Build, name: str) -> str:
 
 def _write_decisions(
     build: Build, database: duckdb.DuckDBPyConnection, kb: KnowledgeBase, known: Known, scores: Floats
-) -> None:
-    """Write the arrays by entity. `known` is left with the sources, genders and fine types that were kept."""
-    guess_types = can_guess_types(known.labels)
+) -> Labels:
+    """Write the arrays by entity. Return the source of each decision."""
+    guess_types = can_guess_types(known.votes)
     if not guess_types:
         build.say(
             "This wiki gave too few examples of types to learn from, so most names have none. Put its langlinks table "
             "beside the dump (wikinym download fetches it), or give --seeds, --types-from, --wikidata or --dbpedia."
         )
-    types, is_name, confidences = np.zeros((3, kb.entity_count), np.uint8)
+    types, is_name, confidences, sources = np.zeros((4, kb.entity_count), np.uint8)
     for block in entity_blocks(kb):
         rows = slice(block.start, block.stop)
-        decided = decide(scores[rows], known.labels[rows], known.sources[rows], guess_types=guess_types)
-        types[rows], known.sources[rows] = decided.types, decided.sources
+        decided = decide(scores[rows], known.votes[rows], known.sources[rows], guess_types=guess_types)
+        types[rows], sources[rows] = decided.types, decided.sources
         is_name[rows], confidences[rows] = np.rint(255 * decided.name_probabilities), np.rint(255 * decided.confidences)
-    is_person = types == CLASSES.index("PER")
-    known.genders[~is_person & ((types != 0) | (is_name < 128))] = 0
-    add_genders_by_given_name(database, build.language.types, np.flatnonzero(is_person), known)
+    decided_labels = np.where((types == 0) & (is_name >= 128), NAME, 1 << types)
+    known.fine_types[decided_labels & known.fine_type_labels == 0] = 0
+    known.genders[decided_labels & PER == 0] = 0
+    add_genders_by_given_name(database, build.language.types, np.flatnonzero(decided_labels == PER), known)
     arrays = {
         "type": types,
         "is_name": is_name,
@@ -130,10 +131,11 @@ def _write_decisions(
     by_type = dict(zip(CLASSES, np.bincount(types, minlength=len(CLASSES)).tolist(), strict=True))
     concepts = int((is_name < 128).sum())
     build.report("types", by_type | {"concept": concepts, "untyped": by_type["concept"] - concepts})
-    by_source = np.bincount(known.sources[types != 0], minlength=len(Source)).tolist()
+    by_source = np.bincount(sources[types != 0], minlength=len(Source)).tolist()
     build.report(
         "type_sources", {source.name.lower(): count for source, count in zip(Source, by_source, strict=True) if count}
     )
+    return sources
 
 
 def _write_description(
@@ -153,7 +155,7 @@ def _write_description(
     return values
 
 
-def _write_table(build: Build, known: Known, descriptions: dict[str, pa.Array]) -> None:
+def _write_table(build: Build, known: Known, sources: Labels, descriptions: dict[str, pa.Array]) -> None:
     kb = build.kb()
     named = {
         "type": pa.array([None, *CLASSES[1:]]),
@@ -161,7 +163,7 @@ def _write_table(build: Build, known: Known, descriptions: dict[str, pa.Array]) 
         "gender": pa.array(GENDERS),
         **descriptions,
     }
-    sources = pa.array([source.name.lower() for source in Source])
+    source_names = pa.array([source.name.lower() for source in Source])
 
     def block_of(block: range) -> pa.RecordBatch:
         def array(name: str) -> np.ndarray:
@@ -174,7 +176,7 @@ def _write_table(build: Build, known: Known, descriptions: dict[str, pa.Array]) 
                 "is_name": array("is_name") >= 128,
                 "type": columns.pop("type"),
                 "confidence": pa.array(array("type_confidence") / np.float32(255), mask=array("type") == 0),
-                "source": sources.take(known.sources[block.start : block.stop]),
+                "source": source_names.take(sources[block.start : block.stop]),
                 **columns,
             }
         )

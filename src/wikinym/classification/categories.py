@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from wikinym.classification import rules
-from wikinym.classification.labels import GENDERS, Known, Rows
+from wikinym.classification.labels import GENDERS, Known, Rows, Votes, votes_for
 from wikinym.classification.queries import columns_of
 from wikinym.kb.store import KnowledgeBase
 from wikinym.languages import Language
@@ -36,7 +36,7 @@ def category_names(sql: duckdb.DuckDBPyConnection, names: list[str], english: La
 
 
 def add_category_votes(
-    sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, english: Language, votes: rules.Votes, known: Known
+    sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, english: Language, votes: Votes, known: Known
 ) -> None:
     [(count,)] = sql.execute("SELECT count(*) FROM categories").fetchall()
     # A category's label is in the low byte, and its genders are in the high byte.
@@ -56,7 +56,7 @@ def add_category_votes(
     for entities, categories in memberships(sql, kb):
         np.bitwise_or.at(by_entity, entities, marks[categories])
     (marked,) = by_entity.nonzero()
-    votes[marked] += rules.votes_for(by_entity[marked].astype(np.uint8), rules.CATEGORY_VOTES)
+    votes[marked] += votes_for(by_entity[marked].astype(np.uint8), rules.CATEGORY_VOTES)
     by_bits = np.array([0, GENDERS.index("male"), GENDERS.index("female"), 0], np.uint8)
     known.add_genders(marked, by_bits[by_entity[marked] >> 8])
 
@@ -84,7 +84,7 @@ def translated_templates(sql: duckdb.DuckDBPyConnection, english: Language) -> d
     return labelled
 
 
-def add_translated_title_votes(sql: duckdb.DuckDBPyConnection, english: Language, votes: rules.Votes) -> None:
+def add_translated_title_votes(sql: duckdb.DuckDBPyConnection, english: Language, votes: Votes) -> None:
     """The English title's own rules, and its case, which serves a script that has none."""
     apply = rules.Rules(english.types)
     query = "SELECT entity, min(foreign_title) FROM language_links WHERE code = ? AND entity IS NOT NULL GROUP BY 1"

@@ -7,7 +7,7 @@ import numpy as np
 
 from wikinym.classification.bootstrapping import UNCLASSIFIED, Bootstrapped, CategoryGraph, bootstrap
 from wikinym.classification.categories import memberships
-from wikinym.classification.labels import CLASSES, CONCEPT, ONLY_CLASS, Known, Rows, Source
+from wikinym.classification.labels import CLASSES, CONCEPT, ONLY_CLASS, Known, Rows, Source, elected
 from wikinym.classification.seed_files import SeedSet
 from wikinym.kb.store import KnowledgeBase
 
@@ -27,11 +27,12 @@ def add_category_types(
     """Add what the seed categories give to `known`, and return the report. `roots` has each type's categories."""
     labels = np.array(seeds.labels(), np.uint8)
     # Concepts would bring the categories of a whole field into a type's vector, so they take part only on request.
-    takes_part = (known.labels != CONCEPT) | (CONCEPT in labels)
-    takes_part &= (known.sources != Source.PAGE_KIND) & (np.asarray(kb.array("entity_article")) >= 0)
+    before = elected(known.votes)
+    takes_part = ((before != CONCEPT) | (CONCEPT in labels)) & (known.sources[:, 0] != Source.PAGE_KIND.value)
+    takes_part &= np.asarray(kb.array("entity_article")) >= 0
     reference = {}
     for position, name in enumerate(CLASSES):
-        (members,) = np.nonzero(takes_part & (ONLY_CLASS[known.labels] == position))
+        (members,) = np.nonzero(takes_part & (ONLY_CLASS[before] == position))
         if len(members):
             reference[name] = members[:: len(members) // _REFERENCE_ARTICLES + 1]
     result = bootstrap(
@@ -46,14 +47,13 @@ def add_category_types(
     typed = result.types != UNCLASSIFIED
     (seeded,) = np.nonzero(typed & (result.found_in == 0))
     known.add_labels(seeded, labels[result.types[seeded]], Source.SEEDS if users_own else Source.BOOTSTRAPPING)
-    # Later rounds are right about two times in three. They serve where nothing else types an article.
+    # Later rounds are right about two times in three. They settle only what other evidence leaves open.
     (later,) = np.nonzero(typed & (result.found_in > 0))
     known.add_labels(later, labels[result.types[later]], Source.BOOTSTRAPPING)
     if users_own:
-        (entities,) = np.nonzero(typed & ((labels[result.types] == 0) | (labels[result.types] & known.labels != 0)))
-        known.add_fine_types(
-            entities, result.types[entities], ["" if name in CLASSES else name for name in seeds.types]
-        )
+        (entities,) = typed.nonzero()
+        names = ["" if name in CLASSES else name for name in seeds.types]
+        known.add_fine_types(entities, result.types[entities], names, labels[result.types[entities]])
     return _report(sql, seeds, list(reference), result)
 
 

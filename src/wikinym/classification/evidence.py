@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from wikinym.classification import features, rules
-from wikinym.classification.labels import ANY, PER, Labels, Rows
+from wikinym.classification.labels import ANY, PER, Labels, Rows, Votes, elected, votes_for
 from wikinym.kb.articles import ArticleStore, shard_file
 from wikinym.kb.store import KnowledgeBase
 from wikinym.runner.files import atomic
@@ -20,10 +20,10 @@ from wikinym.runner.files import atomic
 View = Literal["title", "page", "links"]
 VIEWS: tuple[View, ...] = ("title", "page", "links")
 
-# About this many of an entity's links are read. More would tell little more.
-_LINKS_READ = 16
+# About this many of an entity's links are read, and a few more of a popular one, whose type matters most.
+_LINKS_READ = 12
 _TITLES_AT_ONCE = 250_000
-_CASE_CHARACTERS = 6000
+_CASE_CHARACTERS = 3000
 _GENDER_CHARACTERS = 1200
 _COLUMNS = (
     *("title", "kind", "first_sentence", "text", "categories", "templates", "infobox", "heading_starts", "item_starts"),
@@ -69,7 +69,7 @@ def read_evidence(path: Path) -> pa.RecordBatch:
 class ShardFindings:
     # By page.
     entities: Rows
-    votes: rules.Votes
+    votes: Votes
     is_article: NDArray[np.bool_]
     genders: Labels
     # Entities, some of them more than once, and how far case in this shard says "name" (above 0) or "concept".
@@ -88,7 +88,7 @@ def titles_of(kb: KnowledgeBase, entities: range) -> pa.Array:
     return pa.Array.from_buffers(pa.large_string(), len(entities), buffers, offset=entities.start)
 
 
-def read_titles(kb: KnowledgeBase, folder: EvidenceFolder, entities: range) -> rules.Votes:
+def read_titles(kb: KnowledgeBase, folder: EvidenceFolder, entities: range) -> Votes:
     titles = titles_of(kb, entities)
     lists = features.title_features(_strings(titles), folder.load("word_cases"))
     folder.write("title", entities.start // _TITLES_AT_ONCE, _table(np.arange(entities.start, entities.stop), lists))
@@ -120,7 +120,7 @@ def read_shard(kb: KnowledgeBase, folder: EvidenceFolder, templates: Mapping[str
     links = pa.concat_batches([prose, others])
     folder.write("links", shard, links)
 
-    labels = rules.elected(votes)
+    labels = elected(votes)
     (people,) = np.nonzero(np.where(labels, labels, ANY) & PER)
     genders = np.zeros(len(pages), np.uint8)
     genders[people] = language.text_genders(pa.array([texts[row][:_GENDER_CHARACTERS] for row in people], pa.string()))
@@ -133,15 +133,15 @@ def read_shard(kb: KnowledgeBase, folder: EvidenceFolder, templates: Mapping[str
 
 def _page_votes(
     language: rules.Rules, pages: pa.RecordBatch, nouns: pa.Array, translated: Mapping[str, int]
-) -> rules.Votes:
+) -> Votes:
     templates = pages["templates"].flatten()
     rows = pc.index_in(templates, pa.array(translated, templates.type)).fill_null(len(translated)).to_numpy()
     by_template = language.templates(templates) | np.array([*translated.values(), 0], np.uint8)[rows]
     return (
-        rules.votes_for(language.infoboxes(pages["infobox"]), rules.INFOBOX_VOTES)
-        + rules.votes_for(rules.any_of(pages["templates"], by_template), rules.TEMPLATE_VOTES)
-        + rules.votes_for(language.nouns(nouns), rules.NOUN_VOTES)
-        + rules.votes_for(language.first_sentences(pages["first_sentence"]), rules.SENTENCE_VOTES)
+        votes_for(language.infoboxes(pages["infobox"]), rules.INFOBOX_VOTES)
+        + votes_for(rules.any_of(pages["templates"], by_template), rules.TEMPLATE_VOTES)
+        + votes_for(language.nouns(nouns), rules.NOUN_VOTES)
+        + votes_for(language.first_sentences(pages["first_sentence"]), rules.SENTENCE_VOTES)
     )
 
 
@@ -210,7 +210,7 @@ def _sampled(kb: KnowledgeBase, entities: Rows, articles: Rows) -> Rows:
     """Which links to read. The choice depends on the article and the entity alone, not on the shard."""
     chance = (articles.astype(np.uint32) + entities.astype(np.uint32) * np.uint32(40503)) * np.uint32(2654435761)
     links = np.asarray(kb.array("entity_links"))[entities]
-    return np.flatnonzero((entities >= 0) & (chance * (links / 2**32) < _LINKS_READ))
+    return np.flatnonzero((entities >= 0) & (chance * (links / 2**32) < _LINKS_READ + np.sqrt(links)))
 
 
 def _neighbours(groups: Rows) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -27,7 +27,8 @@ _INITIAL = cython.declare(cython.uint, 4)
 _NUMBER = cython.declare(cython.uint, 5)
 _YEAR = cython.declare(cython.uint, 6)
 _MIXED = cython.declare(cython.uint, 7)
-_CASELESS = cython.declare(cython.uint, 8)
+_ATTACHED = cython.declare(cython.uint, 8)
+_CASELESS = cython.declare(cython.uint, 9)
 
 # How an anchor relates to its target's title.
 _SAME = cython.declare(cython.uint, 1)
@@ -99,7 +100,10 @@ def _shape(text: str, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cytho
         return (
             _INITIAL if end - start == 1 else _UPPER if last.isupper() else _MIXED if last.isdigit() else _CAPITALISED
         )
-    return _LOWER if first.islower() else _CASELESS if first.isalpha() else ord(first)
+    if first.islower():
+        # The "il" of "Kim Jong-il" and the "com" of "Amazon.com" are no words in lower case.
+        return _ATTACHED if start and text[start - 1] in "-.'" else _LOWER
+    return _CASELESS if first.isalpha() else ord(first)
 
 
 @cython.cfunc
@@ -155,12 +159,15 @@ def _relation(text: str, start: cython.Py_ssize_t, end: cython.Py_ssize_t, title
 
 @cython.cfunc
 def _anchor_case(text: str, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.uint:
-    """_LOWER without a capital, _CAPITALISED if the first and last words have one, _MIXED between, or _CASELESS."""
+    """_CAPITALISED if the first and last words are, _INITIAL if only the first is, and _MIXED if only a later one."""
     first: cython.Py_UCS4 = text[start]
-    last: cython.Py_UCS4 = text[max(start, _token_start(text, end))]
-    position: cython.Py_ssize_t
+    last: cython.Py_UCS4
+    position: cython.Py_ssize_t = end - 1
     if first.isupper():
-        return _UPPER if last.islower() else _CAPITALISED
+        while position > start and text[position - 1] != " ":
+            position -= 1
+        last = text[position]
+        return _INITIAL if last.islower() else _CAPITALISED
     for position in range(start + 1, end):
         last = text[position]
         if last.isupper():

@@ -7,12 +7,12 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from wikinym.classification.labels import CONCEPT, GENDERS, Known, Source, label_of
+from wikinym.classification.labels import CONCEPT, GENDERS, Known, Labels, Source, label_of
 from wikinym.classification.queries import columns_of
 
 
 def add_dbpedia(sql: duckdb.DuckDBPyConnection, known: Known) -> None:
-    _add_classes(sql, known, "dbpedia", Source.DBPEDIA)
+    labels = _add_classes(sql, known, "dbpedia", Source.DBPEDIA)
     # The finest class is one that no other class of the entity lies below. Without the ontology, the files tell by
     # their counts: a class is never more frequent than the classes above it.
     query = """
@@ -25,23 +25,24 @@ def add_dbpedia(sql: duckdb.DuckDBPyConnection, known: Known) -> None:
     """
     for entities, classes in columns_of(sql, query):
         encoded = classes.dictionary_encode()
-        known.add_fine_types(entities.to_numpy(), encoded.indices.to_numpy(), encoded.dictionary.to_pylist())
+        rows = entities.to_numpy()
+        known.add_fine_types(rows, encoded.indices.to_numpy(), encoded.dictionary.to_pylist(), labels[rows])
 
 
 def add_wikidata(sql: duckdb.DuckDBPyConnection, known: Known) -> None:
-    _add_classes(sql, known, "wikidata", Source.WIKIDATA)
+    labels = _add_classes(sql, known, "wikidata", Source.WIKIDATA)
     # What is itself a class is a concept, unless it is also a language, a car model or the like.
     for (column,) in columns_of(sql, "SELECT entity FROM ids SEMI JOIN wikidata_subclasses ON wikidata = class"):
         entities = column.to_numpy()
-        entities = entities[known.sources[entities] != Source.WIKIDATA]
+        entities = entities[labels[entities] == 0]
         known.add_labels(entities, np.full(len(entities), CONCEPT, np.uint8), Source.WIKIDATA)
     query = f"SELECT entity, list_position({list(GENDERS[1:])}, gender) FROM ids WHERE gender IS NOT NULL"
     for entities, genders in columns_of(sql, query):
         known.add_genders(entities.to_numpy(), genders.to_numpy())
 
 
-def _add_classes(sql: duckdb.DuckDBPyConnection, known: Known, ontology: str, source: Source) -> None:
-    """Label each entity by the nearest root above any of its classes."""
+def _add_classes(sql: duckdb.DuckDBPyConnection, known: Known, ontology: str, source: Source) -> Labels:
+    """Label each entity by the nearest root above any of its classes, and return the labels."""
     roots = tomllib.loads(resources.files(__package__).joinpath("classes.toml").read_text("utf-8"))["roots"]
     ranked = [{"class": name, "rank": rank} for rank, root in enumerate(roots) for name in root[ontology]]
     sql.register("roots", pa.Table.from_pylist(ranked))
@@ -56,7 +57,11 @@ def _add_classes(sql: duckdb.DuckDBPyConnection, known: Known, ontology: str, so
     while sql.execute(step, {"depth": depth}).fetchall() != [(0,)]:
         depth += 1
 
-    labels = np.array([label_of(root["class"]) for root in roots], np.uint8)
+    labels = np.zeros(len(known.votes), np.uint8)
+    by_rank = np.array([label_of(root["class"]) for root in roots], np.uint8)
     query = f"SELECT entity, arg_min(rank, (depth, rank)) FROM {ontology}_classes JOIN reached USING (class) GROUP BY 1"
     for entities, ranks in columns_of(sql, query):
-        known.add_labels(entities.to_numpy(), labels[ranks.to_numpy()], source)
+        labels[entities.to_numpy()] = by_rank[ranks.to_numpy()]
+    (labelled,) = labels.nonzero()
+    known.add_labels(labelled, labels[labelled], source)
+    return labels

@@ -34,10 +34,10 @@ def add_other_wiki(sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, other: Kno
                 name_shares[theirs] <= 255 - _LEAST_CONFIDENCE,
             ],
             [1 << types[theirs], NAME, CONCEPT],
-        )
-        known.add_labels(own, labels.astype(np.uint8), Source.OTHER_WIKI)
+        ).astype(np.uint8)
+        known.add_labels(own, labels, Source.OTHER_WIKI)
         known.add_genders(own, genders[theirs])
-        known.add_fine_types(own, fine_types[theirs], fine_type_names)
+        known.add_fine_types(own, fine_types[theirs], fine_type_names, labels)
     return int(paired.sum())
 
 

@@ -9,23 +9,12 @@ from numpy.typing import NDArray
 
 from wikinym.classification import linear
 from wikinym.classification.evidence import VIEWS, EvidenceFolder, View, read_evidence
-from wikinym.classification.labels import CLASSES, MEMBERS, ONLY_CLASS, Labels, Rows, Source
-from wikinym.classification.training import Floats, Model, evidence_of, probabilities, with_neighbours
+from wikinym.classification.labels import CLASSES, ONLY_CLASS, Rows, Source, Votes, elected
+from wikinym.classification.training import VOTE_SCORE, Floats, Model, evidence_of, probabilities, with_neighbours
 from wikinym.runner import Runner
 
 # The views overlap in what they know, so the sum of their scores is too sure of itself.
 _TEMPERATURE = 1.5
-# How far a source's label is ahead before the classifier speaks, in log odds.
-_TRUST = {
-    Source.CLASSIFIER: 0,
-    Source.BOOTSTRAPPING: 1.5,
-    Source.RULES: 4,
-    Source.OTHER_WIKI: 8,
-    Source.WIKIDATA: 20,
-    Source.DBPEDIA: 20,
-    Source.SEEDS: 100,
-    Source.PAGE_KIND: 100,
-}
 # With fewer types to choose from, every name would be forced into one of them.
 _LEAST_TYPES = 3
 _LEAST_SEEDS_OF_A_TYPE = 3
@@ -41,8 +30,8 @@ class Decisions:
     sources: NDArray[np.uint8]
 
 
-def can_guess_types(labels: Labels) -> bool:
-    seeds = np.bincount(labels, minlength=len(ONLY_CLASS))[ONLY_CLASS > 0]
+def can_guess_types(votes: Votes) -> bool:
+    seeds = np.bincount(elected(votes), minlength=len(ONLY_CLASS))[ONLY_CLASS > 0]
     return bool((seeds >= _LEAST_SEEDS_OF_A_TYPE).sum() >= _LEAST_TYPES)
 
 
@@ -74,12 +63,10 @@ def _score_file(folder: EvidenceFolder, view: View, path: Path) -> tuple[Rows, F
     return entities, sums
 
 
-def decide(scores: Floats, labels: Labels, sources: NDArray[np.uint8], *, guess_types: bool) -> Decisions:
-    trust = np.array([_TRUST[source] for source in Source], np.float32)[sources]
-    shares = probabilities(scores / _TEMPERATURE + MEMBERS[labels] * trust[:, None])
-    best = shares[:, 1:].argmax(axis=1) + 1
-    is_name = shares[:, 0] <= 0.5
-    as_seeded = ONLY_CLASS[labels] == np.where(is_name, best, 0)
-    types = np.where(is_name & (as_seeded | guess_types), best, 0).astype(np.uint8)
-    confidences = np.where(types, shares[np.arange(len(best)), best], 0)
-    return Decisions(1 - shares[:, 0], types, confidences, sources * as_seeded)
+def decide(scores: Floats, votes: Votes, sources: NDArray[np.uint8], *, guess_types: bool) -> Decisions:
+    shares = probabilities((scores + votes * np.float32(VOTE_SCORE)) / _TEMPERATURE)
+    rows, best = np.arange(len(shares)), shares[:, 1:].argmax(axis=1) + 1
+    classes = np.where(shares[:, 0] > 0.5, 0, best)
+    sources = sources[rows, classes]
+    types = np.where((sources != Source.CLASSIFIER.value) | guess_types, classes, 0).astype(np.uint8)
+    return Decisions(1 - shares[:, 0], types, np.where(types, shares[rows, best], 0), sources)

@@ -1,37 +1,28 @@
-"""The rules of a language file, applied to whole columns of strings, and the vote that makes labels of them."""
+"""The rules of a language file, applied to whole columns of strings."""
 
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from wikinym.classification.labels import GENDERS, MEMBERS, NAME, Labels, Rows
+from wikinym.classification.labels import CONCEPT, GENDERS, NAME, Labels, Rows, Votes, votes_for
 from wikinym.errors import WikinymError
 from wikinym.languages.types import TypeRules
-
-# A row for each entity and a column for each class.
-Votes = NDArray[np.uint8]
 
 # How many votes each kind of evidence gives to every class that it allows.
 INFOBOX_VOTES = 6
 QUALIFIER_VOTES = 6
 CATEGORY_VOTES = 5
 TITLE_VOTES = 4
+CONCEPT_TITLE_VOTES = 9
 NOUN_VOTES = 4
 TEMPLATE_VOTES = 3
 SENTENCE_VOTES = 3
 _CAPITAL_VOTES = 2
 _LOWER_CASE_VOTES = 6
-# A class stays in the label unless it is this far behind the best.
-_MARGIN = 2
 
 _WORD_START, _WORD_END = r"(?:^|[ ,(])", r"(?:$|[ ,.;)])"
-
-
-def votes_for(labels: Labels, weight: int) -> Votes:
-    return (MEMBERS * np.uint8(weight))[labels]
 
 
 def case_votes(balance: Rows) -> Votes:
@@ -39,11 +30,6 @@ def case_votes(balance: Rows) -> Votes:
     votes = votes_for(np.where(balance > 0, NAME, 0).astype(np.uint8), _CAPITAL_VOTES)
     votes[:, 0] = np.where(balance < 0, np.minimum(_LOWER_CASE_VOTES - 2 - balance, 2 * _LOWER_CASE_VOTES), 0)
     return votes
-
-
-def elected(votes: Votes) -> Labels:
-    best = votes.max(axis=1, keepdims=True)
-    return np.packbits((best - votes < _MARGIN) & (votes > 0), axis=1, bitorder="little")[:, 0]
 
 
 def any_of(lists: pa.Array, labels: Labels) -> Labels:
@@ -70,7 +56,7 @@ class Rules:
 
     def title_votes(self, titles: pa.Array) -> Votes:
         (qualified,) = pc.ends_with(titles, ")").to_numpy(zero_copy_only=False).nonzero()
-        votes = votes_for(self._labels("titles", titles, "{}"), TITLE_VOTES)
+        votes = self._name_votes(titles)
         # A qualifier says more than the words before it: "Abbey Road (album)".
         parts = pc.split_pattern(pc.utf8_rtrim(titles.take(qualified), ")"), " (", max_splits=1, reverse=True)
         starts = parts.offsets.to_numpy()
@@ -78,7 +64,7 @@ class Rules:
         by_last_word = self._by_distinct("nouns", qualifiers, f"(?i){_WORD_START}(?:{{}})$")
         by_first_word = self._by_distinct("nouns", qualifiers, f"(?i)^(?:{{}}){_WORD_END}")
         by_qualifier = np.where(by_last_word, by_last_word, by_first_word)
-        by_name = votes_for(self._labels("titles", names, "{}"), TITLE_VOTES)
+        by_name = self._name_votes(names)
         votes[qualified] = np.where(by_qualifier[:, None], votes_for(by_qualifier, QUALIFIER_VOTES), by_name)
         return votes
 
@@ -119,6 +105,13 @@ class Rules:
         )
         choices = [GENDERS.index("male"), GENDERS.index("female")]
         return np.select([male > 2 * female, female > 2 * male], choices).astype(np.uint8)
+
+    def _name_votes(self, names: pa.Array) -> Votes:
+        labels = self._labels("titles", names, "{}")
+        # "History of Yale University" has a telling end, but its start decides.
+        votes = votes_for(np.where(labels & CONCEPT, 0, labels), TITLE_VOTES)
+        votes[:, 0] = (labels & CONCEPT) * CONCEPT_TITLE_VOTES
+        return votes
 
     def _labels(self, field: str, strings: pa.Array, frame: str) -> Labels:
         return _matches(strings, [getattr(rules, field) for rules in self._rules.classes], frame)

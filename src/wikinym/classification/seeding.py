@@ -7,7 +7,7 @@ import numpy as np
 
 from wikinym.classification import categories, features, rules
 from wikinym.classification.evidence import EvidenceFolder, entity_blocks, read_shard, read_titles
-from wikinym.classification.labels import CLASSES, CONCEPT, Known, Source
+from wikinym.classification.labels import CONCEPT, MOST_RULE_VOTES, Known, Source, elected
 from wikinym.classification.queries import columns_of
 from wikinym.kb.articles import ArticleStore
 from wikinym.kb.store import KnowledgeBase
@@ -20,7 +20,7 @@ def read_wiki(
 ) -> Known:
     """`english` gives the rules for whatever has a language link to that wiki."""
     known = Known(kb.entity_count)
-    votes = np.zeros((kb.entity_count, len(CLASSES)), np.uint8)
+    votes = known.votes
     blocks = entity_blocks(kb)
     folder.save("word_cases", _word_cases(sql))
     for block, found in zip(blocks, runner.map(partial(read_titles, kb, folder), blocks, "Typing titles"), strict=True):
@@ -28,22 +28,26 @@ def read_wiki(
     categories.add_translated_title_votes(sql, english, votes)
 
     case_balance = np.zeros(kb.entity_count, np.int16)
+    is_list = np.zeros(kb.entity_count, bool)
     store = ArticleStore(kb)
     reader = partial(read_shard, kb, folder, categories.translated_templates(sql, english))
     for shard in runner.map(reader, filter(store.rows, store.shards), "Typing pages"):
         votes[shard.entities] += shard.votes
         np.add.at(case_balance, shard.cased, shard.case_balance.astype(np.int16))
         known.add_genders(shard.entities, shard.genders)
-        lists = shard.entities[~shard.is_article]
-        known.add_labels(lists, np.full(len(lists), CONCEPT, np.uint8), Source.PAGE_KIND)
+        is_list[shard.entities] = ~shard.is_article
     categories.add_category_votes(sql, kb, english, votes, known)
 
     if kb.language.text.capitalises_nouns:
         np.minimum(case_balance, 0, out=case_balance)
     for block in blocks:
         rows = slice(block.start, block.stop)
-        labels = rules.elected(votes[rows] + rules.case_votes(case_balance[rows]))
-        known.add_labels(np.arange(block.start, block.stop), labels, Source.RULES)
+        summed = votes[rows] + rules.case_votes(case_balance[rows])
+        excess = np.maximum(np.ascontiguousarray(summed.T).max(axis=0), MOST_RULE_VOTES)[:, None] - MOST_RULE_VOTES
+        votes[rows] = np.maximum(summed, excess) - excess
+        known.credit(np.arange(block.start, block.stop), elected(votes[rows]), Source.RULES)
+    (lists,) = is_list.nonzero()
+    known.add_labels(lists, np.full(len(lists), CONCEPT, np.uint8), Source.PAGE_KIND)
     return known
 
 

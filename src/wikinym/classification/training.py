@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from wikinym.classification import linear
 from wikinym.classification.evidence import VIEWS, EvidenceFolder, View, read_evidence
 from wikinym.classification.features import FEATURE_COUNT
-from wikinym.classification.labels import ANY, CLASSES, MEMBERS, ONLY_CLASS, Labels, Rows
+from wikinym.classification.labels import ANY, CLASSES, ONLY_CLASS, Labels, Rows, Votes, elected, packed
 
 Floats = NDArray[np.float32]
 
@@ -23,7 +23,9 @@ MOST_EXAMPLES = 600_000
 ROUNDS = 6
 RATE = 1.0
 DAMPING = 0.1
-OWN = 0.5
+OWN = dict(title=.5,page=.5,links=.5)
+W = dict(title=1,page=1,links=1)
+VOTE_SCORE = 1.0
 SURE = 0.9
 STEPS = 200_000
 SHARP = 1.0
@@ -83,25 +85,25 @@ class _Examples:
         return evidence_of(sums)
 
 
-def fit(folder: EvidenceFolder, labels: Labels) -> Model:
+def fit(folder: EvidenceFolder, votes: Votes) -> Model:
     random = np.random.default_rng(0)
-    sample = np.sort(random.choice(len(labels), min(len(labels), MOST_EXAMPLES), replace=False))
-    places = np.full(len(labels), -1, np.int32)
+    sample = np.sort(random.choice(len(votes), min(len(votes), MOST_EXAMPLES), replace=False))
+    places = np.full(len(votes), -1, np.int32)
     places[sample] = np.arange(len(sample))
     views = {view: _Examples(folder, view, places, len(sample)) for view in VIEWS}
+    labels = elected(votes)
     model = Model(linear.new_table(FEATURE_COUNT), np.append(ONLY_CLASS[labels] + 1, 0).astype(np.uint8))
 
-    labels = labels[sample]
-    barred = np.where(MEMBERS, 0, -30).astype(np.float32)[np.where(labels, labels, ANY)]
+    seeds = labels[sample]
     scores = {view: np.zeros((len(sample), len(CLASSES)), np.float32) for view in VIEWS}
-    total = barred
+    total = votes[sample] * np.float32(VOTE_SCORE)
     for number in range(ROUNDS):
         views["links"].set_neighbours(model.beliefs)
         for view, examples in views.items():
-            guesses = _sure_labels(total - OWN * scores[view], SURE)
-            _teach(model.weights, examples, np.where(guesses, guesses, labels), random)
-            total = total - scores[view]
-            scores[view] = examples.scores(model.weights)
+            guesses = _sure_labels(total - OWN[view] * scores[view], SURE)
+            _teach(model.weights, examples, np.where(guesses, guesses, seeds), random)
+            total -= scores[view]
+            scores[view] = examples.scores(model.weights) * W[view]
             total += scores[view]
         model.beliefs[sample] = ONLY_CLASS[_sure_labels(total, 0.7)] + 1
         if DEBUG:
@@ -111,7 +113,7 @@ def fit(folder: EvidenceFolder, labels: Labels) -> Model:
 
 def _sure_labels(scores: Floats, least: float) -> Labels:
     """The class of each row that has one with more than this probability, which is a half or more."""
-    return sum((shares > least).view(np.uint8) << bit for bit, shares in enumerate(probabilities(scores).T))  # type: ignore[return-value]
+    return packed(probabilities(scores).T > least)
 
 
 def _teach(weights: Floats, examples: _Examples, labels: Labels, random: np.random.Generator) -> None:
