@@ -112,8 +112,10 @@ def _run_stages(
     from wikinym.building.build import Build
     from wikinym.building.ids import check_outside_data
     from wikinym.building.stages import STAGES
+    from wikinym.building.types import check_type_sources
 
     check_outside_data(settings)
+    check_type_sources(settings, inputs.language)
     manifest = progress.manifest
     state = Build(
         workspace.folder,

@@ -8,19 +8,21 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wikinym.building.build import Build, batches, parquet, scalar
+from wikinym.building.settings import BuildSettings
 from wikinym.classification.categories import category_names
 from wikinym.classification.evidence import EvidenceFolder, entity_blocks
 from wikinym.classification.genders import add_genders_by_given_name
 from wikinym.classification.labels import CLASSES, GENDERS, NAME, PER, Known, Labels, Source
 from wikinym.classification.ontologies import add_dbpedia, add_wikidata
 from wikinym.classification.other_wiki import add_other_wiki
-from wikinym.classification.prediction import can_guess_types, decide, score_entities
+from wikinym.classification.prediction import NAME_GRADE, can_guess_types, decide, score_entities
+from wikinym.classification.rules import Rules
 from wikinym.classification.seed_files import read_seeds, shipped_seeds
 from wikinym.classification.seeding import read_wiki
 from wikinym.classification.training import Floats, fit
 from wikinym.errors import WikinymError
 from wikinym.kb.store import KnowledgeBase
-from wikinym.kb.writing import new_array, write_array, write_strings
+from wikinym.kb.writing import Array, new_array, write_array, write_strings
 from wikinym.languages import Language, load_language
 from wikinym.runner.files import atomic
 from wikinym.wikitext.titles import normalise_title
@@ -30,15 +32,25 @@ _PIVOT_LANGUAGE = "en"
 _CATEGORY_NAMESPACE = 14
 
 
+def check_type_sources(settings: BuildSettings, language: Language) -> None:
+    """Refuse bad seeds, patterns or another wiki now, not after the hours that come before this stage."""
+    Rules(language.types).check()
+    if settings.seeds:
+        read_seeds(settings.seeds)
+    if settings.types_from:
+        KnowledgeBase(settings.types_from).table("language_links")
+
+
 def make_types(build: Build) -> None:
     kb = build.kb()
     english = load_language(_PIVOT_LANGUAGE)
     folder = EvidenceFolder(build.scratch / "types")
-    folder.path.mkdir(exist_ok=True)
+    shutil.rmtree(folder.path, ignore_errors=True)
+    folder.path.mkdir()
     with build.sql() as database:
         known = read_wiki(database, kb, english, folder, build.runner)
         _add_outside_sources(build, database, kb, known)
-        _add_seed_categories(build, database, kb, english, known)
+        _add_seed_categories(build, database, folder, english, known)
         with build.timed("train"):
             model = fit(folder, known.votes)
         sources = _write_decisions(build, database, kb, known, score_entities(folder, model, build.runner))
@@ -47,7 +59,6 @@ def make_types(build: Build) -> None:
             for column, strings in (("infobox", "infoboxes"), ("head_noun", "head_nouns"))
         }
     _write_table(build, known, sources, descriptions)
-    shutil.rmtree(folder.path)
 
 
 def _add_outside_sources(build: Build, database: duckdb.DuckDBPyConnection, kb: KnowledgeBase, known: Known) -> None:
@@ -68,7 +79,7 @@ def _add_outside_sources(build: Build, database: duckdb.DuckDBPyConnection, kb: 
 
 
 def _add_seed_categories(
-    build: Build, database: duckdb.DuckDBPyConnection, kb: KnowledgeBase, english: Language, known: Known
+    build: Build, database: duckdb.DuckDBPyConnection, folder: EvidenceFolder, english: Language, known: Known
 ) -> None:
     own_file = build.settings.seeds
     if not own_file and not scalar(database, "SELECT count(subcategory) FROM category_links"):
@@ -86,7 +97,8 @@ def _add_seed_categories(
         from wikinym.classification.category_types import add_category_types  # SciPy is slow to load
 
         roots = [[row for title in group for row in rows.get(title, [])] for group in titles]
-        build.report("bootstrapping", add_category_types(database, kb, seeds, roots, known, users_own=bool(own_file)))
+        report = add_category_types(database, folder, seeds, roots, known, users_own=bool(own_file))
+        build.report("bootstrapping", report)
 
 
 def _category_title(build: Build, name: str) -> str:
@@ -108,15 +120,14 @@ def _write_decisions(
             "beside the dump (wikinym download fetches it), or give --seeds, --types-from, --wikidata or --dbpedia."
         )
     types, is_name, confidences, sources = np.zeros((4, kb.entity_count), np.uint8)
-    for block in entity_blocks(kb):
-        rows = slice(block.start, block.stop)
-        decided = decide(scores[rows], known.votes[rows], known.sources[rows], guess_types=guess_types)
-        types[rows], sources[rows] = decided.types, decided.sources
-        is_name[rows], confidences[rows] = np.rint(255 * decided.name_probabilities), np.rint(255 * decided.confidences)
-    decided_labels = np.where((types == 0) & (is_name >= 128), NAME, 1 << types)
+    for block in entity_blocks(kb.entity_count):
+        decided = decide(scores[block], known.votes[block], known.sources[block], guess_types=guess_types)
+        types[block], sources[block] = decided.types, decided.sources
+        is_name[block], confidences[block] = decided.name_grades, decided.confidences
+    decided_labels = np.where((types == 0) & (is_name >= NAME_GRADE), NAME, 1 << types)
     known.fine_types[decided_labels & known.fine_type_labels == 0] = 0
     known.genders[decided_labels & PER == 0] = 0
-    add_genders_by_given_name(database, build.language.types, np.flatnonzero(decided_labels == PER), known)
+    add_genders_by_given_name(database, kb, np.flatnonzero(decided_labels == PER), known)
     arrays = {
         "type": types,
         "is_name": is_name,
@@ -129,7 +140,7 @@ def _write_decisions(
     write_strings(build.folder, "fine_types", [pa.array(list(known.fine_type_rows))])
 
     by_type = dict(zip(CLASSES, np.bincount(types, minlength=len(CLASSES)).tolist(), strict=True))
-    concepts = int((is_name < 128).sum())
+    concepts = int((is_name < NAME_GRADE).sum())
     build.report("types", by_type | {"concept": concepts, "untyped": by_type["concept"] - concepts})
     by_source = np.bincount(sources[types != 0], minlength=len(Source)).tolist()
     build.report(
@@ -165,25 +176,25 @@ def _write_table(build: Build, known: Known, sources: Labels, descriptions: dict
     }
     source_names = pa.array([source.name.lower() for source in Source])
 
-    def block_of(block: range) -> pa.RecordBatch:
-        def array(name: str) -> np.ndarray:
-            return np.asarray(kb.array(f"entity_{name}"))[block.start : block.stop]
+    def block_of(block: slice) -> pa.RecordBatch:
+        def array(name: str) -> Array:
+            return np.asarray(kb.array(f"entity_{name}"))[block]
 
         columns = {name: values.take(array(name)) for name, values in named.items()}
         return pa.record_batch(
             {
                 "entity": np.arange(block.start, block.stop, dtype=np.int32),
-                "is_name": array("is_name") >= 128,
+                "is_name": array("is_name") >= NAME_GRADE,
                 "type": columns.pop("type"),
                 "confidence": pa.array(array("type_confidence") / np.float32(255), mask=array("type") == 0),
-                "source": source_names.take(sources[block.start : block.stop]),
+                "source": source_names.take(sources[block]),
                 **columns,
             }
         )
 
     with (
         atomic(build.table("types")) as path,
-        pq.ParquetWriter(path, block_of(range(0)).schema, compression="zstd") as file,
+        pq.ParquetWriter(path, block_of(slice(0, 0)).schema, compression="zstd") as file,
     ):
-        for block in entity_blocks(kb):
+        for block in entity_blocks(kb.entity_count):
             file.write_batch(block_of(block))

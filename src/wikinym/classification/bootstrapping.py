@@ -16,22 +16,8 @@ from scipy import sparse
 from wikinym.classification.labels import Rows
 
 UNCLASSIFIED = -1
-_SIMILARITIES_AT_ONCE = 4_000_000
-
-
-@dataclass
-class CategoryGraph:
-    """Two binary matrices: articles by their categories, and categories by their subcategories."""
-
-    memberships: sparse.csr_array
-    subcategories: sparse.csr_array
-
-    @classmethod
-    def from_links(
-        cls, article_count: int, category_count: int, members: tuple[Rows, Rows], children: tuple[Rows, Rows]
-    ) -> "CategoryGraph":
-        """`members` pairs articles with categories, and `children` pairs categories with subcategories."""
-        return cls(_binary(members, article_count, category_count), _binary(children, category_count, category_count))
+_SIMILARITIES_AT_ONCE = 1 << 21
+_ARTICLES_AT_ONCE = 1 << 19
 
 
 @dataclass
@@ -68,7 +54,8 @@ class Bootstrapped:
 
 
 def bootstrap(
-    graph: CategoryGraph,
+    memberships: sparse.csr_array,
+    subcategories: sparse.csr_array,
     seeds: Sequence[Sequence[int]],
     *,
     depth: int = 2,
@@ -76,18 +63,18 @@ def bootstrap(
     similarity: Literal["dice", "cosine"] = "dice",
     reference: Sequence[Rows] = (),
 ) -> Bootstrapped:
-    """Type the articles of `graph`, given the seed categories of each type.
+    """Type articles, given the seed categories of each type.
 
+    Both matrices are binary: articles by their categories, and categories by their subcategories.
     `reference` lists articles by a class known from elsewhere. After each round they are compared with the types'
     vectors, which gives that round's confusion matrix.
     """
-    memberships = graph.memberships
     types = np.full(memberships.shape[0], UNCLASSIFIED, np.int16)
     claims = np.zeros(len(types), np.int16)
     reached = []
     for position, roots in enumerate(seeds):
-        categories = _descendants(graph.subcategories, roots, depth)
-        articles = memberships @ categories > 0
+        categories = _descendants(subcategories, roots, depth)
+        articles = memberships @ categories.astype(memberships.dtype) > 0
         types[articles] = position
         claims += articles
         reached.append(int(categories.sum()))
@@ -106,17 +93,14 @@ def bootstrap(
             added, waiting = waiting[chosen], np.delete(waiting, chosen)
             types[added] = best[chosen]
             result.found_in[added] = number
-        by_type = _binary((np.arange(len(added)), types[added]), len(added), len(seeds))
-        result.vectors = (result.vectors + memberships[added].T @ by_type).tocsr()
+        for start in range(0, len(added), _ARTICLES_AT_ONCE):
+            block = added[start : start + _ARTICLES_AT_ONCE]
+            by_type = sparse.eye_array(len(seeds), format="csr")[types[block]]
+            result.vectors = (result.vectors + memberships[block].T @ by_type).tocsr()
         guesses = (_most_similar(memberships, articles, result.vectors, similarity)[0] for articles in reference)
         confusion = [np.bincount(guess % (len(seeds) + 1), minlength=len(seeds) + 1).tolist() for guess in guesses]
         result.rounds.append(Round(np.bincount(types[added], minlength=len(seeds)).tolist(), len(waiting), confusion))
     return result
-
-
-def _binary(pairs: tuple[Rows, Rows], rows: int, columns: int) -> sparse.csr_array:
-    # Booleans, so that a pair given twice still counts once.
-    return sparse.csr_array((np.ones(len(pairs[0]), bool), pairs), shape=(rows, columns)).astype(np.float32)
 
 
 def _descendants(subcategories: sparse.csr_array, roots: Sequence[int], depth: int) -> NDArray[np.bool_]:

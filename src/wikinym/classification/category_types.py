@@ -4,12 +4,15 @@ from typing import Any
 
 import duckdb
 import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
 
-from wikinym.classification.bootstrapping import UNCLASSIFIED, Bootstrapped, CategoryGraph, bootstrap
-from wikinym.classification.categories import memberships
-from wikinym.classification.labels import CLASSES, CONCEPT, ONLY_CLASS, Known, Rows, Source, elected
+from wikinym.classification.bootstrapping import UNCLASSIFIED, Bootstrapped, bootstrap
+from wikinym.classification.categories import MEMBERSHIPS
+from wikinym.classification.evidence import EvidenceFolder
+from wikinym.classification.labels import CLASSES, CONCEPT, ONLY_CLASS, Known, Source, elected
+from wikinym.classification.queries import columns_of
 from wikinym.classification.seed_files import SeedSet
-from wikinym.kb.store import KnowledgeBase
 
 _REFERENCE_ARTICLES = 2000
 _TELLING_CATEGORIES = 10
@@ -17,7 +20,7 @@ _TELLING_CATEGORIES = 10
 
 def add_category_types(
     sql: duckdb.DuckDBPyConnection,
-    kb: KnowledgeBase,
+    folder: EvidenceFolder,
     seeds: SeedSet,
     roots: list[list[int]],
     known: Known,
@@ -29,14 +32,16 @@ def add_category_types(
     # Concepts would bring the categories of a whole field into a type's vector, so they take part only on request.
     before = elected(known.votes)
     takes_part = ((before != CONCEPT) | (CONCEPT in labels)) & (known.sources[:, 0] != Source.PAGE_KIND.value)
-    takes_part &= np.asarray(kb.array("entity_article")) >= 0
+    memberships, subcategories = _graph(sql, folder, takes_part)
+    takes_part &= np.diff(memberships.indptr) > 0
     reference = {}
     for position, name in enumerate(CLASSES):
         (members,) = np.nonzero(takes_part & (ONLY_CLASS[before] == position))
         if len(members):
             reference[name] = members[:: len(members) // _REFERENCE_ARTICLES + 1]
     result = bootstrap(
-        _graph(sql, kb, takes_part),
+        memberships,
+        subcategories,
         roots,
         depth=seeds.depth,
         rounds=seeds.rounds,
@@ -57,17 +62,29 @@ def add_category_types(
     return _report(sql, seeds, list(reference), result)
 
 
-def _graph(sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, takes_part: Any) -> CategoryGraph:
-    [(category_count,)] = sql.execute("SELECT count(*) FROM categories").fetchall()
-    children = sql.execute(
-        "SELECT category, subcategory FROM category_links WHERE subcategory IS NOT NULL"
-    ).fetchnumpy()
-    pairs: list[Rows] = [np.empty((2, 0), np.int32)]
-    pairs += (np.array(pair, np.int32)[:, takes_part[pair[0]]] for pair in memberships(sql, kb))
-    entities, categories = np.concatenate(pairs, axis=1)
-    del pairs
-    return CategoryGraph.from_links(
-        kb.entity_count, category_count, (entities, categories), (children["category"], children["subcategory"])
+def _graph(
+    sql: duckdb.DuckDBPyConnection, folder: EvidenceFolder, takes_part: NDArray[np.bool_]
+) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """Entities by categories, mapped from disk, and categories by subcategories."""
+    query = "SELECT (SELECT count(*) FROM categories), count(*) FROM category_links"
+    [(category_count, link_count)] = sql.execute(query).fetchall()
+    columns = folder.new_array("columns", np.int32, link_count + 1)
+    offsets = np.zeros(len(takes_part) + 1, np.int32)
+    size = 0
+    for batch in columns_of(sql, f"{MEMBERSHIPS} ORDER BY entity, category"):
+        entities, categories = (column.to_numpy()[takes_part[batch[0].to_numpy()]] for column in batch)
+        np.add.at(offsets, entities + 1, np.int32(1))
+        columns[size : size + len(categories)] = categories
+        size += len(categories)
+    ones = folder.new_array("ones", np.float32, size + 1)
+    ones[:] = 1
+    memberships = (ones[:size], columns[:size], offsets.cumsum(dtype=np.int32))
+
+    query = "SELECT category, subcategory FROM category_links WHERE subcategory IS NOT NULL"
+    parents, children = sql.execute(query).fetchnumpy().values()
+    return (
+        sparse.csr_array(memberships, shape=(len(takes_part), category_count)),
+        sparse.csr_array((np.ones(len(parents), bool), (parents, children)), shape=(category_count, category_count)),
     )
 
 

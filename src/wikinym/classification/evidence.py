@@ -1,4 +1,4 @@
-"""One pass over a shard of articles, or over a range of titles: rule votes, and features in files for the classifier."""
+"""One pass over a shard of articles or a block of titles: votes by rule, and features for the classifier."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
-from wikinym.classification import features, rules
+from wikinym.classification import features, link_features, rules
 from wikinym.classification.labels import ANY, PER, Labels, Rows, Votes, elected, votes_for
 from wikinym.kb.articles import ArticleStore, shard_file
 from wikinym.kb.store import KnowledgeBase
@@ -21,8 +21,10 @@ View = Literal["title", "page", "links"]
 VIEWS: tuple[View, ...] = ("title", "page", "links")
 
 # About this many of an entity's links are read, and a few more of a popular one, whose type matters most.
-_LINKS_READ = 12
-_TITLES_AT_ONCE = 250_000
+_PROSE_LINKS_READ = 14
+# Fewer of those outside the prose, or citations would make an organisation of the White House.
+_OTHER_LINKS_READ = 4
+_ENTITIES_AT_ONCE = 150_000
 _CASE_CHARACTERS = 3000
 _GENDER_CHARACTERS = 1200
 _COLUMNS = (
@@ -52,9 +54,9 @@ class EvidenceFolder:
     def save(self, name: str, array: NDArray[Any]) -> None:
         np.save(self.path / f"{name}.npy", array)
 
-    def new_table(self, name: str, row_count: int, columns: int) -> NDArray[np.float32]:
-        """Zeros on disk, for what has a row for each entity."""
-        return np.asarray(np.memmap(self.path / name, np.float32, "w+", shape=(row_count, columns)))
+    def new_array(self, name: str, dtype: DTypeLike, *shape: int) -> NDArray[Any]:
+        """Zeros on disk, for what grows with the wiki."""
+        return np.asarray(np.memmap(self.path / name, dtype, "w+", shape=shape))
 
     def load(self, name: str) -> NDArray[Any]:
         return np.load(self.path / f"{name}.npy", mmap_mode="r")
@@ -77,22 +79,22 @@ class ShardFindings:
     case_balance: Rows
 
 
-def entity_blocks(kb: KnowledgeBase) -> list[range]:
-    return [
-        range(kb.entity_count)[start : start + _TITLES_AT_ONCE] for start in range(0, kb.entity_count, _TITLES_AT_ONCE)
-    ]
+def entity_blocks(count: int) -> list[slice]:
+    return [slice(start, min(count, start + _ENTITIES_AT_ONCE)) for start in range(0, count, _ENTITIES_AT_ONCE)]
 
 
-def titles_of(kb: KnowledgeBase, entities: range) -> pa.Array:
+def titles_of(kb: KnowledgeBase) -> pa.Array:
+    """All titles, as a view of the mapped index."""
     buffers = [None, pa.py_buffer(kb.array("titles.offsets")), pa.py_buffer(kb.array("titles.bytes"))]
-    return pa.Array.from_buffers(pa.large_string(), len(entities), buffers, offset=entities.start)
+    return pa.Array.from_buffers(pa.large_string(), kb.entity_count, buffers)
 
 
-def read_titles(kb: KnowledgeBase, folder: EvidenceFolder, entities: range) -> Votes:
-    titles = titles_of(kb, entities)
-    lists = features.title_features(_strings(titles), folder.load("word_cases"))
-    folder.write("title", entities.start // _TITLES_AT_ONCE, _table(np.arange(entities.start, entities.stop), lists))
-    return rules.Rules(kb.language.types).title_votes(titles)
+def read_titles(kb: KnowledgeBase, folder: EvidenceFolder, block: slice) -> Votes:
+    titles = titles_of(kb)[block]
+    language = rules.Rules(kb.language.types)
+    lists = features.title_features(_strings(language.uninverted(titles)), folder.load("word_cases"))
+    folder.write("title", block.start // _ENTITIES_AT_ONCE, _table(np.r_[block], lists))
+    return language.title_votes(titles)
 
 
 def read_shard(kb: KnowledgeBase, folder: EvidenceFolder, templates: Mapping[str, int], shard: int) -> ShardFindings:
@@ -131,9 +133,7 @@ def read_shard(kb: KnowledgeBase, folder: EvidenceFolder, templates: Mapping[str
     return ShardFindings(entities, votes, is_article, genders, cased[balance != 0], balance[balance != 0])
 
 
-def _page_votes(
-    language: rules.Rules, pages: pa.RecordBatch, nouns: pa.Array, translated: Mapping[str, int]
-) -> Votes:
+def _page_votes(language: rules.Rules, pages: pa.RecordBatch, nouns: pa.Array, translated: Mapping[str, int]) -> Votes:
     templates = pages["templates"].flatten()
     rows = pc.index_in(templates, pa.array(translated, templates.type)).fill_null(len(translated)).to_numpy()
     by_template = language.templates(templates) | np.array([*translated.values(), 0], np.uint8)[rows]
@@ -176,7 +176,7 @@ def _prose_links(
     for side, beside in zip((before, after), _neighbours(heading[item_links] + page[item_links]), strict=True):
         side[item_links] = np.where(beside < 0, -1, item_links[beside])
 
-    kept = _sampled(kb, entities, pages["article"].to_numpy()[page])
+    kept = _sampled(kb, entities, pages["article"].to_numpy()[page], _PROSE_LINKS_READ)
     columns = (
         page,
         starts,
@@ -189,7 +189,7 @@ def _prose_links(
     )
     links = np.stack([column[kept].astype(np.int32) for column in columns], axis=1)
     articles = kb.language.types.indefinite_articles
-    *lists, case = features.prose_link_features(texts, infoboxes, _strings(targets.take(kept)), links, articles)
+    *lists, case = link_features.prose_link_features(texts, infoboxes, _strings(targets.take(kept)), links, articles)
     return _link_table(entities, kept, lists, before, after), case
 
 
@@ -197,8 +197,8 @@ def _other_links(kb: KnowledgeBase, pages: pa.RecordBatch) -> tuple[pa.RecordBat
     anchors, targets, fields = (pages[f"other_{name}"].flatten() for name in ("anchors", "targets", "fields"))
     entities = kb.lookup("entity_by_title").get_all(targets)
     page = pc.list_parent_indices(pages["other_targets"]).to_numpy()
-    kept = _sampled(kb, entities, pages["article"].to_numpy()[page])
-    *lists, case = features.other_link_features(
+    kept = _sampled(kb, entities, pages["article"].to_numpy()[page], _OTHER_LINKS_READ)
+    *lists, case = link_features.other_link_features(
         *(_strings(column.take(kept)) for column in (anchors, targets, fields)),
         _strings(pages["infobox"].take(page[kept])),
     )
@@ -206,11 +206,11 @@ def _other_links(kb: KnowledgeBase, pages: pa.RecordBatch) -> tuple[pa.RecordBat
     return _link_table(entities, kept, lists, before, after), case
 
 
-def _sampled(kb: KnowledgeBase, entities: Rows, articles: Rows) -> Rows:
+def _sampled(kb: KnowledgeBase, entities: Rows, articles: Rows, wanted: int) -> Rows:
     """Which links to read. The choice depends on the article and the entity alone, not on the shard."""
     chance = (articles.astype(np.uint32) + entities.astype(np.uint32) * np.uint32(40503)) * np.uint32(2654435761)
     links = np.asarray(kb.array("entity_links"))[entities]
-    return np.flatnonzero((entities >= 0) & (chance * (links / 2**32) < _LINKS_READ + np.sqrt(links)))
+    return np.flatnonzero((entities >= 0) & (chance * (links / 2**32) < wanted * np.log10(links + 10)))
 
 
 def _neighbours(groups: Rows) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -33,7 +33,7 @@ def add_scores(
         scores[owners[row], 5] += offsets[row + 1] - offsets[row]
 
 
-def fit_epoch(
+def fit_steps(
     weights: cython.float[:, ::1],
     offsets: cython.const[cython.int][::1],
     features: cython.const[cython.int][::1],

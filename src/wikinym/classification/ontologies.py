@@ -1,7 +1,8 @@
 """Labels, fine types and genders from the tables that the build made of DBpedia and Wikidata files."""
 
 import tomllib
-from importlib import resources
+from pathlib import Path
+from typing import Any
 
 import duckdb
 import numpy as np
@@ -21,9 +22,10 @@ def add_dbpedia(sql: duckdb.DuckDBPyConnection, known: Known) -> None:
             SELECT entity, class FROM dbpedia_classes
             EXCEPT SELECT entity, parent FROM dbpedia_classes JOIN dbpedia_subclasses USING (class)
         )
-        SELECT entity, arg_min(class, (size, class)) FROM leaves JOIN sizes USING (class) GROUP BY entity ORDER BY entity
+        SELECT entity, arg_min(class, (size, coalesce(list_position(?, class), 0), class))
+        FROM leaves JOIN sizes USING (class) GROUP BY entity ORDER BY entity
     """
-    for entities, classes in columns_of(sql, query):
+    for entities, classes in columns_of(sql, query, _mappings()["broad_dbpedia_classes"]):
         encoded = classes.dictionary_encode()
         rows = entities.to_numpy()
         known.add_fine_types(rows, encoded.indices.to_numpy(), encoded.dictionary.to_pylist(), labels[rows])
@@ -41,9 +43,13 @@ def add_wikidata(sql: duckdb.DuckDBPyConnection, known: Known) -> None:
         known.add_genders(entities.to_numpy(), genders.to_numpy())
 
 
+def _mappings() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("classes.toml").read_text("utf-8"))
+
+
 def _add_classes(sql: duckdb.DuckDBPyConnection, known: Known, ontology: str, source: Source) -> Labels:
     """Label each entity by the nearest root above any of its classes, and return the labels."""
-    roots = tomllib.loads(resources.files(__package__).joinpath("classes.toml").read_text("utf-8"))["roots"]
+    roots = _mappings()["roots"]
     ranked = [{"class": name, "rank": rank} for rank, root in enumerate(roots) for name in root[ontology]]
     sql.register("roots", pa.Table.from_pylist(ranked))
     sql.execute("CREATE OR REPLACE TEMP TABLE reached AS SELECT class, rank, 0 AS depth FROM roots")

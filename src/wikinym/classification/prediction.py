@@ -8,13 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wikinym.classification import linear
-from wikinym.classification.evidence import VIEWS, EvidenceFolder, View, read_evidence
+from wikinym.classification.evidence import VIEWS, EvidenceFolder, View, entity_blocks, read_evidence
 from wikinym.classification.labels import CLASSES, ONLY_CLASS, Rows, Source, Votes, elected
-from wikinym.classification.training import VOTE_SCORE, Floats, Model, evidence_of, probabilities, with_neighbours
+from wikinym.classification.training import Floats, Model, evidence_of, probabilities, with_neighbours
 from wikinym.runner import Runner
 
 # The views overlap in what they know, so the sum of their scores is too sure of itself.
 _TEMPERATURE = 1.5
+# From here on, a value of `entity_is_name` means a name.
+NAME_GRADE = 128
 # With fewer types to choose from, every name would be forced into one of them.
 _LEAST_TYPES = 3
 _LEAST_SEEDS_OF_A_TYPE = 3
@@ -22,9 +24,9 @@ _LEAST_SEEDS_OF_A_TYPE = 3
 
 @dataclass
 class Decisions:
-    """By entity. A concept, and a name of unknown type, has the type 0."""
+    """By entity. A concept, and a name of unknown type, has the type 0. Probabilities are times 255."""
 
-    name_probabilities: Floats
+    name_grades: Floats
     types: NDArray[np.uint8]
     confidences: Floats
     sources: NDArray[np.uint8]
@@ -40,14 +42,14 @@ def score_entities(folder: EvidenceFolder, model: Model, runner: Runner) -> Floa
     count = len(model.beliefs) - 1
     folder.save("weights", model.weights)
     folder.save("beliefs", model.beliefs)
-    scores = folder.new_table("scores", count, len(CLASSES))
-    sums = folder.new_table("sums", count, len(CLASSES) + 1)
+    scores = folder.new_array("scores", np.float32, count, len(CLASSES))
+    sums = folder.new_array("sums", np.float32, count, len(CLASSES) + 1)
     for view in VIEWS:
         sums[:] = 0
         for entities, part in runner.map(partial(_score_file, folder, view), folder.files(view), ""):
             sums[entities] += part
-        for start in range(0, count, 1 << 18):
-            scores[start : start + (1 << 18)] += evidence_of(sums[start : start + (1 << 18)])
+        for block in entity_blocks(count):
+            scores[block] += evidence_of(sums[block])
     return scores
 
 
@@ -64,9 +66,10 @@ def _score_file(folder: EvidenceFolder, view: View, path: Path) -> tuple[Rows, F
 
 
 def decide(scores: Floats, votes: Votes, sources: NDArray[np.uint8], *, guess_types: bool) -> Decisions:
-    shares = probabilities((scores + votes * np.float32(VOTE_SCORE)) / _TEMPERATURE)
+    shares = probabilities((scores + votes) / _TEMPERATURE)
+    name_grades = np.rint(255 * (1 - shares[:, 0]))
     rows, best = np.arange(len(shares)), shares[:, 1:].argmax(axis=1) + 1
-    classes = np.where(shares[:, 0] > 0.5, 0, best)
+    classes = np.where(name_grades >= NAME_GRADE, best, 0)
     sources = sources[rows, classes]
     types = np.where((sources != Source.CLASSIFIER.value) | guess_types, classes, 0).astype(np.uint8)
-    return Decisions(1 - shares[:, 0], types, np.where(types, shares[rows, best], 0), sources)
+    return Decisions(name_grades, types, np.rint(255 * shares[rows, best]) * (types != 0), sources)

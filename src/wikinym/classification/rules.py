@@ -49,7 +49,7 @@ class Rules:
         try:
             for apply in (self.title_votes, self.head_nouns, self.categories, self.category_genders, self.text_genders):
                 apply(sample)
-            for apply in (self.infoboxes, self.templates, self.first_sentences):
+            for apply in (self.infoboxes, self.templates, self.first_sentences, self.uninverted):
                 apply(sample)
         except (pa.ArrowInvalid, KeyError) as error:
             raise WikinymError(f"The language file has a bad pattern under [types]: {error}") from error
@@ -67,6 +67,11 @@ class Rules:
         by_name = self._name_votes(names)
         votes[qualified] = np.where(by_qualifier[:, None], votes_for(by_qualifier, QUALIFIER_VOTES), by_name)
         return votes
+
+    def uninverted(self, titles: pa.Array) -> pa.Array:
+        """With given names first, as in the many links that do not follow the wiki's convention."""
+        pattern = self._rules.inverted_name
+        return pc.replace_substring_regex(titles, pattern, r"\2 \1") if pattern else titles
 
     def head_nouns(self, first_sentences: pa.Array) -> pa.Array:
         """The noun that says what each sentence's subject is, in lower case, or null."""

@@ -4,6 +4,7 @@ from functools import partial
 
 import duckdb
 import numpy as np
+from numpy.typing import NDArray
 
 from wikinym.classification import categories, features, rules
 from wikinym.classification.evidence import EvidenceFolder, entity_blocks, read_shard, read_titles
@@ -21,10 +22,10 @@ def read_wiki(
     """`english` gives the rules for whatever has a language link to that wiki."""
     known = Known(kb.entity_count)
     votes = known.votes
-    blocks = entity_blocks(kb)
+    blocks = entity_blocks(kb.entity_count)
     folder.save("word_cases", _word_cases(sql))
     for block, found in zip(blocks, runner.map(partial(read_titles, kb, folder), blocks, "Typing titles"), strict=True):
-        votes[block.start : block.stop] = found
+        votes[block] = found
     categories.add_translated_title_votes(sql, english, votes)
 
     case_balance = np.zeros(kb.entity_count, np.int16)
@@ -36,22 +37,21 @@ def read_wiki(
         np.add.at(case_balance, shard.cased, shard.case_balance.astype(np.int16))
         known.add_genders(shard.entities, shard.genders)
         is_list[shard.entities] = ~shard.is_article
-    categories.add_category_votes(sql, kb, english, votes, known)
+    categories.add_category_votes(sql, kb, english, known)
 
     if kb.language.text.capitalises_nouns:
         np.minimum(case_balance, 0, out=case_balance)
     for block in blocks:
-        rows = slice(block.start, block.stop)
-        summed = votes[rows] + rules.case_votes(case_balance[rows])
+        summed = votes[block] + rules.case_votes(case_balance[block])
         excess = np.maximum(np.ascontiguousarray(summed.T).max(axis=0), MOST_RULE_VOTES)[:, None] - MOST_RULE_VOTES
-        votes[rows] = np.maximum(summed, excess) - excess
-        known.credit(np.arange(block.start, block.stop), elected(votes[rows]), Source.RULES)
+        votes[block] = np.maximum(summed, excess) - excess
+        known.credit(np.r_[block], elected(votes[block]), Source.RULES)
     (lists,) = is_list.nonzero()
     known.add_labels(lists, np.full(len(lists), CONCEPT, np.uint8), Source.PAGE_KIND)
     return known
 
 
-def _word_cases(sql: duckdb.DuckDBPyConnection) -> np.ndarray:
+def _word_cases(sql: duckdb.DuckDBPyConnection) -> NDArray[np.uint8]:
     """By word slot: 4 times a grade of how often the word has a capital, plus a grade of its frequency. 0 if unseen."""
     grades = np.zeros(features.WORD_CASE_SLOTS, np.uint8)
     query = "SELECT word, lower, capitalised FROM words WHERE lower + capitalised > 0 ORDER BY documents, word"

@@ -6,7 +6,6 @@ what is said around people; and such words then reveal people with rare names.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,17 +18,20 @@ from wikinym.classification.labels import ANY, CLASSES, ONLY_CLASS, Labels, Rows
 
 Floats = NDArray[np.float32]
 
-MOST_EXAMPLES = 600_000
-ROUNDS = 6
-RATE = 1.0
-DAMPING = 0.1
-OWN = dict(title=.5,page=.5,links=.5)
-W = dict(title=1,page=1,links=1)
-VOTE_SCORE = 1.0
-SURE = 0.9
-STEPS = 200_000
-SHARP = 1.0
-DEBUG: Any = None
+# Entities are sampled until their features take about this much memory, which bounds the time as well.
+_MOST_BYTES = 192 << 20
+_ROUNDS = 5
+_STEPS_A_ROUND = 250_000
+_MOST_EPOCHS = 3
+_RATE = 1.5
+_DAMPING = 0.1
+# A guess this likely teaches, and one this likely informs the links beside it.
+_TEACHING_PROBABILITY = 0.95
+_BELIEVED_PROBABILITY = 0.7
+# How much a view's own score counts in the guesses that it learns from. In full, it would cement its mistakes.
+_OWN_SHARE = 0.5
+# Rare classes are weighted up to be as heavy as the rest, but by no more than this.
+_MOST_IMPORTANCE = 5
 
 
 @dataclass
@@ -86,8 +88,10 @@ class _Examples:
 
 
 def fit(folder: EvidenceFolder, votes: Votes) -> Model:
+    """`votes` count as log odds, here and when the model is used."""
     random = np.random.default_rng(0)
-    sample = np.sort(random.choice(len(votes), min(len(votes), MOST_EXAMPLES), replace=False))
+    size = sum(path.stat().st_size for view in VIEWS for path in folder.files(view))
+    sample = np.flatnonzero(random.random(len(votes), np.float32) < _MOST_BYTES / size)
     places = np.full(len(votes), -1, np.int32)
     places[sample] = np.arange(len(sample))
     views = {view: _Examples(folder, view, places, len(sample)) for view in VIEWS}
@@ -96,24 +100,22 @@ def fit(folder: EvidenceFolder, votes: Votes) -> Model:
 
     seeds = labels[sample]
     scores = {view: np.zeros((len(sample), len(CLASSES)), np.float32) for view in VIEWS}
-    total = votes[sample] * np.float32(VOTE_SCORE)
-    for number in range(ROUNDS):
+    total = votes[sample].astype(np.float32)
+    for _ in range(_ROUNDS):
         views["links"].set_neighbours(model.beliefs)
         for view, examples in views.items():
-            guesses = _sure_labels(total - OWN[view] * scores[view], SURE)
+            guesses = _sure_labels(total - _OWN_SHARE * scores[view], _TEACHING_PROBABILITY)
             _teach(model.weights, examples, np.where(guesses, guesses, seeds), random)
             total -= scores[view]
-            scores[view] = examples.scores(model.weights) * W[view]
+            scores[view] = examples.scores(model.weights)
             total += scores[view]
-        model.beliefs[sample] = ONLY_CLASS[_sure_labels(total, 0.7)] + 1
-        if DEBUG:
-            DEBUG(number, sample, total, scores)
+        model.beliefs[sample] = ONLY_CLASS[_sure_labels(total, _BELIEVED_PROBABILITY)] + 1
     return model
 
 
 def _sure_labels(scores: Floats, least: float) -> Labels:
     """The class of each row that has one with more than this probability, which is a half or more."""
-    return packed(probabilities(scores).T > least)
+    return packed(least < probabilities(scores).T)
 
 
 def _teach(weights: Floats, examples: _Examples, labels: Labels, random: np.random.Generator) -> None:
@@ -122,9 +124,8 @@ def _teach(weights: Floats, examples: _Examples, labels: Labels, random: np.rand
         return
     sizes = np.bincount(labels[labelled], minlength=ANY + 1)
     single = ONLY_CLASS >= 0
-    balanced = np.minimum(sizes[single].sum() / len(CLASSES) / np.maximum(sizes, 1), 5) ** SHARP
+    balanced = np.minimum(sizes[single].sum() / len(CLASSES) / np.maximum(sizes, 1), _MOST_IMPORTANCE)
     importances = np.where(single, balanced, 1).astype(np.float32)
-    order = np.concatenate([random.permutation(labelled) for _ in range(min(3, STEPS // len(labelled) + 1))])[:STEPS]
-    linear.fit_epoch(
-        weights, examples.offsets, examples.features, order.astype(np.int32), labels, importances, RATE, DAMPING
-    )
+    epochs = min(_MOST_EPOCHS, _STEPS_A_ROUND // len(labelled) + 1)
+    order = np.concatenate([random.permutation(labelled) for _ in range(epochs)])[:_STEPS_A_ROUND].astype(np.int32)
+    linear.fit_steps(weights, examples.offsets, examples.features, order, labels, importances, _RATE, _DAMPING)

@@ -28,21 +28,11 @@ class EntityTable:
         self.article = kb.array("entity_article")
         self.wikidata = kb.array("entity_wikidata")
         self.titles = kb.titles
-        if kb.has("entity_type"):
-            self.type = kb.array("entity_type")
-            self.type_confidence = kb.array("entity_type_confidence")
-            self.is_name = kb.array("entity_is_name")
-            self.fine_type = kb.array("entity_fine_type")
-            self.fine_types = kb.strings("fine_types")
-        else:  # INTERIM
-            from array import array
-            from wikinym.kb.lookup import StringTable as S
-
-            self.type = bytes(self.count)
-            self.type_confidence = bytes(self.count)
-            self.is_name = bytes([200]) * self.count
-            self.fine_type = array("H", [0]) * self.count
-            self.fine_types = S(array("q", [0, 0]), b"")
+        self.type = kb.array("entity_type")
+        self.type_confidence = kb.array("entity_type_confidence")
+        self.is_name = kb.array("entity_is_name")
+        self.fine_type = kb.array("entity_fine_type")
+        self.fine_types = kb.strings("fine_types")
         self.wiki, self.article_url = kb.manifest.wiki, kb.manifest.article_url
 
     def identity(self, entity: cython.int) -> Identity:

@@ -31,8 +31,8 @@ class TypeRules(msgspec.Struct, forbid_unknown_fields=True):
     head_nouns: list[str] = []
     # Words that mark the link after them as a common noun, for languages in which case does not.
     indefinite_articles: list[str] = []
-    # Its first group finds the given name in a person's title.
-    given_name: str = r"^(\pL{2,})[ -]"
+    # Matches a title in which a person's surname comes first. Its groups are the surname and the given names.
+    inverted_name: str = ""
     male: GenderRules = msgspec.field(default_factory=GenderRules)
     female: GenderRules = msgspec.field(default_factory=GenderRules)
     concept: ClassRules = msgspec.field(default_factory=ClassRules)

@@ -1,0 +1,200 @@
+# cython: language_level=3
+"""Hashed features of the places where links stand.
+
+A link's first two features stand for the links before and after it, whose classes are added to them before use.
+"""
+
+from typing import Any
+
+import cython
+import numpy as np
+from cython.cimports.wikinym.classification.spelling import (
+    CAPITALISED,
+    CASELESS,
+    INITIAL,
+    LOWER,
+    MIXED,
+    FeatureRows,
+    Words,
+    folded,
+    hash_text,
+    mix,
+    qualifier_start,
+    shape_of,
+    token_end,
+    token_start,
+)
+
+_MOST_GAP = cython.declare(cython.int, 12)
+
+# How an anchor relates to its target's title.
+_SAME = cython.declare(cython.uint, 1)
+_INFLECTED = cython.declare(cython.uint, 2)
+_BEFORE_COMMA = cython.declare(cython.uint, 3)
+_START = cython.declare(cython.uint, 4)
+_END = cython.declare(cython.uint, 5)
+_UNRELATED = cython.declare(cython.uint, 6)
+
+
+def prose_link_features(
+    texts: list[str],
+    infoboxes: list[str],
+    targets: list[str],
+    links: cython.int[:, ::1],
+    indefinite_articles: list[str],
+) -> tuple[Any, Any, Any]:
+    """Features of links in prose, and what the case of each says: above 0 for a name, below 0 for a concept.
+
+    A row of `links` holds: the page, start, end, the end of the link before and the start of the link after (or -1),
+    the start of the heading above (or -1), whether the link starts a list item, and whether it is in italics.
+    """
+    rows: FeatureRows = FeatureRows(len(targets))
+    verdicts: cython.schar[::1] = np.zeros(len(targets), np.int8)
+    articles: set[int] = {hash_text(word, 0, len(word)) for word in indefinite_articles}
+    before: Words = Words()
+    after: Words = Words()
+    row: cython.Py_ssize_t
+    for row in range(len(targets)):
+        text: str = texts[links[row, 0]]
+        infobox: str = infoboxes[links[row, 0]]
+        start: cython.Py_ssize_t = links[row, 1]
+        end: cython.Py_ssize_t = links[row, 2]
+        is_item: cython.uint = links[row, 6]
+        _read_before(before, text, start)
+        _read_after(after, text, end)
+        relation: cython.uint = _relation(text, start, end, targets[row])
+        case: cython.uint = _anchor_case(text, start, end)
+        inside: cython.bint = before.shapes[0] <= CASELESS or before.shapes[0] == ord(",")
+
+        rows.add(40, 1 if is_item else _gap(text, links[row, 3], start))
+        rows.add(41, 1 if is_item else _gap(text, end, links[row, 4]))
+        rows.add(42, mix(mix(relation, case), inside))
+        rows.add(43, mix(links[row, 7], case))
+        if relation in (_UNRELATED, _INFLECTED):
+            rows.add(44, mix(case, hash_text(text, max(start, token_start(text, end), end - 6), end)))
+        # The words around a piped link speak of its anchor, which may be another thing than its target.
+        piped: cython.uint = relation == _UNRELATED
+        rows.add(45, mix(piped, before.words[0]))
+        rows.add(46, mix(piped, after.words[0]))
+        if not piped:
+            rows.add(47, mix(before.words[0], before.words[1]))
+            rows.add(48, mix(after.words[0], after.words[1]))
+            rows.add(49, mix(before.words[0], after.words[0]))
+            rows.add(50, before.words[1])
+            rows.add(51, mix(mix(before.words[0], before.words[1]), before.words[2]))
+        rows.add(52, mix(hash_text(infobox, 0, len(infobox)), before.words[0]))
+        if is_item and links[row, 5] >= 0:
+            rows.add(53, hash_text(text, links[row, 5], text.find("\n", links[row, 5])))
+        rows.end_row()
+
+        if relation in (_SAME, _INFLECTED):
+            weight: cython.int = 2 if relation == _SAME else 1
+            if case == LOWER or (relation == _SAME and articles and before.words[0] in articles):
+                verdicts[row] = -weight
+            elif case == CAPITALISED and inside:
+                verdicts[row] = weight
+    return (*rows.arrays(), np.asarray(verdicts))
+
+
+def other_link_features(
+    anchors: list[str], targets: list[str], fields: list[str], infoboxes: list[str]
+) -> tuple[Any, Any, Any]:
+    """The same for links in templates, tables and captions, where only a lower-case anchor tells anything by case."""
+    rows: FeatureRows = FeatureRows(len(targets))
+    verdicts: cython.schar[::1] = np.zeros(len(targets), np.int8)
+    row: cython.Py_ssize_t
+    for row in range(len(targets)):
+        anchor: str = anchors[row]
+        field: str = fields[row]
+        infobox: str = infoboxes[row]
+        relation: cython.uint = _relation(anchor, 0, len(anchor), targets[row]) if anchor else _UNRELATED
+        case: cython.uint = _anchor_case(anchor, 0, len(anchor)) if anchor else CASELESS
+        field_hash: cython.uint = hash_text(field, 0, len(field))
+        rows.add(60, len(field) > 0)
+        rows.add(61, len(field) > 0)
+        rows.add(62, mix(relation, case))
+        rows.add(63, field_hash)
+        rows.add(64, mix(field_hash, relation))
+        rows.add(65, mix(field_hash, hash_text(infobox, 0, len(infobox))))
+        rows.add(66, field.startswith("''"))
+        rows.end_row()
+        if relation == _SAME and case == LOWER:
+            verdicts[row] = -2
+    return (*rows.arrays(), np.asarray(verdicts))
+
+
+@cython.cfunc
+def _relation(text: str, start: cython.Py_ssize_t, end: cython.Py_ssize_t, title: str) -> cython.uint:
+    length: cython.Py_ssize_t = qualifier_start(title)
+    shorter: cython.Py_ssize_t = min(length, end - start)
+    shared: cython.Py_ssize_t = 0
+    while shared < shorter and (
+        text[start + shared] == title[shared] or folded(text[start + shared]) == folded(title[shared])
+    ):
+        shared += 1
+    if shared == end - start:
+        if shared == length:
+            return _SAME
+        if title[shared] == "," or title[shared] == " ":
+            return _BEFORE_COMMA if title[shared] == "," else _START
+    if shared >= min(4, length - 1) and abs(end - start - length) <= 2 + length // 8:
+        return _INFLECTED
+    if end - start < length and hash_text(text, start, end) == hash_text(title, length - (end - start), length):
+        return _END
+    return _UNRELATED
+
+
+@cython.cfunc
+def _anchor_case(text: str, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.uint:
+    """CAPITALISED if the first and last words are, INITIAL if only the first, MIXED for later capitals or digits."""
+    first: cython.Py_UCS4 = text[start]
+    last: cython.Py_UCS4
+    position: cython.Py_ssize_t = end - 1
+    if first.isupper():
+        while position > start and text[position - 1] != " ":
+            position -= 1
+        last = text[position]
+        return INITIAL if last.islower() else CAPITALISED
+    for position in range(start + 1, end):
+        last = text[position]
+        if last.isupper() or last.isdigit():
+            return MIXED
+    return LOWER if first.islower() else CASELESS
+
+
+@cython.cfunc
+def _read_before(tokens: Words, text: str, end: cython.Py_ssize_t) -> cython.void:
+    """The three tokens before `end`, nearest first. Beyond the line, each is a line break."""
+    index: cython.int
+    start: cython.Py_ssize_t
+    for index in range(3):
+        while end > 0 and text[end - 1] == " ":
+            end -= 1
+        if end == 0 or text[end - 1] == "\n":
+            tokens.words[index] = tokens.shapes[index] = ord("\n")
+        else:
+            start = token_start(text, end)
+            tokens.words[index] = hash_text(text, start, end)
+            tokens.shapes[index] = shape_of(text, start, end)
+            end = start
+
+
+@cython.cfunc
+def _read_after(tokens: Words, text: str, start: cython.Py_ssize_t) -> cython.void:
+    index: cython.int
+    end: cython.Py_ssize_t
+    for index in range(2):
+        while start < len(text) and text[start] == " ":
+            start += 1
+        if start == len(text) or text[start] == "\n":
+            tokens.words[index] = ord("\n")
+        else:
+            end = token_end(text, start, len(text))
+            tokens.words[index] = hash_text(text, start, end)
+            start = end
+
+
+@cython.cfunc
+def _gap(text: str, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.uint:
+    """What stands between two links. All long gaps are alike."""
+    return hash_text(text, start, end) if 0 <= start <= end <= start + _MOST_GAP else 0

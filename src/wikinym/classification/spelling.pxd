@@ -1,0 +1,47 @@
+cimport cython
+
+cdef enum:
+    FEATURE_BITS = 20
+    MOST_WORDS = 48
+
+# The shapes of words. A punctuation mark is its own shape.
+cdef enum:
+    LOWER = 1
+    CAPITALISED
+    UPPER
+    INITIAL
+    NUMBER
+    YEAR
+    MIXED
+    ATTACHED
+    CASELESS
+
+cdef inline unsigned int mix(unsigned int first, unsigned int second) noexcept:
+    cdef unsigned int mixed = (first * 0x01000193U + second + 1) * 0x2C1B3C6DU
+    return mixed ^ (mixed >> 15)
+
+cdef unsigned int folded(Py_UCS4 character) noexcept
+cdef unsigned int hash_text(str text, Py_ssize_t start, Py_ssize_t end)
+cdef unsigned int shape_of(str text, Py_ssize_t start, Py_ssize_t end)
+cdef Py_ssize_t token_end(str text, Py_ssize_t start, Py_ssize_t limit)
+cdef Py_ssize_t token_start(str text, Py_ssize_t end)
+cdef Py_ssize_t qualifier_start(str title)
+
+@cython.final
+cdef class Words:
+    cdef int count
+    cdef Py_ssize_t[MOST_WORDS] ends
+    cdef unsigned int[MOST_WORDS] words
+    cdef unsigned int[MOST_WORDS] shapes
+
+    cdef void read(self, str text, Py_ssize_t start, Py_ssize_t limit)
+
+@cython.final
+cdef class FeatureRows:
+    cdef int[::1] offsets
+    cdef int[::1] values
+    cdef Py_ssize_t rows
+    cdef Py_ssize_t size
+
+    cdef void add(self, unsigned int kind, unsigned int value)
+    cdef void end_row(self)
