@@ -1,0 +1,32 @@
+cimport cython
+from libc.stdint cimport uint64_t
+from wikinym.corpus.marks cimport Mark
+from wikinym.kb.entities cimport EntityTable
+from wikinym.kb.names cimport NameIndex, Sense
+from wikinym.kb.words cimport WordIndex
+from wikinym.text.tokens cimport Tokens, WordSet
+
+@cython.final
+cdef class Conventions:
+    cdef Tokens tokens
+    cdef NameIndex names
+    cdef WordIndex words
+    cdef EntityTable entities
+    cdef WordSet titles, plain_words, derived_endings, particles
+    cdef tuple possessives
+    cdef bint title_case, capitalises_nouns
+    cdef str text
+
+    cdef bint narrow(self, int* first, int* end, int entity) except -1
+    cdef bint classify(self, Mark* mark, int first, int end, int entity) except -1
+    cdef bint is_derived(self, int index) noexcept
+    cdef bint is_plain(self, int index) noexcept
+    cdef bint is_title(self, int index) noexcept
+    cdef bint is_name(self, int entity) noexcept
+    cdef float capital_share(self, int index) noexcept
+    cdef float type_share(self, int name) noexcept
+    cdef int name_of(self, int first, int end) noexcept
+    cdef const Sense* main_sense(self, int name) noexcept
+
+    cdef str _words(self, int first, int end)
+    cdef bint _names_in_passing(self, int first, int end, int entity) except -1

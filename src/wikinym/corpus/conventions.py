@@ -1,0 +1,195 @@
+# cython: language_level=3
+"""Where the name in a link begins and ends, and which type it has there, by the conventions of CoNLL."""
+
+import cython
+from cython.cimports.libc.stdint import uint32_t
+from cython.cimports.wikinym.corpus.marks import Mark
+from cython.cimports.wikinym.kb.entities import LOC, MISC, NO_TYPE, ORG, PER, EntityTable
+from cython.cimports.wikinym.kb.names import TITLE, VARIANT, NameIndex, Sense
+from cython.cimports.wikinym.kb.words import WordIndex
+from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text.tokens import Tokens, WordSet
+
+from wikinym.languages import Language
+
+LONGEST_ENDING = cython.declare(cython.int, 9)
+
+
+class Conventions:
+    """Set `text` to the text that the tokens hold."""
+
+    def __init__(
+        self, tokens: Tokens, names: NameIndex, words: WordIndex, entities: EntityTable, language: Language
+    ) -> None:
+        self.tokens, self.names, self.words, self.entities = tokens, names, words, entities
+        rules = language.corpus
+        self.titles, self.plain_words = WordSet(rules.titles), WordSet(rules.plain_words)
+        self.derived_endings, self.particles = WordSet(rules.derived_endings), WordSet(rules.particles)
+        self.possessives = tuple(language.names.possessives)
+        self.title_case, self.capitalises_nouns = rules.title_case, language.text.capitalises_nouns
+
+    def narrow(self, first: cython.p_int, end: cython.p_int, entity: cython.int) -> cython.bint:
+        """Shrink a range of tokens to the entity's name in it. False if they are a description rather than a name."""
+        items: cython.pointer[layout.Token] = self.tokens.items
+        type: cython.int = self.entities.type[entity] if entity >= 0 else NO_TYPE
+        index: cython.int
+        while first[0] < end[0] and items[first[0]].flags & layout.PUNCTUATION:
+            first[0] += 1
+        for index in range(first[0] + 1, end[0]):
+            qualifies: cython.bint = items[index].flags & (layout.OPENER | layout.GLUED) == layout.OPENER
+            if qualifies or (self.tokens.text[items[index].start] == layout.COMMA and type in (LOC, PER)):
+                end[0] = index
+                break
+        if end[0] - first[0] > 2 and items[end[0] - 2].flags & layout.APOSTROPHE:
+            ending: str = self._words(end[0] - 2, end[0])
+            if ending in self.possessives and not (
+                entity >= 0 and self._words(end[0] - 3, end[0] - 2) + "'" in self.entities.titles.get(entity)
+            ):
+                end[0] -= 2
+        while end[0] > first[0] and items[end[0] - 1].flags & layout.PUNCTUATION:
+            if entity >= 0 and self.entities.titles.get(entity).endswith(self._words(first[0], end[0])):
+                break
+            end[0] -= 1
+        if first[0] == end[0]:
+            return False
+        seen: uint32_t = self.tokens.flags_of(first[0], end[0])
+        if not seen & (layout.HAS_UPPER | layout.HAS_LOWER):
+            return seen & layout.LETTER != 0
+        if seen & (layout.UNSPACED | layout.SYLLABLE):
+            return True
+        if not seen & layout.HAS_UPPER:
+            return False
+
+        if type == PER:
+            index = first[0]
+            while index < end[0] - 1 and self.is_title(index):
+                index += 1
+            if items[index].flags & layout.CAPITALISED:
+                first[0] = index
+            elif index > first[0]:
+                return False  # "King of Spain"
+        while not items[first[0]].flags & (layout.HAS_UPPER | layout.DIGIT):
+            if type == PER and self.particles.has(items[first[0]].folded) and not self.tokens.is_starter(first[0]):
+                break
+            if (
+                self.title_case
+                and not self.tokens.is_starter(first[0])
+                and not items[first[0] + 1].flags & layout.GLUED
+            ):
+                return False
+            if self.title_case and items[first[0] + 1].flags & layout.GLUED:
+                break  # "al-Qaeda"
+            first[0] += 1
+        if self.title_case and not items[end[0] - 1].flags & (layout.HAS_UPPER | layout.DIGIT | layout.GLUED):
+            return False
+        for index in range(first[0], end[0]):
+            if items[index].flags & layout.LETTER and not self.is_plain(index):
+                return True
+        return type == PER
+
+    def classify(
+        self, mark: cython.pointer[Mark], first: cython.int, end: cython.int, entity: cython.int
+    ) -> cython.bint:
+        """Fill in the mention of `entity` in these tokens. False if it is no name."""
+        mark.end, mark.entity, mark.type, mark.confidence = end, entity, NO_TYPE, 0
+        if entity < 0:
+            return end - first > 1 or (self.capital_share(first) > 0.5 and not self.capitalises_nouns)
+        mark.type, mark.confidence = self.entities.type[entity], self.entities.type_confidence[entity]
+        if self.is_derived(end - 1) and end - first <= 3 and self._names_in_passing(first, end, entity):
+            mark.type, mark.confidence = MISC, 255
+            return True
+        if not self.is_name(entity):
+            return False
+        if end - first == 1 and self.capital_share(first) < 0.5:
+            # "[[Paris Opera|Opera]]", and any word that starts a sentence, may be a common noun.
+            title: str = self.entities.titles.get(entity)
+            if mark.type != PER and title.partition(" (")[0].partition(",")[0] != self._words(first, end):
+                return False
+        if mark.type in (MISC, ORG):
+            # "[[2008 Summer Olympics|Beijing]]" is still a place, while "[[Chelsea F.C.|Chelsea]]" is a club.
+            name: cython.int = self.name_of(first, end)
+            if name >= 0:
+                sense: cython.pointer[cython.const[Sense]] = self.main_sense(name)
+                is_usual: cython.bint = sense.count >= 5 and 2 * sense.count > self.names.names[name].links
+                if is_usual and self.entities.type[sense.entity] == LOC:
+                    title = self.entities.titles.get(entity)
+                    if not title.startswith(self._words(first, end) + " (") and (
+                        mark.type == MISC or title.rpartition(" ")[2].islower()
+                    ):
+                        mark.type, mark.confidence = LOC, self.entities.type_confidence[sense.entity]
+        return True
+
+    def _names_in_passing(self, first: cython.int, end: cython.int, entity: cython.int) -> cython.bint:
+        """Whether the words are not the entity's own name, or the part of it that it goes by."""
+        type: cython.int = self.entities.type[entity]
+        if not self.is_name(entity):
+            return end - first == 1 or self.is_derived(first)
+        if type == MISC or (type != LOC and end - first > 1):
+            return type == MISC
+        title: str = self.entities.titles.get(entity).partition(" (")[0].partition(",")[0]
+        words: str = self._words(end - 1, end)
+        return words not in title if type == PER else not title.endswith(words)
+
+    def is_derived(self, index: cython.int) -> cython.bint:
+        """Whether the word is an adjective or a demonym: it ends like one, and is not what something is called."""
+        token: cython.pointer[layout.Token] = self.tokens.items + index
+        if token.flags & (layout.CAPITALISED | layout.ALL_CAPITALS) != layout.CAPITALISED:
+            return False
+        cut: cython.int
+        for cut in range(max(token.start, token.end - LONGEST_ENDING), token.end):
+            if self.derived_endings.has(self.tokens.folded_hash(cut, token.end)):
+                if cut == token.start:
+                    return True
+                break
+        else:
+            return False
+        name: cython.int = self.name_of(index, index + 1)
+        if name < 0 or self.capital_share(index) < 0.6:
+            return False
+        row: uint32_t
+        for row in range(self.names.names[name].first_sense, self.names.names[name + 1].first_sense):
+            sense: cython.pointer[cython.const[Sense]] = self.names.senses + row
+            if 8 * sense.count < self.names.names[name].links:
+                break
+            if sense.sources & (TITLE | VARIANT) and PER <= self.entities.type[sense.entity] <= LOC:
+                return False
+        return True
+
+    def is_plain(self, index: cython.int) -> cython.bint:
+        return self.plain_words.has(self.tokens.items[index].folded) or self.is_title(index)
+
+    def is_title(self, index: cython.int) -> cython.bint:
+        return self.titles.has(self.tokens.items[index].folded)
+
+    def is_name(self, entity: cython.int) -> cython.bint:
+        return self.entities.is_name[entity] >= 128
+
+    def capital_share(self, index: cython.int) -> cython.float:
+        """As `WordIndex.capital_share`, but 1 where the spelling itself is no common word's."""
+        token: cython.pointer[layout.Token] = self.tokens.items + index
+        if token.flags & layout.ALL_CAPITALS or not token.flags & (layout.HAS_UPPER | layout.HAS_LOWER):
+            return 1
+        return self.words.capital_share(token)
+
+    def type_share(self, name: cython.int) -> cython.float:
+        """The share of the name's links that go to entities of the same type as its main sense."""
+        first: uint32_t = self.names.names[name].first_sense
+        end: uint32_t = self.names.names[name + 1].first_sense
+        type: cython.int = self.entities.type[self.names.senses[first].entity]
+        agreeing: cython.float = 0
+        row: uint32_t
+        for row in range(first, min(end, first + 8)):
+            if self.entities.type[self.names.senses[row].entity] == type:
+                agreeing += self.names.senses[row].count + 0.1
+        return agreeing / (self.names.names[name].links + 0.1 * (end - first))
+
+    def name_of(self, first: cython.int, end: cython.int) -> cython.int:
+        """The row of the name with this very spelling, or -1."""
+        group: cython.int = self.names.group(self.tokens.folded_key(first, end))
+        return self.names.variant(group, self.tokens.exact_key(first, end)) if group >= 0 else -1
+
+    def main_sense(self, name: cython.int) -> cython.pointer[cython.const[Sense]]:
+        return self.names.senses + self.names.names[name].first_sense
+
+    def _words(self, first: cython.int, end: cython.int) -> str:
+        return self.text[self.tokens.items[first].start : self.tokens.items[end - 1].end]

@@ -1,0 +1,448 @@
+# cython: language_level=3
+"""Finds the names of one article: its links, what its editors left unlinked, and what stays in doubt."""
+
+from typing import NamedTuple
+
+import cython
+from cython.cimports.libc.stdint import int32_t, uint32_t
+from cython.cimports.wikinym.corpus import labeller as records
+from cython.cimports.wikinym.corpus import marks as kinds
+from cython.cimports.wikinym.corpus.conventions import Conventions
+from cython.cimports.wikinym.corpus.marks import DOUBTFUL, LABELLED, OUTSIDE, SOME_NAME, Mark
+from cython.cimports.wikinym.kb.entities import MISC, PER, EntityTable
+from cython.cimports.wikinym.kb.names import ANCHOR, DISAMBIGUATION, WITHOUT_CAPITAL, Sense
+from cython.cimports.wikinym.kb.words import WordIndex
+from cython.cimports.wikinym.spotting.short_forms import INITIALS, NO_FORM, ShortForm, ShortForms
+from cython.cimports.wikinym.spotting.spotter import FOLDED, Spot
+from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text.hashing import mix
+from cython.cimports.wikinym.text.key_table import KeyTable
+from cython.cimports.wikinym.text.memory import Buffer
+from cython.cimports.wikinym.text.tokens import Tokens
+
+from wikinym.corpus.articles import Article
+from wikinym.kb.store import KnowledgeBase
+from wikinym.spotting.spotter import open_spotter
+
+ORIGINS = ("link", "own_name", "repeat", "partial_name", "acronym", "only_sense")
+DEFAULT_MIN_CONFIDENCE = 0.7
+
+MOST_SENSES = cython.declare(uint32_t, 48)
+CASED = cython.declare(uint32_t, layout.HAS_UPPER | layout.HAS_LOWER)
+
+
+class SilverMention(NamedTuple):
+    """Offsets are characters. `entity` is a row or -1, `type` is as in `entity_type`, `origin` is one of ORIGINS."""
+
+    start: int
+    end: int
+    entity: int
+    type: int
+    origin: str
+    # False where the words around it suggest that it is only a part of a longer name.
+    sure: bool
+
+
+class Labeller:
+    """Holds the labels of one article at a time. `kb` must be whole, not withheld."""
+
+    def __init__(
+        self, kb: KnowledgeBase, min_confidence: float = DEFAULT_MIN_CONFIDENCE, links_only: bool = False
+    ) -> None:
+        """`links_only` is the recipe of Hahm et al.: links as they are, their repeats and the article's title."""
+        self.tokens = Tokens(kb.language)
+        self.words = WordIndex(kb.array("word_rows"))
+        self.spotter = open_spotter(kb, self.tokens)
+        self.names, self.entities = self.spotter.names, EntityTable(kb)
+        self.conventions = Conventions(self.tokens, self.names, self.words, self.entities, kb.language)
+        self.forms, self.known = ShortForms(self.tokens), KeyTable()
+        self.mark_memory, self.sentence_memory = Buffer(), Buffer()
+        self.least_confidence, self.links_only = round(255 * min_confidence), links_only
+
+    def label(self, article: Article) -> cython.int:
+        self.tokens.load(article.text)
+        self.conventions.text, self.own_entity = article.text, article.entity
+        # As with tokens, there is a blank before the first and after the last.
+        memory: cython.p_void = self.mark_memory.zeroed((self.tokens.count + 2) * cython.sizeof(Mark))
+        self.marks = cython.cast(cython.pointer[Mark], memory) + 1
+        self.known.clear(2 * len(article.link_entities) + len(article.other_entities) + 1)
+        self.spotter.scan(False, self.links_only)
+        if self.links_only:
+            self._copy_links(article)
+        else:
+            self.words.look_up(self.tokens)
+            self._mark_links(article)
+            self._recover(False)
+            self._collect_forms()
+            self._recover(True)
+            self._doubt_words()
+            self._doubt_spots()
+            self._doubt_neighbours()
+        return self._split_sentences(article)
+
+    def mentions(self) -> list[SilverMention]:
+        """Every mention of a name, in complete sentences or not."""
+        found = []
+        index: cython.int
+        for index in range(self.tokens.count):
+            mark: Mark = self.marks[index]
+            if mark.end:
+                start, end = self.tokens.items[index].start, self.tokens.items[mark.end - 1].end
+                sure = mark.state == LABELLED
+                found.append(SilverMention(start, end, mark.entity, mark.type, ORIGINS[mark.origin], sure))
+        return found
+
+    def sentences(self) -> list[tuple[int, int, bool]]:
+        """The start and end of each sentence, and whether it is complete: prose with every likely name typed."""
+        items: cython.pointer[layout.Token] = self.tokens.items
+        return [
+            (items[sentence.first].start, items[sentence.end - 1].end, not sentence.flaws)
+            for sentence in self.sentence_items[: self.sentence_count]
+        ]
+
+    def _mark_links(self, article: Article) -> cython.int:
+        """`known` gets each entity, as 1, and each anchor, as its first token plus one."""
+        starts: cython.const[cython.int][::1] = article.link_starts
+        ends: cython.const[cython.int][::1] = article.link_ends
+        entities: cython.const[cython.int][::1] = article.link_entities
+        others: cython.const[cython.int][::1] = article.other_entities
+        mark = cython.declare(Mark)
+        link: cython.Py_ssize_t
+        self.known.at(mix(1, self.own_entity))[0] = 1
+        for link in range(others.shape[0]):
+            self.known.at(mix(1, others[link]))[0] = 1
+        for link in range(starts.shape[0]):
+            self.known.at(mix(1, entities[link]))[0] = 1
+            first: cython.int = self.tokens.first_ending_after(starts[link])
+            end: cython.int = min(self.tokens.first_ending_after(ends[link] - 1) + 1, self.tokens.count)
+            if (
+                first < end
+                and self.conventions.narrow(cython.address(first), cython.address(end), entities[link])
+                and self._is_free(first, end)
+                and self.conventions.classify(cython.address(mark), first, end, entities[link])
+            ):
+                self._claim(first, mark, kinds.LINK)
+                anchor: cython.pointer[int32_t] = self.known.at(self.tokens.folded_key(first, end))
+                anchor[0] = anchor[0] or first + 1
+        return 0
+
+    def _copy_links(self, article: Article) -> cython.int:
+        mark = cython.declare(Mark)
+        mark.confidence, mark.state = 255, LABELLED
+        entity: cython.int
+        for start, stop, entity in zip(article.link_starts, article.link_ends, article.link_entities, strict=True):
+            first: cython.int = self.tokens.first_ending_after(start)
+            mark.end = min(self.tokens.first_ending_after(stop - 1) + 1, self.tokens.count)
+            if entity >= 0 and first < mark.end and self.entities.type[entity] and self._is_free(first, mark.end):
+                mark.entity, mark.type = entity, self.entities.type[entity]
+                self._claim(first, mark, kinds.LINK)
+                self.known.at(self.tokens.folded_key(first, mark.end))[0] = first + 1
+        title: str = article.title.partition(" (")[0]
+        number: cython.int
+        for number in range(self.spotter.count):
+            spot: Spot = self.spotter.spots[number]
+            if not self._is_free(spot.first, spot.end):
+                continue
+            if anchor := self.known.get(self.tokens.folded_key(spot.first, spot.end)):
+                mark.entity, origin = self.marks[anchor - 1].entity, kinds.REPEAT
+            elif self.own_entity >= 0 and self.conventions._words(spot.first, spot.end) == title:
+                mark.entity, origin = self.own_entity, kinds.OWN_NAME
+            else:
+                continue
+            mark.end, mark.type = spot.end, self.entities.type[mark.entity]
+            if mark.type:
+                self._claim(spot.first, mark, origin)
+        return 0
+
+    def _recover(self, has_forms: cython.bint) -> cython.int:
+        """Claim the longest spot at each token. Single words wait for the second pass, since they may be surnames."""
+        number: cython.int = 0
+        index: cython.int
+        for index in range(self.tokens.count):
+            first_spot: cython.int = number
+            while number < self.spotter.count and self.spotter.spots[number].first == index:
+                number += 1
+            if self.marks[index].state != OUTSIDE:
+                continue
+            longest: cython.int
+            for longest in range(number - 1, first_spot - 1, -1):
+                spot: cython.pointer[Spot] = self.spotter.spots + longest
+                if not self._is_free(spot.first, spot.end) or not self._looks_like_name(spot):
+                    continue
+                if has_forms and self._recover_short_form(index, spot.end):
+                    break
+                if not has_forms and self._recover_known(spot):
+                    break
+                if has_forms and self._recover_short_form(index, spot.end - 1):
+                    break
+                if has_forms == (spot.end - spot.first == 1) and self._recover_only_sense(spot):
+                    break
+            else:
+                if has_forms:
+                    self._recover_short_form(index, index)
+        return 0
+
+    def _looks_like_name(self, spot: cython.pointer[cython.const[Spot]]) -> cython.bint:
+        first: cython.pointer[layout.Token] = self.tokens.items + spot.first
+        seen: uint32_t = self.tokens.flags_of(spot.first, spot.end)
+        if not seen & CASED:
+            return spot.end - spot.first > 1 or not seen & (layout.UNSPACED | layout.SYLLABLE)
+        if not seen & layout.HAS_UPPER or self.names.names[spot.name].spelling & WITHOUT_CAPITAL:
+            return False
+        if not first.flags & (layout.HAS_UPPER | layout.DIGIT) and self.tokens.is_starter(spot.first):
+            return False
+        if spot.end - spot.first > 1:
+            inner: uint32_t = self.tokens.flags_of(spot.first + 1, spot.end)
+            if first.flags & layout.FIRST_WORD and self.conventions.capital_share(spot.first) < 0.5:
+                # The "The" of "The Army" is the sentence's, and that of "The Doors" is the band's.
+                usual: cython.bint = self.names.link_probability(spot.name) > 0.3 and spot.match != FOLDED
+                return inner & layout.HAS_UPPER != 0 and (usual or not self.tokens.is_starter(spot.first))
+            return spot.match != FOLDED or inner & layout.HAS_UPPER != 0
+        if first.end - first.start < 2 or self.conventions.is_plain(spot.first) or spot.match == FOLDED:
+            return False
+        return not first.flags & layout.FIRST_WORD or self.conventions.capital_share(spot.first) > 0.3
+
+    def _recover_known(self, spot: cython.pointer[cython.const[Spot]]) -> cython.bint:
+        """The spot repeats an anchor, or is another name of the article's subject or of something that it links."""
+        anchor: cython.int = self.known.get(self.tokens.folded_key(spot.first, spot.end))
+        if anchor:
+            mark: Mark = self.marks[anchor - 1]
+            mark.end = spot.end
+            self._claim(spot.first, mark, kinds.REPEAT)
+            return True
+        best: cython.int = -1
+        first: uint32_t = self.names.names[spot.name].first_sense
+        row: uint32_t
+        for row in range(first, min(self.names.names[spot.name + 1].first_sense, first + MOST_SENSES)):
+            sense: Sense = self.names.senses[row]
+            if sense.sources & ~(ANCHOR | DISAMBIGUATION) or 10 * sense.count >= self.names.names[spot.name].links:
+                if cython.cast(cython.int, sense.entity) == self.own_entity:
+                    return self._claim_name(spot, self.own_entity, kinds.OWN_NAME, True)
+                if best < 0 and self.known.get(mix(1, sense.entity)):
+                    best = sense.entity
+        return best >= 0 and self._claim_name(spot, best, kinds.REPEAT, True)
+
+    def _recover_only_sense(self, spot: cython.pointer[cython.const[Spot]]) -> cython.bint:
+        sense: cython.pointer[cython.const[Sense]] = self.conventions.main_sense(spot.name)
+        links: uint32_t = self.names.names[spot.name].links
+        probability: cython.float = self.names.link_probability(spot.name)
+        is_word: cython.bint = spot.end - spot.first == 1
+        is_usual: cython.bint
+        if is_word and self.conventions.is_derived(spot.first):
+            is_usual = links >= 3
+        elif self.conventions.type_share(spot.name) < 0.8:
+            return False
+        elif not self.tokens.flags_of(spot.first, spot.end) & CASED or self.conventions.capitalises_nouns:
+            is_usual = probability >= 0.15 or (links >= 20 and probability >= 0.04)
+        elif is_word:
+            is_usual = links >= 3 and probability >= 0.03 and self.conventions.capital_share(spot.first) > 0.8
+            is_usual &= self.entities.type[sense.entity] != PER or probability >= 0.2
+        else:
+            is_usual = probability >= 0.05
+        # "French" is MISC, whether it is the country's or the language.
+        return is_usual and self._claim_name(spot, sense.entity, kinds.ONLY_SENSE, 10 * sense.count >= 7 * links)
+
+    def _recover_short_form(self, first: cython.int, longer_than: cython.int) -> cython.bint:
+        """Claim a surname, given name or acronym that starts at `first` and ends after the token `longer_than`."""
+        token: cython.pointer[layout.Token] = self.tokens.items + first
+        if not token.flags & layout.CAPITALISED and not self.tokens.items[first + 1].flags & layout.CAPITALISED:
+            return False
+        if self.tokens.is_starter(first) or token.flags & layout.PUNCTUATION:
+            return False
+        end: cython.int
+        for end in range(min(first + 3, self.tokens.count), longer_than, -1):
+            if not self.tokens.items[end - 1].flags & layout.CAPITALISED or not self._is_free(first, end):
+                continue
+            form: ShortForm = self.forms.find(first, end)
+            if form.form == NO_FORM:
+                continue
+            beside: uint32_t = (token - 1).flags | (token + 1).flags
+            if end == first + 1 and (
+                token.end - token.start < 3 - (form.form == INITIALS)
+                or (self.conventions.is_plain(first) and beside & (layout.DIGIT | layout.CAPITALISED))
+                or (token.flags & layout.FIRST_WORD and self.conventions.capital_share(first) < 0.05)
+            ):
+                continue
+            mark: Mark = self.marks[form.owner]
+            mark.end = end
+            self._claim(first, mark, kinds.ACRONYM if form.form == INITIALS else kinds.PARTIAL_NAME)
+            return True
+        return False
+
+    def _collect_forms(self) -> cython.int:
+        """The article's subject comes first, so that a surname is theirs rather than a relative's."""
+        count: cython.int = 0
+        index: cython.int
+        for index in range(self.tokens.count):
+            count += self.marks[index].end - index > 1
+        self.forms.clear(count)
+        own: cython.int
+        for own in range(1, -1, -1):
+            for index in range(self.tokens.count):
+                mark: cython.pointer[Mark] = self.marks + index
+                if mark.end and (mark.entity == self.own_entity) == own:
+                    self.forms.add(index, mark.end, index, mark.type == PER, False)
+        return 0
+
+    def _claim_name(
+        self, spot: cython.pointer[cython.const[Spot]], entity: cython.int, origin: cython.int, is_linked: cython.bint
+    ) -> cython.bint:
+        mark = cython.declare(Mark)
+        first: cython.int = spot.first
+        end: cython.int = spot.end
+        if not self.conventions.narrow(cython.address(first), cython.address(end), entity):
+            return False
+        if not self.conventions.classify(cython.address(mark), first, end, entity):
+            return False
+        mark.entity = entity if is_linked else -1
+        self._claim(first, mark, origin)
+        return True
+
+    def _claim(self, first: cython.int, mark: Mark, origin: cython.int) -> cython.void:
+        mark.origin = origin
+        self.marks[first] = mark
+        self._set_state(first, mark.end, LABELLED)
+
+    def _set_state(self, first: cython.int, end: cython.int, state: cython.int) -> cython.void:
+        index: cython.int
+        for index in range(first, end):
+            self.marks[index].state = state
+
+    def _is_free(self, first: cython.int, end: cython.int) -> cython.bint:
+        index: cython.int
+        for index in range(first, end):
+            if self.marks[index].state != OUTSIDE or (
+                index > first and self.tokens.items[index].flags & layout.LINE_START
+            ):
+                return False
+        return True
+
+    def _doubt_words(self) -> cython.void:
+        """Decide for each capitalised word without a label whether it is likely to be part of a name."""
+        index: cython.int
+        for index in range(self.tokens.count):
+            flags: uint32_t = self.tokens.items[index].flags
+            if not flags & layout.HAS_UPPER or self.marks[index].state != OUTSIDE or self.conventions.is_plain(index):
+                continue
+            share: cython.float = self.conventions.capital_share(index)
+            has_company: cython.bint = self._neighbour(index, 1) >= 0 or self._neighbour(index, -1) >= 0
+            name: cython.int = self.conventions.name_of(index, index + 1)
+            is_concept: cython.bint = name >= 0 and not self.conventions.is_name(
+                self.conventions.main_sense(name).entity
+            )
+            state: cython.int = DOUBTFUL
+            if flags & layout.FIRST_WORD and (share < 0.1 or self.tokens.is_starter(index)):
+                state = OUTSIDE
+            elif self.conventions.capitalises_nouns:
+                beside: uint32_t = self.tokens.items[index - 1].flags & ~flags
+                before_name: cython.bint = self.marks[index + 1].end != 0 and not beside & layout.CAPITALISED
+                if before_name or not (has_company or (name >= 0 and not is_concept)):
+                    state = OUTSIDE
+            elif has_company:
+                state = SOME_NAME if share > 0.9 and not is_concept and flags & layout.HAS_LOWER else DOUBTFUL
+            elif self.tokens.items[index].end - self.tokens.items[index].start == 1:
+                state = OUTSIDE
+            elif is_concept and flags & layout.ALL_CAPITALS:
+                state = OUTSIDE
+            elif share < 0.5:
+                is_quoted: cython.bint = self.tokens.items[index - 1].flags & layout.QUOTE
+                if flags & layout.FIRST_WORD or (not is_quoted and self.tokens.is_starter(index - 1) and share < 0.3):
+                    state = OUTSIDE
+            elif share > 0.9 and not is_concept and flags & layout.HAS_LOWER and not flags & layout.FIRST_WORD:
+                state = SOME_NAME
+            self.marks[index].state = state
+
+    def _doubt_spots(self) -> cython.void:
+        """Without capitals, the only sign of a name that has no label is that it is often linked elsewhere."""
+        number: cython.int
+        index: cython.int
+        for number in range(self.spotter.count):
+            spot: cython.pointer[Spot] = self.spotter.spots + number
+            if self.tokens.items[spot.first].flags & CASED or not self.tokens.items[spot.first].flags & layout.LETTER:
+                continue
+            if self._looks_like_name(spot) and self.names.link_probability(spot.name) >= 0.05:
+                if self.conventions.is_name(self.conventions.main_sense(spot.name).entity):
+                    for index in range(spot.first, spot.end):
+                        self.marks[index].state = self.marks[index].state or DOUBTFUL
+
+    def _neighbour(self, index: cython.int, step: cython.int) -> cython.int:
+        """The next capitalised word in that direction with which this one may form a name, or -1."""
+        other: cython.int = index
+        for _ in range(3):
+            other += step
+            token: cython.pointer[layout.Token] = self.tokens.items + other
+            if self.tokens.items[max(other, other - step)].flags & layout.SENTENCE_START:
+                return -1
+            if token.flags & layout.HAS_UPPER:
+                is_plain: cython.bint = self.marks[other].state == OUTSIDE and (
+                    self.conventions.is_plain(other) or (token.flags & layout.FIRST_WORD and step < 0)
+                )
+                return -1 if is_plain else other
+            if token.flags & (layout.DASH | layout.APOSTROPHE):
+                if not token.flags & (token + 1).flags & layout.GLUED:
+                    return -1
+            elif not self.conventions.particles.has(token.folded):
+                return -1
+        return -1
+
+    def _doubt_neighbours(self) -> cython.void:
+        """A label beside a likely name may cover only a part of one, as "Ohio" does in "Ohio Turnpike"."""
+        index: cython.int
+        for index in range(self.tokens.count):
+            if not self.tokens.items[index].flags & layout.HAS_UPPER or self.marks[index].state == OUTSIDE:
+                continue
+            after: cython.int = self._neighbour(index, 1)
+            if after < 0 or self.marks[after].state == OUTSIDE:
+                continue
+            first: cython.int = index
+            if self.marks[index].state == LABELLED:
+                while not self.marks[first].end:
+                    first -= 1
+                if self.marks[first].end > after:
+                    continue
+            left: cython.pointer[Mark] = self.marks + first
+            right: cython.pointer[Mark] = self.marks + after
+            if right.state == LABELLED and not right.end:
+                continue
+            touch: cython.bint = after == index + 1
+            if left.state == LABELLED and right.state == LABELLED:
+                # Two labels side by side are two names if an editor set one of them, or in "French Admiral Villeneuve".
+                if not touch or kinds.LINK in (left.origin, right.origin):
+                    continue
+                if right.type == PER and (left.type == MISC or (left.type != PER and right.end - after > 1)):
+                    continue
+            elif left.state == LABELLED and not touch:
+                continue
+            elif right.state == LABELLED and right.origin == kinds.LINK and right.type == PER and right.end - after > 1:
+                continue
+            self._set_state(first, first if left.state != LABELLED else left.end, DOUBTFUL)
+            self._set_state(index + 1, after if right.state != LABELLED else right.end, DOUBTFUL)
+
+    def _split_sentences(self, article: Article) -> cython.int:
+        headings: cython.const[cython.int][::1] = article.heading_starts
+        gaps: cython.const[cython.int][::1] = article.gaps
+        items: cython.pointer[layout.Token] = self.tokens.items
+        memory: cython.p_void = self.sentence_memory.reserve(self.tokens.count * cython.sizeof(records.Sentence))
+        self.sentence_items, self.sentence_count = cython.cast(cython.pointer[records.Sentence], memory), 0
+        heading: cython.Py_ssize_t = 0
+        gap: cython.Py_ssize_t = 0
+        index: cython.int = 0
+        while index < self.tokens.count:
+            sentence: cython.pointer[records.Sentence] = self.sentence_items + self.sentence_count
+            self.sentence_count += 1
+            sentence.first, sentence.flaws = index, 0
+            while True:
+                mark: cython.pointer[Mark] = self.marks + index
+                if mark.state > LABELLED or (mark.end and (not mark.type or mark.confidence < self.least_confidence)):
+                    sentence.flaws |= records.UNACCOUNTED
+                index = mark.end or index + 1
+                if items[index].flags & (layout.SENTENCE_START | layout.LINE_START):
+                    break
+            sentence.end = index
+            while heading < headings.shape[0] and headings[heading] <= items[sentence.first].start:
+                sentence.flaws |= records.HEADING
+                heading += 1
+            while gap < gaps.shape[0] and gaps[gap] < items[index].start:
+                sentence.flaws |= records.LOST_WORDS
+                gap += 1
+        return 0
