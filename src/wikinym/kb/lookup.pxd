@@ -8,6 +8,12 @@ cdef class StringTable:
     cpdef str get(self, Py_ssize_t row)
 
 @cython.final
+cdef class Groups:
+    cdef const int64_t[::1] offsets
+    cdef const uint32_t[::1] members
+    cdef object view
+
+@cython.final
 cdef class Lookup:
     cdef const uint32_t[::1] slots
     cdef inline int find(self, uint64_t key) noexcept nogil

@@ -38,11 +38,14 @@ class Groups:
     """For each row, a run of numbers."""
 
     def __init__(self, offsets: Any, members: Any) -> None:
-        self._offsets = offsets
-        self._members = members
+        self.offsets = offsets
+        self.members = members
+        self.view = members
 
-    def __getitem__(self, row: int) -> Sequence[int]:
-        return self._members[self._offsets[row] : self._offsets[row + 1]]
+    def __getitem__(self, row: cython.Py_ssize_t) -> Sequence[int]:
+        if not 0 <= row < self.offsets.shape[0] - 1:
+            raise IndexError(row)
+        return self.view[self.offsets[row] : self.offsets[row + 1]]
 
 
 class Lookup:

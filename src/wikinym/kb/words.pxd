@@ -14,9 +14,11 @@ cdef class WordIndex:
     cdef const Word* words
     cdef uint64_t size
     cdef object array
+    cdef float articles
 
     cdef int find(self, uint64_t folded) noexcept nogil
     cdef void look_up(self, Tokens tokens) noexcept nogil
+    cdef float weight(self, int word) noexcept nogil
     cdef float capital_share(self, const Token* token) noexcept nogil
 
 cdef uint64_t _find_slot(const Word* words, uint64_t size, uint64_t key) noexcept nogil

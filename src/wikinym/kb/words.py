@@ -4,6 +4,7 @@
 from typing import Any
 
 import cython
+from cython.cimports.libc.math import log2f
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.wikinym.kb import words as records
 from cython.cimports.wikinym.kb.names import address_of
@@ -36,6 +37,15 @@ class WordIndex:
         for index in range(tokens.count):
             if tokens.items[index].flags & LETTER:
                 tokens.items[index].word = self.find(tokens.items[index].folded)
+
+    def weight(self, word: cython.int) -> cython.float:
+        """How much the word in this slot tells of a text's topic: 0 if it is unknown or in very many articles."""
+        if word < 0:
+            return 0
+        documents: cython.float = self.words[word].documents
+        if documents < 2 or (documents > 10 and documents > self.articles / 5):
+            return 0
+        return log2f(self.articles / (documents + self.articles / 2000) + 1)
 
     def capital_share(self, token: cython.pointer[cython.const[Token]]) -> cython.float:
         """How often the token's word is capitalised in mid-sentence. Most unseen words are names."""

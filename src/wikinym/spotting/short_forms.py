@@ -36,8 +36,6 @@ class ShortForms:
         words = cython.declare(cython.int[12])
         count: cython.int = 0
         index: cython.int
-        initials: uint64_t = 0
-        capitals: cython.int = 0
         for index in range(first, end):
             flags: uint32_t = items[index].flags
             if not flags & layout.PUNCTUATION and (index == first or not flags & layout.GLUED):
@@ -45,14 +43,11 @@ class ShortForms:
                     return
                 words[count] = index
                 count += 1
-            if flags & layout.CAPITALISED and not (index == first and self.tokens.is_starter(index)):
-                letter: cython.pointer[layout.Character] = self.tokens.characters + self.tokens.text[items[index].start]
-                initials = initials * letter.folded_factor + letter.folded_term
-                capitals += 1
         if count < 2:
             return
         # Two letters are the initials of too many names, unless the text says so itself.
-        if capitals > 2 or (capitals == 2 and items[end].flags & layout.OPENER):
+        initials: uint64_t = self.tokens.initials(first, end)
+        if initials and (count > 2 or items[end].flags & layout.OPENER):
             self._put(mix(0, initials), owner, records.INITIALS, replace)
         if not is_person:
             return

@@ -25,6 +25,7 @@ cdef class Tokens:
     cdef uint64_t folded_hash(self, int start, int end) noexcept nogil
     cdef uint32_t flags_of(self, int first, int end) noexcept nogil
     cdef bint is_starter(self, int index) noexcept nogil
+    cdef uint64_t initials(self, int first, int end) noexcept nogil
     cdef int first_ending_after(self, int offset) noexcept nogil
     cdef uint64_t exact_key(self, int first, int end) noexcept nogil
     cdef uint64_t folded_key(self, int first, int end) noexcept nogil

@@ -280,6 +280,18 @@ class Tokens:
             folded = folded * character.folded_factor + character.folded_term
         return folded
 
+    def initials(self, first: cython.int, end: cython.int) -> uint64_t:
+        """The folded hash of the acronym of these tokens, or 0 if they have fewer than two capitalised words."""
+        folded: uint64_t = 0
+        count: cython.int = 0
+        index: cython.int
+        for index in range(first, end):
+            if self.items[index].flags & layout.CAPITALISED and not self.is_starter(index):
+                letter: cython.pointer[Character] = self.characters + self._code(self.items[index].start)
+                folded = folded * letter.folded_factor + letter.folded_term
+                count += 1
+        return folded if count > 1 else 0
+
     def first_ending_after(self, offset: cython.int) -> cython.int:
         """The token that holds the character at `offset`, else the next one, else `count`."""
         low: cython.int = 0

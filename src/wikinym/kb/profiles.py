@@ -1,0 +1,142 @@
+# cython: language_level=3
+"""What the ranker knows of an entity beyond its names: the words of its title, and the words and links around it."""
+
+from array import array
+from typing import Any
+
+import cython
+from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
+from cython.cimports.wikinym.kb import profiles as records
+from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text.hashing import home_slot, mix
+from cython.cimports.wikinym.text.tokens import Tokens
+
+# A title gives the index at most this many words and two other keys.
+_MOST_WORDS = cython.declare(cython.int, 10)
+# An entity with fewer links is not known by an acronym or a hashtag.
+_WELL_KNOWN = cython.declare(cython.uint, 3)
+
+
+class TitleIndex:
+    """From a word, an acronym or a run-together spelling to the most linked entities whose titles have it.
+
+    A slot holds the upper half of a key and an entity's row plus one. A key may have several slots.
+    """
+
+    def __init__(self, slots: Any) -> None:
+        self.slots = slots
+
+    def find(self, handle: cython.int, folded: uint64_t, entities: cython.p_int) -> cython.int:
+        key: uint64_t = mix(handle, folded)
+        size: uint64_t = self.slots.shape[0]
+        slot: uint64_t = home_slot(key, size)
+        count: cython.int = 0
+        while self.slots[slot] and count < records.MOST_TITLES_FOR_KEY:
+            if self.slots[slot] >> 32 == key >> 32:
+                entities[count] = cython.cast(uint32_t, self.slots[slot]) - 1
+                count += 1
+            slot = slot + 1 if slot + 1 < size else 0
+        return count
+
+
+def run_together(tokens: Tokens, first: cython.int, end: cython.int) -> uint64_t:
+    """The folded hash of the tokens without spaces and punctuation, as in a hashtag."""
+    folded: uint64_t = 0
+    index: cython.int
+    at: cython.int
+    for index in range(first, end):
+        for at in range(tokens.items[index].start, tokens.items[index].end):
+            character: cython.pointer[layout.Character] = tokens.characters + tokens.text[at]
+            if not character.flags & layout.PUNCTUATION:
+                folded = folded * character.folded_factor + character.folded_term
+    return folded
+
+
+def describe_titles(tokens: Tokens, titles: list[str], link_counts: Any, first_row: cython.int) -> tuple[Any, ...]:
+    """Four arrays: the rows and items of the titles' words, and the rows and keys for the title index."""
+    links: cython.const[uint32_t][::1] = link_counts
+    room = (_MOST_WORDS + 2) * len(titles)
+    arrays = [array(code, [0]) * room for code in "IIIQ"]
+    word_rows: uint32_t[::1] = arrays[0]
+    items: uint32_t[::1] = arrays[1]
+    key_rows: uint32_t[::1] = arrays[2]
+    keys: uint64_t[::1] = arrays[3]
+    words: cython.Py_ssize_t = 0
+    count: cython.Py_ssize_t = 0
+    number: cython.int
+    index: cython.int
+    for number in range(len(titles)):
+        tokens.load(titles[number])
+        first_word, first_key = words, count
+        name_end: cython.int = tokens.count
+        for index in range(tokens.count):
+            token: cython.pointer[layout.Token] = tokens.items + index
+            if token.flags & layout.OPENER or tokens.text[token.start] == layout.COMMA:
+                name_end = min(name_end, index)
+            if token.flags & layout.PUNCTUATION or tokens.is_starter(index) or words - first_word == _MOST_WORDS:
+                continue
+            word_rows[words] = first_row + number
+            items[words] = records.item_id(token.folded) << 8
+            items[words] |= records.IN_NAME if index < name_end else records.IN_QUALIFIER
+            words += 1
+            if index < name_end and token.flags & layout.CAPITALISED and tokens.count > 1:
+                keys[count] = mix(records.WORD_OF_TITLE, token.folded)
+                count += 1
+        if links[number] >= _WELL_KNOWN:
+            keys[count] = mix(records.TITLE_RUN_TOGETHER, run_together(tokens, 0, name_end))
+            keys[count + 1] = mix(records.INITIALS_OF_TITLE, tokens.initials(0, name_end))
+            count += 2 if name_end > 2 and tokens.initials(0, name_end) else 1
+        key_rows[first_key:count] = first_row + number
+    return arrays[0][:words], arrays[1][:words], arrays[2][:count], arrays[3][:count]
+
+
+def insert_title_keys(table: Any, row_array: Any, key_array: Any) -> None:
+    """Rows must come in order, the most linked first: a key that is full takes no more."""
+    slots: uint64_t[::1] = table
+    rows: cython.const[uint32_t][::1] = row_array
+    keys: cython.const[uint64_t][::1] = key_array
+    size: uint64_t = slots.shape[0]
+    index: cython.Py_ssize_t
+    for index in range(keys.shape[0]):
+        slot: uint64_t = home_slot(keys[index], size)
+        taken: cython.int = 0
+        while slots[slot] and taken < records.MOST_TITLES_FOR_KEY:
+            taken += slots[slot] >> 32 == keys[index] >> 32
+            slot = slot + 1 if slot + 1 < size else 0
+        if taken < records.MOST_TITLES_FOR_KEY:
+            slots[slot] = keys[index] >> 32 << 32 | (rows[index] + 1)
+
+
+def add_to_profiles(offset_array: Any, item_array: Any, observations: Any) -> None:
+    """Count each observation, a row of an entity and then ids, in that entity's profile.
+
+    A profile has a fixed size, in buckets of four places. A newcomer to a full bucket wears down its rarest item
+    with a chance that falls as that item's count grows, so that the frequent items stay.
+    """
+    offsets: cython.const[int64_t][::1] = offset_array
+    items: uint32_t[::1] = item_array
+    rows: cython.const[uint32_t][:, ::1] = observations
+    row: cython.Py_ssize_t
+    column: cython.Py_ssize_t
+    place: cython.Py_ssize_t
+    for row in range(rows.shape[0]):
+        start: int64_t = offsets[rows[row, 0]]
+        buckets: uint32_t = (offsets[rows[row, 0] + 1] - start) // 4
+        for column in range(1, rows.shape[1]):
+            item: uint32_t = rows[row, column]
+            if item == 0:
+                continue
+            bucket: int64_t = start + 4 * (item * buckets >> 24)
+            weakest: cython.Py_ssize_t = bucket
+            for place in range(bucket, bucket + 4):
+                if items[place] >> 8 == item:
+                    items[place] += items[place] & 255 < 255
+                    break
+                if items[place] & 255 < items[weakest] & 255:
+                    weakest = place
+            else:
+                count: uint32_t = items[weakest] & 255
+                if count <= 1:
+                    items[weakest] = item << 8 | 1
+                elif home_slot(mix(item, items[weakest]), count) == 0:
+                    items[weakest] -= 1

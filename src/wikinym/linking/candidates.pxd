@@ -1,0 +1,60 @@
+cimport cython
+from libc.stdint cimport int32_t, uint32_t, uint64_t
+from wikinym.kb.entities cimport EntityTable
+from wikinym.kb.lookup cimport Groups
+from wikinym.kb.names cimport NameIndex
+from wikinym.kb.profiles cimport TitleIndex
+from wikinym.kb.words cimport WordIndex
+from wikinym.spotting.spotter cimport Spotter
+from wikinym.text.tokens cimport Tokens
+
+cdef enum:
+    MOST_CANDIDATES = 20
+    MOST_MENTION_WORDS = 12
+
+cdef enum Route:
+    # How a candidate was found, the closest way first.
+    AS_SPELT = 0
+    OTHER_SPELLING = 1
+    OTHER_ENDING = 2
+    WITHOUT_MIDDLE = 3
+    RUN_TOGETHER = 4
+    WITHOUT_START = 5
+    WITHOUT_END = 6
+    IN_DOCUMENT = 7
+    IN_TITLE = 8
+    AS_INITIALS = 9
+
+cdef struct Candidate:
+    int32_t entity
+    int32_t route
+    uint32_t exact_count  # links with the mention's very spelling
+    uint32_t count  # links with any name that led to it
+    uint32_t sources
+
+@cython.final
+cdef class CandidateFinder:
+    cdef Tokens tokens
+    cdef Spotter spotter
+    cdef NameIndex names
+    cdef WordIndex words
+    cdef EntityTable entities
+    cdef TitleIndex titles
+    cdef Groups title_words
+
+    # Of the last mention.
+    cdef Candidate* items
+    cdef int count
+    cdef int name  # the row of its very spelling, or -1
+    cdef uint32_t links  # with any of its spellings
+    cdef uint32_t word_ids[MOST_MENTION_WORDS]
+    cdef int word_count
+
+    cdef int find(self, const uint32_t* text, int length, Candidate* items) except -1 nogil
+
+    cdef int _add_names(self, int first, int end, int route) except -1 nogil
+    cdef void _add_group(self, int group, int exact_name, int route, int most) noexcept nogil
+    cdef int _add_shorter_names(self, int first, int end) except -1 nogil
+    cdef void _add_titles(self, int first, int end) noexcept nogil
+    cdef Candidate* _candidate(self, int entity, int route) noexcept nogil
+    cdef int _words_in_title(self, int entity) noexcept nogil

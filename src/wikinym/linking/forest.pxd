@@ -1,0 +1,20 @@
+cimport cython
+from libc.stdint cimport int32_t
+
+cpdef enum:
+    DEPTH = 5
+
+# Every tree is complete, so the children of node i are 2i + 1 and 2i + 2, and a walk has no branches to mispredict.
+cdef struct Split:
+    int32_t feature
+    float threshold
+
+@cython.final
+cdef class Forest:
+    cdef const Split* splits
+    cdef const float* values
+    cdef int trees
+    cdef object arrays
+
+    cdef float predict(self, const float* features) noexcept nogil
+    cdef void attribute(self, const float* features, float sign, float* shares) noexcept nogil
