@@ -1,0 +1,98 @@
+"""Fits the ranker's trees, and flattens them into the arrays that linking reads."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import lightgbm
+import numpy as np
+
+from wikinym.kb.writing import Array
+from wikinym.linking.features import Feature
+from wikinym.linking.forest import DEPTH
+
+_TREES = 100
+# More of these never makes a candidate less likely. Saying so keeps the model sane on text unlike Wikipedia's.
+_NEVER_AGAINST = {
+    Feature.COMMONNESS,
+    Feature.EXACT_COMMONNESS,
+    Feature.COUNT,
+    Feature.POPULARITY_SHARE,
+    Feature.TITLE_WORDS_SEEN,
+    *range(Feature.CONTEXT, Feature.PASSAGE_WORDS),
+    *range(Feature.NEIGHBOURS, Feature.PASSAGE_NAMES),
+}
+_SETTINGS = {
+    "max_depth": DEPTH,
+    "num_leaves": 2**DEPTH,
+    "learning_rate": 0.2,
+    "min_data_in_leaf": 40,
+    "lambda_l2": 10,
+    "max_bin": 63,
+    "use_missing": False,
+    "monotone_constraints": [int(feature in _NEVER_AGAINST) for feature in range(Feature.FEATURE_COUNT)],
+    # The same trees for any number of threads.
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbosity": -1,
+}
+
+
+@dataclass
+class Examples:
+    """A row for each candidate. The rows of a mention are adjacent, and at most one of them is right."""
+
+    features: Array
+    right: Array
+    sizes: Array
+
+    def probabilities(self, log_odds: Array) -> Array:
+        """A softmax over each mention's candidates and "none of these", as at link time."""
+        odds = np.exp(np.minimum(log_odds, 30))
+        return odds / np.repeat(1 + np.add.reduceat(odds, np.cumsum(self.sizes) - self.sizes), self.sizes)
+
+    def loss(self, log_odds: Array) -> float:
+        probabilities = self.probabilities(log_odds)
+        starts = np.cumsum(self.sizes) - self.sizes
+        of_none = 1 - np.add.reduceat(probabilities, starts)[np.add.reduceat(self.right, starts) == 0]
+        of_truth = np.concatenate([probabilities[self.right > 0], of_none])
+        return float(-np.log(np.maximum(of_truth, 1e-9)).mean())
+
+
+def fit(training: Examples, calibration: Examples, threads: int) -> tuple[Array, Array]:
+    """Return the splits and the values of a `Forest`."""
+
+    def gradients(log_odds: Array, _: object) -> tuple[Array, Array]:
+        probabilities = training.probabilities(log_odds)
+        return probabilities - training.right, np.maximum(probabilities * (1 - probabilities), 1e-4)
+
+    settings = _SETTINGS | {"num_threads": threads}
+    data = lightgbm.Dataset(training.features, training.right, params=settings)
+    booster = lightgbm.train(settings | {"objective": gradients}, data, _TREES)
+    scale, shift = _calibrate(calibration, np.asarray(booster.predict(calibration.features, num_threads=threads)))
+
+    trees = booster.dump_model()["tree_info"]
+    splits = np.zeros((len(trees), 2**DEPTH), [("feature", "i4"), ("threshold", "f4")])
+    values = np.zeros((len(trees), 2 ** (DEPTH + 1)), np.float32)
+    for number, tree in enumerate(trees):
+        _flatten(tree["tree_structure"], 0, splits[number], values[number])
+    values *= scale
+    values[0] += shift
+    return splits.view(np.uint32), values
+
+
+def _calibrate(examples: Examples, log_odds: Array) -> tuple[float, float]:
+    """The scale and shift of the log-odds that best predict examples which the trees have not seen."""
+    from scipy.optimize import minimize
+
+    found = minimize(lambda both: examples.loss(both[0] * log_odds + both[1]), [1.0, 0.0], method="Nelder-Mead", tol=1e-3)
+    return found.x[0], found.x[1]
+
+
+def _flatten(node: dict[str, Any], place: int, splits: Array, values: Array) -> None:
+    """A leaf above the last level is copied down, so that every walk is equally long."""
+    values[place] = node.get("leaf_value", node.get("internal_value"))
+    if place < 2**DEPTH - 1:
+        if "split_feature" in node:
+            splits[place] = node["split_feature"], node["threshold"]
+        _flatten(node.get("left_child", node), 2 * place + 1, splits, values)
+        _flatten(node.get("right_child", node), 2 * place + 2, splits, values)
