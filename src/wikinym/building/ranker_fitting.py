@@ -7,19 +7,19 @@ import lightgbm
 import numpy as np
 
 from wikinym.kb.writing import Array
-from wikinym.linking.features import Feature
+from wikinym.linking import features
 from wikinym.linking.forest import DEPTH
 
 _TREES = 100
 # More of these never makes a candidate less likely. Saying so keeps the model sane on text unlike Wikipedia's.
 _NEVER_AGAINST = {
-    Feature.COMMONNESS,
-    Feature.EXACT_COMMONNESS,
-    Feature.COUNT,
-    Feature.POPULARITY_SHARE,
-    Feature.TITLE_WORDS_SEEN,
-    *range(Feature.CONTEXT, Feature.PASSAGE_WORDS),
-    *range(Feature.NEIGHBOURS, Feature.PASSAGE_NAMES),
+    features.COMMONNESS,
+    features.EXACT_COMMONNESS,
+    features.COUNT,
+    features.POPULARITY_SHARE,
+    features.TITLE_WORDS_SEEN,
+    *range(features.CONTEXT, features.PASSAGE_WORDS),
+    *range(features.NEIGHBOURS, features.PASSAGE_NAMES),
 }
 _SETTINGS = {
     "max_depth": DEPTH,
@@ -29,7 +29,7 @@ _SETTINGS = {
     "lambda_l2": 10,
     "max_bin": 63,
     "use_missing": False,
-    "monotone_constraints": [int(feature in _NEVER_AGAINST) for feature in range(Feature.FEATURE_COUNT)],
+    "monotone_constraints": [int(feature in _NEVER_AGAINST) for feature in range(features.FEATURE_COUNT)],
     # The same trees for any number of threads.
     "deterministic": True,
     "force_col_wise": True,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from wikinym.building.build import Build
 from wikinym.building.categories import make_categories
+from wikinym.building.context import make_context
 from wikinym.building.counting import count_usage
 from wikinym.building.entities import make_entities
 from wikinym.building.ids import make_ids
@@ -21,4 +22,5 @@ STAGES: dict[str, Callable[[Build], None]] = {
     "names": make_names,
     "count": count_usage,
     "types": make_types,
+    "context": make_context,
 }

@@ -21,7 +21,8 @@ def _find_slot(words: cython.pointer[cython.const[records.Word]], size: uint64_t
 
 
 class WordIndex:
-    def __init__(self, words: Any) -> None:
+    def __init__(self, words: Any, articles: int = 0) -> None:
+        self.articles = articles
         self.array = words
         self.words = cython.cast(cython.pointer[records.Word], address_of(words))
         self.size = len(words) // 4

@@ -6,6 +6,7 @@ from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
 from cython.cimports.wikinym.kb import profiles
 from cython.cimports.wikinym.kb.entities import EntityTable
 from cython.cimports.wikinym.kb.names import LAST_OF_GROUP, Sense
+from cython.cimports.wikinym.kb.profiles import MOST_TITLES_FOR_KEY
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking import candidates as records
 from cython.cimports.wikinym.spotting.spotter import EXACT, INFLECTED, Spot
@@ -109,7 +110,7 @@ class CandidateFinder:
         return 0
 
     def _add_titles(self, first: cython.int, end: cython.int) -> cython.void:
-        found = cython.declare(cython.int[profiles.MOST_TITLES_FOR_KEY])
+        found = cython.declare(cython.int[MOST_TITLES_FOR_KEY])
         together: uint64_t = profiles.run_together(self.tokens, first, end)
         index: cython.int
         for index in range(min(3, self.titles.find(profiles.TITLE_RUN_TOGETHER, together, found))):

@@ -2,6 +2,7 @@ cimport cython
 from wikinym.kb.entities cimport EntityTable
 from wikinym.kb.names cimport NameIndex, Sense
 from wikinym.kb.words cimport WordIndex
+from wikinym.linking.choices cimport ChoiceList
 from wikinym.linking.spans cimport Span, SpanList
 from wikinym.spotting.spotter cimport Spot, Spotter
 from wikinym.text.tokens cimport Tokens
@@ -13,11 +14,13 @@ cdef class Dictionary:
     cdef NameIndex names
     cdef WordIndex words
     cdef EntityTable entities
+    cdef ChoiceList choices
     cdef bint capitalises_nouns
 
     cdef int find(self, SpanList spans, bint names, bint concepts, bint uncased) except -1 nogil
-    cdef void link(self, Span* span, int name) noexcept nogil
+    cdef int link(self, Span* span, int name) except -1 nogil
 
+    cdef float _commonness(self, int name, const Sense* sense) noexcept nogil
     cdef const Sense* _commonest_sense(self, int name) noexcept nogil
     cdef bint _cuts_word(self, const Spot* spot) noexcept nogil
     cdef float _as_name(self, const Spot* spot, bint uncased) noexcept nogil

@@ -7,6 +7,7 @@ from cython.cimports.wikinym.kb import names as flags
 from cython.cimports.wikinym.kb.entities import EntityTable
 from cython.cimports.wikinym.kb.names import Sense
 from cython.cimports.wikinym.kb.words import WordIndex
+from cython.cimports.wikinym.linking.choices import ChoiceList
 from cython.cimports.wikinym.linking.spans import CONCEPT, NAME, Span, SpanList
 from cython.cimports.wikinym.spotting.spotter import EXACT, INFLECTED, Spot, Spotter
 from cython.cimports.wikinym.text import layout
@@ -25,9 +26,9 @@ def _odds_share(value: cython.float, even: cython.float) -> cython.float:
 
 
 class Dictionary:
-    def __init__(self, spotter: Spotter, words: WordIndex, entities: EntityTable, capitalises_nouns: bool) -> None:
+    def __init__(self, spotter: Spotter, words: WordIndex, entities: EntityTable, choices: ChoiceList, capitalises_nouns: bool) -> None:
         self.spotter, self.tokens, self.names = spotter, spotter.tokens, spotter.names
-        self.words, self.entities = words, entities
+        self.words, self.entities, self.choices = words, entities, choices
         self.capitalises_nouns = capitalises_nouns
 
     def find(self, spans: SpanList, names: cython.bint, concepts: cython.bint, uncased: cython.bint) -> cython.int:
@@ -59,13 +60,25 @@ class Dictionary:
                     break
         return 0
 
-    def link(self, span: cython.pointer[Span], name: cython.int) -> cython.void:
-        sense: cython.pointer[cython.const[Sense]] = self._commonest_sense(name)
-        links: cython.float = self.names.names[name].links
+    def link(self, span: cython.pointer[Span], name: cython.int) -> cython.int:
+        best: cython.pointer[cython.const[Sense]] = self._commonest_sense(name)
+        span.entity, span.score = best.entity, span.confidence * self._commonness(name, best)
+        if not span.type and span.kind == NAME:
+            span.type = self.entities.type[span.entity]
+        if self.choices.wanted:
+            span.choices = 0
+            self.choices.add(span, span.entity, self._commonness(name, best)).reasons[0] = self._commonness(name, best)
+            index: uint32_t
+            for index in range(self.names.names[name].first_sense, self.names.names[name + 1].first_sense):
+                sense: cython.pointer[cython.const[Sense]] = self.names.senses + index
+                if span.choices < self.choices.wanted and sense.sources and sense != best:
+                    self.choices.add(span, sense.entity, self._commonness(name, sense))
+        return 0
+
+    def _commonness(self, name: cython.int, sense: cython.pointer[cython.const[Sense]]) -> cython.float:
+        """Smoothed by one link, which the senses share."""
         senses: cython.float = self.names.names[name + 1].first_sense - self.names.names[name].first_sense
-        span.entity = sense.entity
-        span.score = span.confidence * (sense.count + 1 / senses) / (links + 1)
-        span.type = self.entities.type[span.entity] if span.kind == NAME else 0
+        return (sense.count + 1 / senses) / (self.names.names[name].links + 1)
 
     def _commonest_sense(self, name: cython.int) -> cython.pointer[cython.const[Sense]]:
         """Senses are sorted, but withholding articles can change the order."""

@@ -2,9 +2,11 @@ cimport cython
 from libc.stdint cimport uint32_t
 from wikinym.kb.entities cimport EntityTable
 from wikinym.kb.words cimport WordIndex
+from wikinym.linking.choices cimport ChoiceList
 from wikinym.linking.dictionary cimport Dictionary
 from wikinym.linking.mentions cimport MentionMaker
 from wikinym.linking.partial_names cimport PartialNames
+from wikinym.linking.ranker cimport Ranker
 from wikinym.linking.spans cimport SpanList
 from wikinym.spotting.spotter cimport Spotter
 from wikinym.text.memory cimport Buffer
@@ -18,8 +20,10 @@ cdef class Engine:
     cdef EntityTable entities
     cdef Dictionary dictionary
     cdef PartialNames partial_names
+    cdef Ranker ranker
+    cdef ChoiceList choices
     cdef MentionMaker maker
-    cdef bint dictionary_only
+    cdef bint dictionary_only, ranks
 
     # The options of the current call.
     cdef bint concepts

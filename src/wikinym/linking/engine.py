@@ -7,10 +7,12 @@ import cython
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.wikinym.kb.entities import EntityTable
 from cython.cimports.wikinym.kb.words import WordIndex
+from cython.cimports.wikinym.linking.choices import ChoiceList
 from cython.cimports.wikinym.linking.dictionary import Dictionary
 from cython.cimports.wikinym.linking.mentions import MentionMaker
 from cython.cimports.wikinym.linking.partial_names import PartialNames
-from cython.cimports.wikinym.linking.spans import NONE, Span, SpanList
+from cython.cimports.wikinym.linking.ranker import Ranker
+from cython.cimports.wikinym.linking.spans import CONCEPT, NONE, Span, SpanList
 from cython.cimports.wikinym.text import layout
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens, copy_text
@@ -24,12 +26,17 @@ from wikinym.spotting.spotter import open_spotter
 class Engine:
     def __init__(self, kb: KnowledgeBase, dictionary_only: bool) -> None:
         self.tokens = Tokens(kb.language)
-        self.words = WordIndex(kb.array("word_rows"))
+        self.words = WordIndex(kb.array("word_rows"), kb.manifest.counts["word_articles"])
         self.spotter = open_spotter(kb, self.tokens)
         self.entities = EntityTable(kb)
-        self.dictionary = Dictionary(self.spotter, self.words, self.entities, kb.language.text.capitalises_nouns)
+        self.choices = ChoiceList()
+        capitalises_nouns = kb.language.text.capitalises_nouns
+        self.dictionary = Dictionary(self.spotter, self.words, self.entities, self.choices, capitalises_nouns)
+        if kb.has("title_slots"):  # INTERIM
+            self.ranker = Ranker(kb, self.tokens, self.words, self.entities, self.choices)
+        self.ranks = not dictionary_only and kb.has("ranker_splits")
         self.partial_names = PartialNames(self.tokens, self.entities)
-        self.maker = MentionMaker(self.entities)
+        self.maker = MentionMaker(self.entities, self.choices)
         self.dictionary_only = dictionary_only
         self.spans, self.extra, self.spare, self.results = SpanList(), SpanList(), SpanList(), SpanList()
         self.text_memory, self.bounds_memory = Buffer(), Buffer()
@@ -63,6 +70,18 @@ class Engine:
     def link_spans(self, text: str, spans: Sequence[tuple[int, int]], options: Options) -> list[Mention]:
         """Link exactly these spans, which must be sorted and lie inside the text."""
         self._set_options(options)
+        self._read_given(text, spans)
+        with cython.nogil:
+            self._link_given()
+            self._finish()
+        return self.maker.make(text, self.results.items, self.results.count, options.threshold or 0)
+
+    def examples(self, text: str, spans: Sequence[tuple[int, int]], typed: bool) -> list[tuple[int, list[int], bytes]]:
+        """What the ranker would see of these spans. See `Ranker.examples`."""
+        self._read_given(text, spans)
+        return self.ranker.examples(self.spans)
+
+    def _read_given(self, text: str, spans: Sequence[tuple[int, int]]) -> None:
         copy_text(text, self.text_memory, 0)
         self._read(cython.cast(cython.pointer[uint32_t], self.text_memory.data), len(text))
         for start, stop in spans:
@@ -71,14 +90,12 @@ class Engine:
             end += self.tokens.items[end].start < stop
             span: cython.pointer[Span] = self.spans.add(self.tokens, first, max(first, end))
             span.start, span.stop, span.may_be_unknown = start, stop, True
-        with cython.nogil:
-            self._link_given()
-            self._finish()
-        return self.maker.make(text, self.results.items, self.results.count, options.threshold or 0)
 
     def _set_options(self, options: Options) -> cython.int:
         self.concepts = options.concepts
-        self.results.count = 0
+        self.choices.wanted, self.choices.explain = max(options.candidates, options.explain), options.explain
+        self.maker.candidates = options.candidates
+        self.results.count = self.choices.count = 0
         return 0
 
     def _read(self, text: cython.pointer[cython.const[uint32_t]], length: cython.int) -> cython.int:
@@ -95,15 +112,25 @@ class Engine:
         if not self.dictionary_only:
             self.partial_names.find_unspotted(self.spans, self.extra)
             self._fill_gaps()
+        if self.ranks:
+            self.ranker.rank(self.spans)
         return 0
 
     def _link_given(self) -> cython.int:
+        if self.ranks:
+            self.ranker.rank(self.spans)
         index: cython.int
         for index in range(self.spans.count):
             span: cython.pointer[Span] = self.spans.items + index
-            self.spotter.match(span.first, span.end)
-            if self.spotter.count:
-                self.dictionary.link(span, self.spotter.spots[0].name)
+            if not self.ranks and not span.settled:
+                self.spotter.match(span.first, span.end)
+                if self.spotter.count:
+                    self.dictionary.link(span, self.spotter.spots[0].name)
+            if 0 <= span.entity < self.entities.count and self.entities.is_name[span.entity] < 128:
+                if not self.tokens.flags_of(span.first, span.end) & layout.HAS_UPPER or not span.type:
+                    span.kind, span.type = CONCEPT, 0
+        if self.dictionary_only:
+            self.partial_names.resolve(self.spans, True)
         return 0
 
     def _fill_gaps(self) -> cython.int:
@@ -114,7 +141,7 @@ class Engine:
 
     def _finish(self) -> cython.int:
         if not self.dictionary_only:
-            self.partial_names.resolve(self.spans)
+            self.partial_names.resolve(self.spans, False)
         index: cython.int
         for index in range(self.spans.count):
             span: cython.pointer[Span] = self.spans.items + index

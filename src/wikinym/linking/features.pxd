@@ -10,7 +10,7 @@ from wikinym.text.memory cimport Buffer
 from wikinym.text.tokens cimport Tokens
 
 # A stored model refers to these by number. Each run of them up to a comment is one reason in an explanation.
-cpdef enum Feature:
+cpdef enum:
     # commonness
     COMMONNESS
     EXACT_COMMONNESS

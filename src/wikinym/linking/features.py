@@ -56,7 +56,7 @@ class Passage:
         for index in range(count):
             key: uint64_t = spans[index].type
             for at in range(spans[index].start, spans[index].stop):
-                key = key * 0x100000001B3 + self.tokens.text[at]
+                key = key * 1_000_003 + self.tokens.text[at]
             slot: uint64_t = home_slot(mix(0, key), size)
             while slots[slot] and self.queries[slots[slot] - 1].key != key:
                 slot = slot + 1 if slot + 1 < size else 0
@@ -195,8 +195,11 @@ class Passage:
             self._describe_title(query, entity, row)
             self._describe_context(query, entity, row)
             self._describe_links(number, entity, row)
-        for index in (f.CONTEXT, f.NEAR_CONTEXT, f.NEIGHBOURS, f.SHARED_NEIGHBOURS, f.NEIGHBOUR_OF, f.NAMED_ELSEWHERE):
+        for index in range(f.CONTEXT, f.PASSAGE_WORDS, 2):
             _add_lead(rows + index, query.candidates)
+        for index in range(f.NEIGHBOURS, f.PASSAGE_NAMES, 2):
+            _add_lead(rows + index, query.candidates)
+        _add_lead(rows + f.NAMED_ELSEWHERE, query.candidates)
 
     def _describe_title(self, query: cython.pointer[cython.const[f.Query]], entity: cython.int, row: cython.p_float) -> cython.void:
         """Whether the title's other words, such as the "Texas" of "Paris, Texas", are in the passage."""
@@ -214,7 +217,7 @@ class Passage:
                 clue: cython.pointer[Clue] = place_of(self.word_clues, item >> 8)
                 weight: cython.float = 0
                 if clue.id == item >> 8:
-                    weight = clue.weight * (3 if abs(clue.source - self.spans[query.span].first) <= _NEAR else 1)
+                    weight = clue.weight * (3 if -_NEAR <= clue.source - self.spans[query.span].first <= _NEAR else 1)
                 if item & IN_QUALIFIER:
                     row[f.QUALIFIER_SEEN] = max(row[f.QUALIFIER_SEEN], weight) if weight else row[f.QUALIFIER_SEEN] or -1
                 else:
@@ -266,8 +269,10 @@ def _add_lead(column: cython.p_float, count: cython.int) -> cython.void:
     best: cython.float = 0
     second: cython.float = 0
     row: cython.int
-    for row in range(0, count * f.FEATURE_COUNT, f.FEATURE_COUNT):
-        second = max(second, min(best, column[row]))
-        best = max(best, column[row])
-    for row in range(0, count * f.FEATURE_COUNT, f.FEATURE_COUNT):
-        column[row + 1] = column[row] - (second if column[row] == best else best)
+    for row in range(count):
+        value: cython.float = column[row * f.FEATURE_COUNT]
+        second = max(second, min(best, value))
+        best = max(best, value)
+    for row in range(count):
+        value = column[row * f.FEATURE_COUNT]
+        column[row * f.FEATURE_COUNT + 1] = value - (second if value == best else best)

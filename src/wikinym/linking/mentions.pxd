@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, uint64_t
 from wikinym.kb.entities cimport EntityTable, Identity
+from wikinym.linking.choices cimport ChoiceList
 from wikinym.linking.spans cimport Span
 from wikinym.text.memory cimport Buffer
 
@@ -11,6 +12,8 @@ cdef struct Cluster:
 @cython.final
 cdef class MentionMaker:
     cdef EntityTable entities
+    cdef ChoiceList choices
+    cdef int candidates
     cdef list identities
     cdef int32_t[::1] identity_rows
     cdef Buffer cluster_memory
@@ -20,4 +23,5 @@ cdef class MentionMaker:
 
     cdef list make(self, str text, const Span* spans, int count, double threshold)
     cdef Identity identity(self, int entity)
+    cdef int _add_choices(self, object mention, const Span* root, float certainty) except -1
     cdef int _cluster(self, uint64_t key) noexcept

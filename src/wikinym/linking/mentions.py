@@ -7,12 +7,14 @@ import cython
 from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.wikinym.kb.entities import EntityTable, Identity
 from cython.cimports.wikinym.linking import mentions as records
+from cython.cimports.wikinym.linking.choices import Choice, ChoiceList
 from cython.cimports.wikinym.linking.spans import CONCEPT, NAME, NONE, Span
 from cython.cimports.wikinym.text.hashing import home_slot, mix
 from cython.cimports.wikinym.text.memory import Buffer
 
-from wikinym.documents import Mention
+from wikinym.documents import Candidate, Mention
 from wikinym.kb.entities import TYPE_NAMES
+from wikinym.linking.choices import REASONS
 
 _KIND_NAMES = cython.declare(tuple, ("name", "concept", "pronoun", "description"))
 _TYPE_NAMES = cython.declare(tuple, TYPE_NAMES)
@@ -21,8 +23,8 @@ _CACHED_IDENTITIES = cython.declare(cython.int, 1 << 15)
 
 
 class MentionMaker:
-    def __init__(self, entities: EntityTable) -> None:
-        self.entities = entities
+    def __init__(self, entities: EntityTable, choices: ChoiceList) -> None:
+        self.entities, self.choices = entities, choices
         self.identities = [None] * _CACHED_IDENTITIES
         self.identity_rows = array("i", [NONE]) * _CACHED_IDENTITIES
         self.cluster_memory = Buffer()
@@ -77,7 +79,24 @@ class MentionMaker:
                     identity.url,
                 )
             )
+            if self.choices.wanted:
+                self._add_choices(mentions[len(mentions) - 1], root, certainty)
         return mentions
+
+    def _add_choices(self, mention: Mention, root: cython.pointer[cython.const[Span]], certainty: cython.float) -> cython.int:
+        choices: cython.pointer[Choice] = self.choices.items + root.first_choice
+        ranked = [(root.entity, root.score)] if root.entity != NONE else []
+        for index in range(1, root.choices):
+            ranked.append((choices[index].entity, choices[index].score * root.confidence))
+        if self.candidates:
+            mention.candidates = []
+            for entity, score in ranked:
+                identity: Identity = self.identity(entity)
+                mention.candidates.append(Candidate(identity.id, identity.title, identity.type, _rounded(score * certainty)))
+        if self.choices.explain:
+            reasons = zip(REASONS, choices.reasons, strict=True) if root.choices else ()
+            mention.explanation = {reason: round(share, 2) for reason, share in reasons if round(share, 2)}
+        return 0
 
     def _cluster(self, key: uint64_t) -> cython.int:
         slot: uint64_t = home_slot(key, self.cluster_slots)

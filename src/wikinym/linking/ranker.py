@@ -8,7 +8,8 @@ from cython.cimports.wikinym.kb.entities import EntityTable
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking import features as f
 from cython.cimports.wikinym.linking.candidates import MOST_CANDIDATES, Candidate
-from cython.cimports.wikinym.linking.choices import REASON_COUNT, Choice, ChoiceList
+from cython.cimports.wikinym.linking.choices import Choice, ChoiceList
+from cython.cimports.wikinym.linking.features import FEATURE_COUNT
 from cython.cimports.wikinym.linking.forest import Forest
 from cython.cimports.wikinym.linking.spans import NONE, Span, SpanList
 from cython.cimports.wikinym.text.layout import SENTENCE_START
@@ -30,7 +31,7 @@ class Ranker:
         if kb.has("ranker_splits"):
             self.forest = Forest(kb.array("ranker_splits"), kb.array("ranker_values"))
         self.row_memory = Buffer()
-        self.rows = cython.cast(cython.p_float, self.row_memory.reserve(4 * MOST_CANDIDATES * f.FEATURE_COUNT))
+        self.rows = cython.cast(cython.p_float, self.row_memory.reserve(4 * MOST_CANDIDATES * FEATURE_COUNT))
 
     def rank(self, spans: SpanList) -> cython.int:
         """Set `entity` and `score` on each span that is not settled."""
@@ -51,7 +52,8 @@ class Ranker:
                     span.first_choice, span.choices = twin.first_choice, twin.choices
             first = end
         for index in range(spans.count):
-            spans.items[index].score *= spans.items[index].confidence
+            if not spans.items[index].settled:
+                spans.items[index].score *= spans.items[index].confidence
         return 0
 
     def examples(self, spans: SpanList) -> list[tuple[int, list[int], bytes]]:
@@ -68,7 +70,7 @@ class Ranker:
                 entities = []
                 for index in range(query.candidates):
                     entities.append(candidates[index].entity)
-                rows: bytes = cython.cast(cython.p_char, self.rows)[: 4 * f.FEATURE_COUNT * query.candidates]
+                rows: bytes = cython.cast(cython.p_char, self.rows)[: 4 * FEATURE_COUNT * query.candidates]
                 found.append((first + query.span, entities, rows))
             first = end
         return found
@@ -91,7 +93,7 @@ class Ranker:
     def _decide(self, number: cython.int, span: cython.pointer[Span]) -> cython.int:
         count: cython.int = self.passage.queries[number].candidates
         candidates: cython.pointer[Candidate] = self.passage.candidates + self.passage.queries[number].first_candidate
-        span.entity, span.score = NONE, 0
+        span.entity, span.score, span.choices = NONE, 0, 0
         if count == 0:
             return 0
         self.passage.describe(number, self.rows)
@@ -100,7 +102,7 @@ class Ranker:
         total: cython.float = 1
         index: cython.int
         for index in range(count):
-            odds[index] = expf(min(self.forest.predict(self.rows + index * f.FEATURE_COUNT), 30))
+            odds[index] = expf(min(self.forest.predict(self.rows + index * FEATURE_COUNT), 30))
             total += odds[index]
         winner: cython.int = _take_best(odds, count)
         span.entity, span.score = candidates[winner].entity, -odds[winner] / total
@@ -116,14 +118,14 @@ class Ranker:
 
     def _explain(self, choice: cython.pointer[Choice], winner: cython.int, rival: cython.int) -> cython.void:
         """What each reason adds to the winner's log-odds over its rival's, or over an average candidate's."""
-        shares = cython.declare(cython.float[f.FEATURE_COUNT])
+        shares = cython.declare(cython.float[FEATURE_COUNT])
         memset(shares, 0, cython.sizeof(shares))
-        self.forest.attribute(self.rows + winner * f.FEATURE_COUNT, 1, shares)
+        self.forest.attribute(self.rows + winner * FEATURE_COUNT, 1, shares)
         if rival != NONE:
-            self.forest.attribute(self.rows + rival * f.FEATURE_COUNT, -1, shares)
+            self.forest.attribute(self.rows + rival * FEATURE_COUNT, -1, shares)
         reason: cython.int = 0
         feature: cython.int
-        for feature in range(f.FEATURE_COUNT):
+        for feature in range(FEATURE_COUNT):
             reason += feature in (
                 f.ROUTE,
                 f.ENTITY_LINKS,

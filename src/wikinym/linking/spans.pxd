@@ -27,8 +27,8 @@ cdef struct Span:
     int32_t entity
     float score
     int32_t antecedent  # the span whose entity it takes
-    int32_t first_option  # its ranked candidates, where they were asked for
-    int32_t options
+    int32_t first_choice  # its ranked candidates, where they were asked for
+    int32_t choices
 
 @cython.final
 cdef class SpanList:
