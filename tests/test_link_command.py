@@ -206,6 +206,8 @@ def test_every_record_goes_to_the_output_or_the_rejects(link):
         (["texts", "--format", "xml"], "Choose from"),
         (["texts/a.jsonl", "--input-format", "parquet"], "not a Parquet file"),
         (["texts/a.jsonl", "--given-spans"], 'line 1: "mentions" must be a list'),
+        (["texts", "--cluster", "nonsense://x"], "not a scheduler's address"),
+        (["texts", "--rejects", "-"], "cannot both go"),
         (["Oslo is cold"], "use --text"),
     ],
 )
@@ -264,7 +266,12 @@ def test_a_failed_run_marks_its_folder_and_keeps_no_stale_shard(link):
     for _ in ("made", "skipped"):
         link("texts", "-o", "out", "--format", "parquet", "--rejects", "bad.jsonl")
         assert [reject["record"] for reject in parse(read_text("bad.jsonl"))] == ["{broken"]
-    assert names(pq.read_table("out").to_pylist()) == names(pl.read_parquet("out/*.parquet").to_dicts()) == NAMES * 2
+    assert names(pq.read_table("out").to_pylist()) == NAMES * 2
+
+
+def test_polars_reads_an_output_folder_as_it_is(link):
+    link(write("a.jsonl", JSONL), "-o", "out/", "--format", "parquet")
+    assert names(pl.read_parquet("out").to_dicts()) == NAMES
 
 
 def test_workers_change_nothing(link, monkeypatch):

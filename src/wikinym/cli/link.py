@@ -18,7 +18,7 @@ def link(
     files: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[FILE]...",
+            metavar="FILE",
             help="Text, JSON Lines, CSV or Parquet files, folders of them, or URLs. The default is standard input.",
         ),
     ] = None,

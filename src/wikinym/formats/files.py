@@ -126,17 +126,8 @@ def create_stored(destination: Location) -> Iterator[BinaryIO]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
     elif is_url(destination):
-        system, path = file_system(destination)
-        folder, _, name = path.rpartition("/")
-        temporary = f"{folder}/{temporary_stem(name)}.{os.urandom(4).hex()}.partial"
-        system.makedirs(folder, exist_ok=True)
-        try:
-            with system.open(temporary, "wb") as file:
-                yield file
-            system.mv(temporary, path)
-        finally:
-            if system.exists(temporary):
-                system.rm_file(temporary)
+        with _create_remote(destination) as file:
+            yield file
     elif Path(destination).is_dir():
         raise WikinymError(f"Cannot write {destination}: it is a folder.")
     else:
@@ -151,6 +142,25 @@ def compress(data: bytes, compression: str) -> bytes:
     # Without a time stamp, equal data gives equal files.
     options = {"mtime": 0, "compresslevel": 4} if compression == ".gz" else {}
     return importlib.import_module(_CODECS[compression]).compress(data, **options)
+
+
+@contextlib.contextmanager
+def _create_remote(url: Location) -> Iterator[BinaryIO]:
+    system, path = file_system(url)
+    folder, _, name = path.rpartition("/")
+    temporary = f"{folder}/{temporary_stem(name)}.{os.urandom(4).hex()}.partial"
+    try:
+        system.makedirs(folder, exist_ok=True)
+        file = system.open(temporary, "wb")
+    except NotImplementedError as error:
+        raise WikinymError(f"Cannot write {url}: that kind of URL can only be read.") from error
+    try:
+        with file:
+            yield file
+        system.mv(temporary, path)
+    finally:
+        if system.exists(temporary):
+            system.rm_file(temporary)
 
 
 def _open_stored(source: Location, stack: contextlib.ExitStack) -> Any:

@@ -75,6 +75,8 @@ def run(
     cluster: str | None,
     say: Say,
 ) -> None:
+    if rejects == destination.location == STANDARD_STREAM:
+        raise WikinymError("The output and the rejects cannot both go to standard output.")
     inputs = list(_gather(files, destination, job, say))
     if workers is None and _is_small(inputs):
         workers = 1

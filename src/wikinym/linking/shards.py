@@ -1,16 +1,17 @@
 """Links each input file into an output of its own, so that a stopped run can be taken up again.
 
-A hidden folder among the outputs keeps a receipt for each: what it was made from, and what it looked like then.
+A hidden folder among the outputs keeps a receipt for each: what it was made from, and what it looked like then. A
+receipt is an empty file whose name says all that, so one listing reads them all and data tools pass over them.
 """
 
 import contextlib
 import hashlib
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import PurePosixPath
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import filelock
 import msgspec
@@ -36,19 +37,27 @@ _SPLIT_BYTES = 2**21
 class Shard(msgspec.Struct, frozen=True):
     source: InputFile
     output: str
-    receipt: str
+    receipts: str
+    # A digest of the output's name.
+    key: str
     # A digest of the input's version, the settings, the knowledge base and this program's version.
     origin: str
 
     @property
     def rejects(self) -> str:
-        return f"{self.receipt}.rejects"
+        return f"{self.receipts}/{self.key}.rejects"
 
 
-class _Receipt(msgspec.Struct):
+class _Receipt(NamedTuple):
+    key: str
     origin: str
-    output_version: str | None
-    totals: Totals
+    output_state: str
+    documents: str
+    rejected: str
+
+    @property
+    def name(self) -> str:
+        return "-".join(self)
 
 
 def plan_shards(job: Job, inputs: list[InputFile], folder: str) -> list[Shard]:
@@ -60,7 +69,8 @@ def plan_shards(job: Job, inputs: list[InputFile], folder: str) -> list[Shard]:
         Shard(
             source,
             f"{folder}/{name}{suffix}",
-            f"{folder}/{RECEIPTS}/{_digest(ascii(name + suffix).encode())}",
+            f"{folder}/{RECEIPTS}",
+            _digest(ascii(name + suffix).encode()),
             _digest(settings + ascii(source).encode()),
         )
         for source, name in zip(inputs, _output_stems(inputs), strict=True)
@@ -72,12 +82,7 @@ def link_shards(
 ) -> tuple[Totals, int]:
     """Make the outputs that are missing or out of date. Gives the totals of all, and how many were done before."""
     with _working_in(folder):
-        receipts = {shard: _read_receipt(shard) for shard in shards}
-        done = {shard: receipt.totals for shard, receipt in receipts.items() if receipt and _is_done(shard, receipt)}
-        # Stale outputs go first, so that a run that stops leaves no mixture of old and new.
-        for shard, receipt in receipts.items():
-            if receipt and shard not in done and receipt.output_version == version_of(shard.output):
-                _remove(shard.output)
+        done = dict(_take_stock(shards, f"{folder}/{RECEIPTS}"))
         totals = done | dict(_link_all(job, [shard for shard in shards if shard not in done], runner))
         for shard in shards:
             if rejects and totals[shard].rejected:
@@ -122,23 +127,35 @@ def _link_shard(job: Job, shard: Shard, runner: Runner, advance: Callable[[int],
         output = files.enter_context(create_stored(shard.output))
         rejects = files.enter_context(create(shard.rejects)) if job.keeps_going else None
         totals = link_stream(job, chunks_of([shard.source], job), output, rejects, runner, advance)
-    with create(shard.receipt) as file:
-        file.write(msgspec.json.encode(_Receipt(shard.origin, version_of(shard.output), totals)))
+    receipt = _Receipt(shard.key, shard.origin, _output_state(shard), str(totals.documents), str(totals.rejected))
+    system, path = file_system(shard.receipts)
+    system.makedirs(path, exist_ok=True)
+    system.touch(f"{path}/{receipt.name}")
     return totals
 
 
-def _read_receipt(shard: Shard) -> _Receipt | None:
-    system, path = file_system(shard.receipt)
-    try:
-        return msgspec.json.decode(system.cat_file(path), type=_Receipt)
-    except (FileNotFoundError, msgspec.MsgspecError):
-        return None
+def _take_stock(shards: list[Shard], receipts_folder: str) -> Iterator[tuple[Shard, Totals]]:
+    """The shards that are done. Stale outputs are removed, so that a run that stops leaves no mix of old and new."""
+    system, path = file_system(receipts_folder)
+    names = {file.rpartition("/")[2] for file in system.find(path)}
+    receipts = defaultdict(list)
+    for name in names:
+        if len(parts := name.split("-")) == len(_Receipt._fields):
+            receipts[parts[0]].append(_Receipt(*parts))
+    for shard in shards:
+        for receipt in receipts[shard.key]:
+            is_untouched = receipt.output_state == _output_state(shard)
+            has_rejects = receipt.rejected == "0" or f"{shard.key}.rejects" in names
+            if is_untouched and has_rejects and receipt.origin == shard.origin:
+                yield shard, Totals(int(receipt.documents), int(receipt.rejected))
+                continue
+            if is_untouched:
+                _remove(shard.output)
+            _remove(f"{receipts_folder}/{receipt.name}")
 
 
-def _is_done(shard: Shard, receipt: _Receipt) -> bool:
-    is_untouched = receipt.output_version == version_of(shard.output)
-    has_rejects = not receipt.totals.rejected or version_of(shard.rejects) is not None
-    return receipt.origin == shard.origin and is_untouched and has_rejects
+def _output_state(shard: Shard) -> str:
+    return _digest(str(version_of(shard.output)).encode())
 
 
 @contextlib.contextmanager

@@ -20,8 +20,13 @@ class ClusterPool:
         self._distributed = import_extra("distributed", "cluster")
         self._address = address
         try:
+            # The client itself takes a minute to give up on an address that it cannot parse.
+            self._distributed.comm.get_address_host_port(address)
+        except (ValueError, NotImplementedError) as error:
+            raise WikinymError(f"{address!r} is not a scheduler's address, such as tcp://host:8786.") from error
+        try:
             self._client = self._distributed.Client(address, set_as_default=False)
-        except (OSError, ValueError) as error:
+        except (OSError, TypeError) as error:
             raise WikinymError(f"No Dask scheduler answers at {address}: {error}") from error
         try:
             self._client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)

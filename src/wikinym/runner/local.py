@@ -10,7 +10,7 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, wait
 from typing import Any
 
@@ -38,8 +38,9 @@ class LocalPool:
         self._executor = ProcessPoolExecutor(
             size, initializer=_prepare_worker, initargs=(os.getpid(), modules), env=ONE_THREAD | NO_RECYCLING
         )
-        # The first task, however empty, starts all the processes.
-        self._executor.submit(int)
+        with _interrupts_ignored():
+            # The first task, however empty, starts all the processes.
+            self._executor.submit(int)
         self._processes = list(self._executor._processes.values())
         self._result_pipe = self._executor._result_queue._writer
 
@@ -67,6 +68,19 @@ class LocalPool:
         # With the last writer gone, a result that was cut short ends instead of blocking the shutdown.
         self._result_pipe.close()
         self._executor.shutdown()
+
+
+@contextlib.contextmanager
+def _interrupts_ignored() -> Iterator[None]:
+    """Processes started meanwhile inherit this, so Ctrl-C does not break into their imports with a traceback."""
+    handler = signal.getsignal(signal.SIGINT) if threading.current_thread() is threading.main_thread() else None
+    if handler is not None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        if handler is not None:
+            signal.signal(signal.SIGINT, handler)
 
 
 def _prepare_worker(parent: int, modules: tuple[str, ...]) -> None:

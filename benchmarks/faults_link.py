@@ -1,0 +1,82 @@
+"""Stops `wikinym link -o FOLDER` at random moments, and checks that a rerun ends with the files of an unbroken run.
+
+Usage: python benchmarks/faults_link.py KB [STOPS]
+
+The stops take turns: the command is killed, one of its workers is killed, or Ctrl-C reaches them all.
+"""
+
+import contextlib
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+import psutil
+from speed_link_files import read_articles, write_input
+
+import wikinym
+
+SHARD_ARTICLES = [40, 40, 40, 40, 40, 40, 200]
+
+
+def visible(folder: Path) -> dict[str, bytes]:
+    return {path.name: path.read_bytes() for path in folder.glob("[!.]*")}
+
+
+def kill_command(process: psutil.Process) -> None:
+    process.kill()
+
+
+def kill_worker(process: psutil.Process) -> None:
+    for child in process.children():
+        if "LokyProcess" in " ".join(child.cmdline()):
+            child.kill()
+            return
+
+
+def interrupt(process: psutil.Process) -> None:
+    os.killpg(process.pid, signal.SIGINT)
+
+
+def main(kb: str, stops: str = "21") -> None:
+    articles = read_articles(wikinym.load(kb))
+    moments = random.Random(0)
+    endings: Counter[str] = Counter()
+    with tempfile.TemporaryDirectory() as scratch:
+        texts, out = Path(scratch, "texts"), Path(scratch, "out")
+        texts.mkdir()
+        for number, count in enumerate(SHARD_ARTICLES):
+            write_input(texts / f"{number}.jsonl", moments.choices(articles, k=count))
+        command = [sys.executable, "-m", "wikinym", "link", kb, str(texts), "-o", str(out), "--workers", "2"]
+        started = time.monotonic()
+        subprocess.run(command, check=True, capture_output=True)
+        seconds, expected = time.monotonic() - started, visible(out)
+        for number in range(int(stops)):
+            shutil.rmtree(out)
+            stop = (kill_command, kill_worker, interrupt)[number % 3]
+            with psutil.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+                time.sleep(moments.uniform(0.2, 0.9) * seconds)
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    stop(process)
+                # This returns only when no worker is left, since they all hold the pipe.
+                message = process.communicate(timeout=60)[1]
+            found = visible(out)
+            assert found in ({}, expected) or found.pop("_INCOMPLETE")
+            assert found.items() <= expected.items()
+            subprocess.run(command, check=True, capture_output=True)
+            assert visible(out) == expected
+            assert not list(out.rglob("*.partial"))
+            endings[f"{stop.__name__}: exit {process.returncode}{', traceback' * ('Traceback' in message)}"] += 1
+    print(f"All {stops} reruns gave the files of an unbroken run.")
+    for ending, count in sorted(endings.items()):
+        print(f"{count:4}  {ending}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
