@@ -18,6 +18,7 @@ from typer.testing import CliRunner
 import wikinym
 from wikinym import WikinymError
 from wikinym.cli import app
+from wikinym.documents import Candidate
 from wikinym.formats.files import create, read_text
 from wikinym.formats.registry import read_documents
 
@@ -139,13 +140,21 @@ def test_the_linker_s_options_reach_it(link, demo_kb):
 def test_parquet_in_and_out(link):
     when = pa.array([datetime.datetime(2020, 1, 2)] * 2, pa.timestamp("ns"))
     pq.write_table(pa.table({"id": [0, 1], "body": TEXTS, "when": when}), "a.parquet")
-    link("a.parquet", "--field", "body", "--candidates", "2", "--explain", "-o", "out.parquet")
+    link("a.parquet", "--field", "body", "-o", "out.parquet")
     link(write("empty.jsonl", ""), "-o", "empty.parquet")
     rows = pq.read_table("out.parquet").to_pylist()
     assert names(rows) == NAMES
-    assert rows[0]["mentions"][1]["candidates"][0]["title"] == "Oslo"
     assert json.loads(rows[1]["fields"])["when"].startswith("2020-01-02")
     assert pq.read_schema("out.parquet") == pq.read_schema("empty.parquet")
+
+
+def test_arrow_rows_hold_every_field_of_a_mention():
+    mention = wikinym.Mention(
+        0, 4, "Oslo", candidates=[Candidate("Q585", "Oslo", "LOC", 0.9)], explanation={"prior": 1.0}
+    )
+    [row] = wikinym.to_arrow([wikinym.Document("Oslo", [mention], 7)]).to_pylist()
+    expected = json.loads(msgspec.json.encode(mention)) | {"explanation": [{"name": "prior", "value": 1.0}]}
+    assert row == {"id": "7", "text": "Oslo", "mentions": [expected], "fields": None}
 
 
 def test_documents_as_rows_for_pandas_and_polars(demo_kb):
@@ -177,7 +186,7 @@ def test_a_bad_record_stops_the_run_and_leaves_the_old_output(link, tmp_path, li
     with pytest.raises(WikinymError, match=f"a.jsonl, line 4: .*{problem}"):
         link(write("a.jsonl", JSONL.encode() + b"\n" + line), "-o", "out.jsonl")
     assert read_text("out.jsonl") == "old"
-    assert sorted(os.listdir(tmp_path)) == ["a.jsonl", "out.jsonl"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.jsonl", "out.jsonl"]
 
 
 def test_every_record_goes_to_the_output_or_the_rejects(link):
@@ -212,7 +221,7 @@ def test_every_record_goes_to_the_output_or_the_rejects(link):
     ],
 )
 def test_refusals(link, args, message):
-    os.symlink(write("texts/a.jsonl", JSONL), "alias.jsonl")
+    Path("alias.jsonl").symlink_to(write("texts/a.jsonl", JSONL))
     with pytest.raises(WikinymError, match=message):
         link(*args)
     assert read_text("texts/a.jsonl") == JSONL
@@ -259,7 +268,7 @@ def test_a_failed_run_marks_its_folder_and_keeps_no_stale_shard(link):
     write("texts/a.jsonl", "{broken\n" + JSONL)
     with pytest.raises(WikinymError, match=r"texts/a\.jsonl, line 1"):
         link("texts", "-o", "out", "--concepts")
-    assert sorted(os.listdir("out")) == [".wikinym", "_INCOMPLETE"]
+    assert sorted(path.name for path in Path("out").iterdir()) == [".wikinym", "_INCOMPLETE"]
     with pytest.raises(WikinymError, match="has not finished"):
         link("out")
 

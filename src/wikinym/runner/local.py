@@ -42,7 +42,8 @@ class LocalPool:
             # The first task, however empty, starts all the processes.
             self._executor.submit(int)
         self._processes = list(self._executor._processes.values())
-        self._result_pipe = self._executor._result_queue._writer
+        # With only the workers holding this end, a result that is cut short ends when they do.
+        self._executor._result_queue._writer.close()
 
     def submit(self, call: Callable[[], object]) -> Future[Any]:
         try:
@@ -65,8 +66,6 @@ class LocalPool:
             with contextlib.suppress(psutil.NoSuchProcess):
                 if process.is_alive():
                     psutil.Process(process.pid).kill()
-        # With the last writer gone, a result that was cut short ends instead of blocking the shutdown.
-        self._result_pipe.close()
         self._executor.shutdown()
 
 
