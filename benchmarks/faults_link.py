@@ -22,7 +22,8 @@ from speed_link_files import read_articles, write_input
 
 import wikinym
 
-SHARD_ARTICLES = [40, 40, 40, 40, 40, 40, 200]
+# Small files, which a worker takes whole, and one that is cut up.
+SHARD_CHARACTERS = [800_000] * 6 + [4_000_000]
 
 
 def visible(folder: Path) -> dict[str, bytes]:
@@ -51,7 +52,8 @@ def main(kb: str, stops: str = "21") -> None:
     with tempfile.TemporaryDirectory() as scratch:
         texts, out = Path(scratch, "texts"), Path(scratch, "out")
         texts.mkdir()
-        for number, count in enumerate(SHARD_ARTICLES):
+        for number, characters in enumerate(SHARD_CHARACTERS):
+            count = characters * len(articles) // sum(map(len, articles))
             write_input(texts / f"{number}.jsonl", moments.choices(articles, k=count))
         command = [sys.executable, "-m", "wikinym", "link", kb, str(texts), "-o", str(out), "--workers", "2"]
         started = time.monotonic()

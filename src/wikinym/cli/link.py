@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from wikinym import __version__
 from wikinym.errors import WikinymError
 
 
@@ -94,6 +95,7 @@ def link(
         Reading(input_format, field, given_spans, eager=is_filter),
         destination.output(format, compress, ids),
         keeps_going=rejects is not None,
+        wikinym_version=__version__,
     )
     try:
         run(job, text or [], files, destination, rejects, workers=workers, cluster=cluster, say=_say)

@@ -81,7 +81,9 @@ class Job(msgspec.Struct, frozen=True):
     options: Options
     reading: Reading
     output: Output
-    keeps_going: bool = False
+    # Set bad records aside instead of stopping.
+    keeps_going: bool
+    wikinym_version: str
 
     def writer(self) -> Writer:
         """For every format but Parquet, which is not a stream of bytes."""

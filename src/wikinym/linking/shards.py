@@ -16,7 +16,6 @@ from typing import BinaryIO, NamedTuple
 import filelock
 import msgspec
 
-from wikinym import __version__
 from wikinym.errors import WikinymError
 from wikinym.formats.files import create, create_stored, file_system, is_url, open_bytes, split_name
 from wikinym.formats.inputs import INCOMPLETE, InputFile, version_of
@@ -63,7 +62,7 @@ class _Receipt(NamedTuple):
 def plan_shards(job: Job, inputs: list[InputFile], folder: str) -> list[Shard]:
     if stream := next((source for source in inputs if source.size is None), None):
         raise WikinymError(f"{stream.name} is a stream, so it cannot go to an output folder. Give -o a file's name.")
-    settings = msgspec.json.encode([job, __version__])
+    settings = msgspec.json.encode(job)
     suffix = OUTPUT_SUFFIXES[job.output.format] + job.output.compression
     return [
         Shard(
