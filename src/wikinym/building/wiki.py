@@ -1,0 +1,126 @@
+"""The stage `wiki`: the arrays behind `wikinym.Wiki`. `kb.wiki_index` says what a node is."""
+
+import shutil
+from collections.abc import Iterator
+from functools import partial
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wikinym.building.build import Build
+from wikinym.building.shard_links import resolve_links
+from wikinym.classification.labels import Source
+from wikinym.kb.articles import ArticleStore
+from wikinym.kb.sql import batches, parquet, scalar
+from wikinym.kb.writing import array_writer, new_array, write_groups, write_joined_strings, write_lookup, write_strings
+from wikinym.sources.dumps.pages import CATEGORY
+from wikinym.sources.wikidata import language_code
+
+_LANGUAGE_LINE = "code || ':' || foreign_title || chr(10)"
+
+
+def make_wiki_index(build: Build) -> None:
+    build.manifest.link_prefix = language_code(build.site.wiki)
+    build.manifest.category_prefix = build.site.namespaces[CATEGORY]
+    with build.sql() as database:
+        nodes = _write_nodes(build, database)
+        _write_details(build, database, nodes)
+        _write_categories(build, database)
+        _write_links_in(build, database, nodes)
+
+
+def _pairs(database: duckdb.DuckDBPyConnection, query: str) -> Iterator[tuple[pa.Array, pa.Array]]:
+    return ((batch[0], batch[1]) for batch in batches(database, query))
+
+
+def _write_columns(build: Build, database: duckdb.DuckDBPyConnection, query: str, **dtypes: type) -> None:
+    """Write each named column of the query as the array `wiki_<column>`."""
+    for name, dtype in dtypes.items():
+        with array_writer(build.folder, f"wiki_{name}", dtype) as append:
+            for batch in batches(database, f"SELECT {name} FROM ({query})"):
+                append(batch[0].to_numpy())
+
+
+def _write_nodes(build: Build, database: duckdb.DuckDBPyConnection) -> int:
+    folder, counts = build.folder, build.manifest.counts
+    database.execute(f"""
+        CREATE TABLE others AS
+        SELECT (row_number() OVER (ORDER BY article) - 1 + {counts["entities"]})::INTEGER AS node, * FROM (
+            SELECT title, page_id, article FROM articles ANTI JOIN (FROM entities WHERE article NOT NULL) USING (title)
+            QUALIFY row_number() OVER (PARTITION BY title ORDER BY characters DESC, article) = 1)
+        ORDER BY node;
+
+        CREATE TABLE other_redirects AS
+        SELECT DISTINCT pages.title, node FROM pages JOIN others ON redirect = others.title WHERE namespace = 0;
+
+        CREATE VIEW page_nodes AS
+        SELECT entity AS node, page_id, article FROM entities WHERE article NOT NULL
+        UNION ALL SELECT node, page_id, article FROM others""")
+    others, redirects = (scalar(database, f"SELECT count(*) FROM {name}") for name in ("others", "other_redirects"))
+    write_strings(folder, "wiki_other_titles", (batch[0] for batch in batches(database, "SELECT title FROM others")))
+    titles = _pairs(database, "SELECT title, node FROM others UNION ALL (FROM other_redirects ORDER BY ALL)")
+    write_lookup(folder, "wiki_other_by_title", others + redirects, titles)
+    _write_columns(build, database, "SELECT article AS other_article FROM others", other_article=np.int32)
+    with new_array(folder, "wiki_article_node", np.int32, counts["articles"]) as article_nodes:
+        article_nodes[:] = -1
+        for articles, nodes in _pairs(database, "SELECT article, node FROM page_nodes"):
+            article_nodes[articles.to_numpy()] = nodes.to_numpy()
+    by_id = "SELECT page_id AS page_ids, node AS page_nodes FROM page_nodes WHERE page_id NOT NULL ORDER BY ALL"
+    _write_columns(build, database, by_id, page_ids=np.uint32, page_nodes=np.uint32)
+    return counts["entities"] + others
+
+
+def _write_details(build: Build, database: duckdb.DuckDBPyConnection, nodes: int) -> None:
+    queries = {
+        "redirects": """
+            SELECT entity, title || chr(10) FROM redirects
+            UNION ALL SELECT node, title || chr(10) FROM other_redirects""",
+        "language_links": f"""
+            SELECT entity, {_LANGUAGE_LINE} FROM language_links WHERE namespace = 0
+            UNION ALL SELECT node, {_LANGUAGE_LINE} FROM (
+                SELECT node, unnest(language_codes) AS code, unnest(language_titles) AS foreign_title
+                FROM articles JOIN others USING (article))""",
+        "freebase": "SELECT entity, freebase FROM ids WHERE freebase NOT NULL",
+    }
+    for name, query in queries.items():
+        write_joined_strings(build.folder, f"wiki_{name}", nodes, _pairs(database, f"FROM ({query}) ORDER BY ALL"))
+    sources = pa.array([source.name.lower() for source in Source])
+    write_strings(build.folder, "wiki_type_sources", [sources])
+    with array_writer(build.folder, "wiki_type_source", np.uint8) as append:
+        for batch in batches(database, "SELECT source FROM types"):
+            append(pc.index_in(batch[0], sources).to_numpy())
+
+
+def _write_categories(build: Build, database: duckdb.DuckDBPyConnection) -> None:
+    folder, count = build.folder, build.manifest.counts["categories"]
+    titles = "SELECT title, category FROM categories"
+    write_strings(folder, "wiki_category_titles", (batch[0] for batch in batches(database, titles)))
+    write_lookup(folder, "wiki_category_by_title", count, _pairs(database, titles))
+    details = "SELECT coalesce(page_id, 0) AS category_page_id, hidden::UTINYINT AS category_hidden FROM categories"
+    _write_columns(build, database, details, category_page_id=np.uint32, category_hidden=np.uint8)
+    links = f"""
+        SELECT category, {_LANGUAGE_LINE} FROM language_links JOIN categories USING (title)
+        WHERE namespace = {CATEGORY} ORDER BY ALL"""
+    write_joined_strings(folder, "wiki_category_language_links", count, _pairs(database, links))
+
+    database.execute("""
+        CREATE TABLE members AS SELECT category, article FROM category_links SEMI JOIN page_nodes USING (article);
+        CREATE VIEW children AS FROM category_links WHERE subcategory NOT NULL""")
+    for name, rows, query in (
+        ("category_articles", count, "category, article FROM members"),
+        ("article_categories", build.manifest.counts["articles"], "article, category FROM members"),
+        ("subcategories", count, "category, subcategory FROM children"),
+        ("parents", count, "subcategory, category FROM children"),
+    ):
+        write_groups(folder, f"wiki_{name}", rows, _pairs(database, f"SELECT {query} ORDER BY ALL"))
+
+
+def _write_links_in(build: Build, database: duckdb.DuckDBPyConnection, nodes: int) -> None:
+    kb, folder = build.kb(), build.scratch / "links_in"
+    for _ in build.runner.map(partial(resolve_links, kb, folder), ArticleStore(kb).shards, "Indexing links"):
+        pass
+    pairs = (batch[0].to_numpy() for batch in batches(database, f"FROM {parquet(folder)} ORDER BY pair"))
+    write_groups(build.folder, "wiki_links_in", nodes, ((pair >> 32, pair & 0xFFFFFFFF) for pair in pairs))
+    shutil.rmtree(folder)

@@ -1,0 +1,98 @@
+"""What the objects of a `Wiki` read, by row.
+
+A node is anything that a title can lead to. The entities come first, with their rows as nodes, and after them the
+articles that are no entity: the disambiguation pages.
+"""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+
+from wikinym.kb.articles import ArticleStore
+from wikinym.kb.entities import EntityTable
+from wikinym.kb.store import KnowledgeBase
+from wikinym.wikitext.titles import normalise_title
+
+# Linking reads no array whose name starts so, and a slim export leaves them out.
+ARRAY_PREFIX = "wiki_"
+LINK_COLUMNS = ("link_targets", "other_targets")
+_CACHED_ROW_GROUPS = 32
+
+
+class WikiIndex:
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self.kb = kb
+        self.entities = EntityTable(kb)
+        self._read_group = lru_cache(_CACHED_ROW_GROUPS)(self._read_group_anew)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WikiIndex, (self.kb,)
+
+    def array(self, name: str) -> "memoryview[Any]":
+        return self.kb.array(self._stored(name))
+
+    def string(self, name: str, row: int) -> str:
+        return self.kb.strings(self._stored(name))[row]
+
+    def lines(self, name: str, row: int) -> list[str]:
+        return self.string(name, row).split("\n")[:-1]
+
+    def group(self, name: str, row: int) -> Sequence[int]:
+        return self.kb.groups(self._stored(name))[row]
+
+    def find(self, lookup: str, title: str) -> int | None:
+        """The title's row, spelt in any way that a link may be."""
+        table = self.kb.lookup(self._stored(lookup))
+        row = table.get(title)
+        return table.get(normalise_title(title, self.kb.language)) if row is None else row
+
+    def node(self, title: str) -> int | None:
+        """Redirects are followed."""
+        entity = self.kb.find_entity(title)
+        return self.find("other_by_title", title) if entity is None else entity
+
+    def nodes_of(self, titles: pa.Array) -> npt.NDArray[np.int32]:
+        """The node of each stored link target, or -1."""
+        entities = self.kb.lookup("entity_by_title").get_all(titles)
+        unknown = np.flatnonzero(entities < 0)
+        entities[unknown] = self.kb.lookup(self._stored("other_by_title")).get_all(titles.take(unknown))
+        return entities
+
+    def node_of_page(self, page_id: int) -> int | None:
+        ids = self.array("page_ids")
+        place = bisect_left(ids, page_id)
+        return self.array("page_nodes")[place] if place < len(ids) and ids[place] == page_id else None
+
+    def is_entity(self, node: int) -> bool:
+        return node < self.entities.count
+
+    def title(self, node: int) -> str:
+        return self.kb.titles[node] if self.is_entity(node) else self.string("other_titles", node - self.entities.count)
+
+    def article(self, node: int) -> int | None:
+        if self.is_entity(node):
+            article = self.kb.array("entity_article")[node]
+            return article if article >= 0 else None
+        return self.array("other_article")[node - self.entities.count]
+
+    def cells(self, article: int, *columns: str) -> list[pa.Scalar]:
+        """An article's values. Its neighbours' are kept, so that going through articles in order reads each once."""
+        rows = self._store.row_group(article)
+        return [column[article - rows.start] for column in self._read_group(rows, columns)]
+
+    @cached_property
+    def _store(self) -> ArticleStore:
+        self.kb.require_full("article text")
+        return ArticleStore(self.kb)
+
+    def _read_group_anew(self, rows: range, columns: tuple[str, ...]) -> list[pa.Array]:
+        return next(self._store.select(rows, columns)).select(columns).columns
+
+    def _stored(self, name: str) -> str:
+        self.kb.require_full("articles, categories, links between pages, Freebase ids or sources of types")
+        return ARRAY_PREFIX + name
