@@ -6,18 +6,21 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from wikinym.building.pipeline import build
     from wikinym.documents import Document, Mention
-    from wikinym.errors import WikinymError
+    from wikinym.errors import NotFoundError, WikinymError
     from wikinym.formats.arrow import to_arrow
+    from wikinym.kb.wiki import Wiki
     from wikinym.linking.linker import Linker, load
 
 __version__ = "0.1.0"
-__all__ = ["Document", "Linker", "Mention", "WikinymError", "build", "load", "to_arrow"]
+__all__ = ["Document", "Linker", "Mention", "NotFoundError", "Wiki", "WikinymError", "build", "load", "to_arrow"]
 
 # Each name is imported on first use, so that linking never pays for what building needs.
 _MODULES = {
     "Document": "documents",
     "Linker": "linking.linker",
     "Mention": "documents",
+    "NotFoundError": "errors",
+    "Wiki": "kb.wiki",
     "WikinymError": "errors",
     "build": "building.pipeline",
     "load": "linking.linker",

@@ -8,6 +8,10 @@ class WikinymError(Exception):
     """Bad input or a bad state, with a message that names the cause. The command prints it without a traceback."""
 
 
+class NotFoundError(WikinymError, LookupError):
+    """The knowledge base has no such page."""
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import a module that comes with an optional extra, or say how to install it."""
     try:

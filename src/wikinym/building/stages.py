@@ -12,6 +12,7 @@ from wikinym.building.names import make_names
 from wikinym.building.reading import read_dump
 from wikinym.building.sql_tables import read_sql_tables
 from wikinym.building.types import make_types
+from wikinym.building.wiki import make_wiki_index
 
 STAGES: dict[str, Callable[[Build], None]] = {
     "sql": read_sql_tables,
@@ -23,4 +24,5 @@ STAGES: dict[str, Callable[[Build], None]] = {
     "count": count_usage,
     "types": make_types,
     "context": make_context,
+    "wiki": make_wiki_index,
 }

@@ -36,9 +36,9 @@ def _pairs(database: duckdb.DuckDBPyConnection, query: str) -> Iterator[tuple[pa
 
 
 def _write_columns(build: Build, database: duckdb.DuckDBPyConnection, query: str, **dtypes: type) -> None:
-    """Write each named column of the query as the array `wiki_<column>`."""
+    """Write each named column of the query as the array of that name."""
     for name, dtype in dtypes.items():
-        with array_writer(build.folder, f"wiki_{name}", dtype) as append:
+        with array_writer(build.folder, name, dtype) as append:
             for batch in batches(database, f"SELECT {name} FROM ({query})"):
                 append(batch[0].to_numpy())
 
@@ -48,7 +48,7 @@ def _write_nodes(build: Build, database: duckdb.DuckDBPyConnection) -> int:
     database.execute(f"""
         CREATE TABLE others AS
         SELECT (row_number() OVER (ORDER BY article) - 1 + {counts["entities"]})::INTEGER AS node, * FROM (
-            SELECT title, page_id, article FROM articles ANTI JOIN (FROM entities WHERE article NOT NULL) USING (title)
+            SELECT title, article FROM articles ANTI JOIN (FROM entities WHERE article NOT NULL) USING (title)
             QUALIFY row_number() OVER (PARTITION BY title ORDER BY characters DESC, article) = 1)
         ORDER BY node;
 
@@ -56,19 +56,20 @@ def _write_nodes(build: Build, database: duckdb.DuckDBPyConnection) -> int:
         SELECT DISTINCT pages.title, node FROM pages JOIN others ON redirect = others.title WHERE namespace = 0;
 
         CREATE VIEW page_nodes AS
-        SELECT entity AS node, page_id, article FROM entities WHERE article NOT NULL
-        UNION ALL SELECT node, page_id, article FROM others""")
+        SELECT entity AS node, article FROM entities WHERE article NOT NULL
+        UNION ALL SELECT node, article FROM others""")
     others, redirects = (scalar(database, f"SELECT count(*) FROM {name}") for name in ("others", "other_redirects"))
     write_strings(folder, "wiki_other_titles", (batch[0] for batch in batches(database, "SELECT title FROM others")))
     titles = _pairs(database, "SELECT title, node FROM others UNION ALL (FROM other_redirects ORDER BY ALL)")
     write_lookup(folder, "wiki_other_by_title", others + redirects, titles)
-    _write_columns(build, database, "SELECT article AS other_article FROM others", other_article=np.int32)
+    _write_columns(build, database, "SELECT article AS wiki_other_article FROM others", wiki_other_article=np.int32)
     with new_array(folder, "wiki_article_node", np.int32, counts["articles"]) as article_nodes:
         article_nodes[:] = -1
         for articles, nodes in _pairs(database, "SELECT article, node FROM page_nodes"):
             article_nodes[articles.to_numpy()] = nodes.to_numpy()
-    by_id = "SELECT page_id AS page_ids, node AS page_nodes FROM page_nodes WHERE page_id NOT NULL ORDER BY ALL"
-    _write_columns(build, database, by_id, page_ids=np.uint32, page_nodes=np.uint32)
+    # These two turn a mention's id into its entity, which a slim knowledge base does too.
+    by_id = "SELECT page_id AS page_ids, entity AS page_entities FROM entities WHERE page_id NOT NULL ORDER BY ALL"
+    _write_columns(build, database, by_id, page_ids=np.uint32, page_entities=np.uint32)
     return counts["entities"] + others
 
 
@@ -98,8 +99,10 @@ def _write_categories(build: Build, database: duckdb.DuckDBPyConnection) -> None
     titles = "SELECT title, category FROM categories"
     write_strings(folder, "wiki_category_titles", (batch[0] for batch in batches(database, titles)))
     write_lookup(folder, "wiki_category_by_title", count, _pairs(database, titles))
-    details = "SELECT coalesce(page_id, 0) AS category_page_id, hidden::UTINYINT AS category_hidden FROM categories"
-    _write_columns(build, database, details, category_page_id=np.uint32, category_hidden=np.uint8)
+    details = """
+        SELECT coalesce(page_id, 0) AS wiki_category_page_id, hidden::UTINYINT AS wiki_category_hidden
+        FROM categories"""
+    _write_columns(build, database, details, wiki_category_page_id=np.uint32, wiki_category_hidden=np.uint8)
     links = f"""
         SELECT category, {_LANGUAGE_LINE} FROM language_links JOIN categories USING (title)
         WHERE namespace = {CATEGORY} ORDER BY ALL"""

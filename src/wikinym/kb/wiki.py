@@ -44,7 +44,7 @@ class Wiki:
             raise TypeError("Give either a title or an id.")
         row = None if title is None else self.kb.find_entity(title)
         if row is None and not (title and title in self):
-            row = self._row_of_id(title or id or "")
+            row = self.kb.find_id(title or id or "")
         return None if row is None else Entity(self._index, row)
 
     def article(self, title: str) -> Article:
@@ -87,16 +87,3 @@ class Wiki:
     def _category_prefixes(self) -> set[str]:
         aliases = (name for name, number in self.kb.language.wikitext.namespace_aliases.items() if number == 14)
         return {name.casefold() for name in ("Category", self.kb.manifest.category_prefix, *aliases)}
-
-    def _row_of_id(self, id: str) -> int | None:
-        wiki, _, rest = id.partition(":")
-        if wiki != self.kb.manifest.wiki:
-            return self.kb.find_wikidata(id)
-        # An entity without a page has its title in its id, and a title may be a number too.
-        by_title = self.kb.find_entity(rest)
-        if by_title is not None and self._index.entities.identity(by_title).id == id:
-            return by_title
-        if not (rest.isascii() and rest.isdigit() and len(rest) <= 10):
-            return by_title
-        node = self._index.node_of_page(int(rest))
-        return node if node is not None and self._index.is_entity(node) else None

@@ -4,7 +4,6 @@ A node is anything that a title can lead to. The entities come first, with their
 articles that are no entity: the disambiguation pages.
 """
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any
@@ -62,11 +61,6 @@ class WikiIndex:
         unknown = np.flatnonzero(entities < 0)
         entities[unknown] = self.kb.lookup(self._stored("other_by_title")).get_all(titles.take(unknown))
         return entities
-
-    def node_of_page(self, page_id: int) -> int | None:
-        ids = self.array("page_ids")
-        place = bisect_left(ids, page_id)
-        return self.array("page_nodes")[place] if place < len(ids) and ids[place] == page_id else None
 
     def is_entity(self, node: int) -> bool:
         return node < self.entities.count

@@ -1,0 +1,88 @@
+"""`wikinym.export`: checks the request, and hands it to the export that it names."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal, get_args
+
+from wikinym.errors import WikinymError
+from wikinym.formats.annotated import Namespace
+from wikinym.formats.files import STANDARD_STREAM, absolute, is_url
+from wikinym.kb.store import KnowledgeBase
+from wikinym.runner import Runner
+
+What = Literal["gazetteer", "translations", "disambiguations", "contexts", "articles", "linker", "qlever"]
+
+_TABLE_OPTIONS = ("format", "types", "names_only")
+_OPTIONS = {
+    "gazetteer": (*_TABLE_OPTIONS, "min_count"),
+    "translations": (*_TABLE_OPTIONS, "languages"),
+    "disambiguations": (*_TABLE_OPTIONS, "min_count"),
+    "contexts": _TABLE_OPTIONS,
+    "articles": _TABLE_OPTIONS,
+    "linker": (),
+    "qlever": ("ids", "concepts", "threshold"),
+}
+
+
+def export(
+    kb: str | os.PathLike[str],
+    what: What,
+    output: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    types: Iterable[str] = (),
+    names_only: bool = False,
+    languages: Iterable[str] = (),
+    min_count: int = 0,
+    ids: Namespace | None = None,
+    concepts: bool = False,
+    threshold: float | None = None,
+    workers: int | None = None,
+    memory: int | str | None = None,
+    cluster: str | None = None,
+    progress: bool = False,
+) -> int:
+    """Write a resource made from a knowledge base. It appears whole or not at all.
+
+    Returns how many it wrote: the rows of a table, the records for QLever, or the index files of a slim linker.
+    """
+    if what not in _OPTIONS:
+        raise WikinymError(f"There is no export {what!r}. Choose from {', '.join(get_args(What))}.")
+    given = {
+        "format": format,
+        "types": types,
+        "names_only": names_only,
+        "languages": languages,
+        "min_count": min_count,
+        "ids": ids,
+        "concepts": concepts,
+        "threshold": threshold is not None,
+    }
+    if unused := [name for name, value in given.items() if value and name not in _OPTIONS[what]]:
+        raise WikinymError(f"The export {what} has no use for the option '{unused[0].replace('_', '-')}'.")
+    opened = KnowledgeBase(kb)
+    location = absolute(os.fspath(output))
+    is_local = location != STANDARD_STREAM and not is_url(location)
+    if is_local and Path(location).resolve().is_relative_to(opened.folder):
+        raise WikinymError(f"{output} is the knowledge base, or inside it. Write the export somewhere else.")
+    if what in ("linker", "qlever") and not is_local:
+        raise WikinymError(f"The export {what} is a folder on this machine. Name one with -o.")
+
+    if what == "linker":
+        from wikinym.exports.slim import export_slim
+
+        return export_slim(opened, Path(location))
+    opened.require_full(f"tables for the export {what}")
+    with Runner(workers, memory, cluster, progress) as runner:
+        if what == "qlever":
+            from wikinym.exports.qlever import export_qlever
+
+            return export_qlever(opened, Path(location), ids, concepts, threshold, runner)
+
+        from wikinym.exports.selection import Selection
+        from wikinym.exports.table_files import TableFormat
+        from wikinym.exports.tables import export_table
+
+        selection = Selection.of(opened, types, names_only, languages, min_count)
+        return export_table(opened, what, location, TableFormat.choose(location, format), selection, runner)

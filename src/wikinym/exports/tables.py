@@ -1,0 +1,67 @@
+"""Writing one of the exports that are a table."""
+
+import contextlib
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import duckdb
+
+from wikinym.errors import WikinymError
+from wikinym.exports.name_tables import NAME_TABLES
+from wikinym.exports.selection import Selection
+from wikinym.exports.table_files import Encoded, TableFormat
+from wikinym.exports.text_tables import TEXT_TABLES
+from wikinym.formats.files import STANDARD_STREAM, is_url
+from wikinym.kb.articles import ArticleStore
+from wikinym.kb.sql import connect
+from wikinym.kb.store import KnowledgeBase
+from wikinym.runner import Runner
+from wikinym.runner.progress import Progress
+
+# The rest is for the batches on their way to the file.
+_DATABASE_SHARE_OF_MEMORY = 0.5
+
+
+def export_table(
+    kb: KnowledgeBase, what: str, output: str, format: TableFormat, selection: Selection, runner: Runner
+) -> int:
+    """Return the number of rows."""
+    rows = 0
+    with contextlib.ExitStack() as stack:
+        table = NAME_TABLES.get(what) or TEXT_TABLES[what]
+        write = stack.enter_context(format.create(output, table.schema))
+        if what in NAME_TABLES:
+            database = stack.enter_context(_database(output, runner))
+            parts = format.encode(NAME_TABLES[what].batches(kb, database, selection))
+        else:
+            encode_shard = partial(_encode_shard, kb, what, format, selection)
+            parts = chain.from_iterable(runner.map(encode_shard, ArticleStore(kb).shards))
+        progress = stack.enter_context(Progress(f"Exporting {what}", shown=runner.progress, unit="rows"))
+        for part in parts:
+            write(part.data)
+            rows += part.rows
+            progress.advance(part.rows)
+    return rows
+
+
+def _encode_shard(kb: KnowledgeBase, what: str, format: TableFormat, selection: Selection, shard: int) -> list[Encoded]:
+    return list(format.encode(TEXT_TABLES[what].batches(kb, selection, shard)))
+
+
+@contextlib.contextmanager
+def _database(output: str, runner: Runner) -> Iterator[duckdb.DuckDBPyConnection]:
+    """It spills beside the output, since the system's temporary folder may be in memory."""
+    is_file = output != STANDARD_STREAM and not is_url(output) and (Path(output).is_file() or not Path(output).exists())
+    try:
+        with (
+            tempfile.TemporaryDirectory(prefix=".wikinym-", dir=Path(output).parent if is_file else None) as scratch,
+            connect(int(runner.memory * _DATABASE_SHARE_OF_MEMORY), runner.workers, Path(scratch)) as database,
+        ):
+            yield database
+    except duckdb.OutOfMemoryException as error:
+        raise WikinymError(f"The export ran out of memory or disk. Give it more with --memory. {error}") from error
+    except (duckdb.IOException, duckdb.InvalidInputException) as error:
+        raise WikinymError(f"The export could not read a table or write to disk: {error}") from error
