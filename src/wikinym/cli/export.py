@@ -16,9 +16,7 @@ def export(
     kb: Annotated[Path, Argument(metavar="KB", help="A knowledge base's folder.")],
     what: Annotated[
         Literal["gazetteer", "translations", "disambiguations", "contexts", "articles", "linker", "qlever"],
-        Argument(
-            metavar="WHAT", help="gazetteer, translations, disambiguations, contexts, articles, linker or qlever."
-        ),
+        Argument(metavar="WHAT", help="What to write."),
     ],
     output: Annotated[
         str,
