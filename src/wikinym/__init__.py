@@ -7,12 +7,24 @@ if TYPE_CHECKING:
     from wikinym.building.pipeline import build
     from wikinym.documents import Document, Mention
     from wikinym.errors import NotFoundError, WikinymError
+    from wikinym.exports.api import export
     from wikinym.formats.arrow import to_arrow
     from wikinym.kb.wiki import Wiki
     from wikinym.linking.linker import Linker, load
 
 __version__ = "0.1.0"
-__all__ = ["Document", "Linker", "Mention", "NotFoundError", "Wiki", "WikinymError", "build", "load", "to_arrow"]
+__all__ = [
+    "Document",
+    "Linker",
+    "Mention",
+    "NotFoundError",
+    "Wiki",
+    "WikinymError",
+    "build",
+    "export",
+    "load",
+    "to_arrow",
+]
 
 # Each name is imported on first use, so that linking never pays for what building needs.
 _MODULES = {
@@ -23,6 +35,7 @@ _MODULES = {
     "Wiki": "kb.wiki",
     "WikinymError": "errors",
     "build": "building.pipeline",
+    "export": "exports.api",
     "load": "linking.linker",
     "to_arrow": "formats.arrow",
 }

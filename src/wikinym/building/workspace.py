@@ -12,9 +12,9 @@ from filelock import FileLock, Timeout
 from wikinym.errors import WikinymError
 from wikinym.kb.manifest import LANGUAGE_FILE, MANIFEST_FILE, Manifest, read_manifest
 from wikinym.runner.files import atomic, temporary_stem
+from wikinym.runner.folders import DESKTOP_LITTER
 
 _OWN_ENTRIES = {MANIFEST_FILE, LANGUAGE_FILE, "index", "tables"}
-_DESKTOP_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 _WORTH_RESUMING_BYTES = 20_000_000
 
 
@@ -38,7 +38,7 @@ class Workspace:
             return None
         if os.path.ismount(self.output) or Path.cwd().is_relative_to(self.output):
             raise WikinymError(f"A build replaces its whole folder, and {self.output} is in use. Name one inside it.")
-        entries = {path.name for path in self.output.iterdir()} - _DESKTOP_LITTER if self.output.is_dir() else None
+        entries = {path.name for path in self.output.iterdir()} - DESKTOP_LITTER if self.output.is_dir() else None
         if entries == set():
             return None
         if entries is None or MANIFEST_FILE not in entries:

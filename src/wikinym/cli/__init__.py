@@ -9,6 +9,7 @@ from wikinym.cli.convert import convert
 from wikinym.cli.demo import demo
 from wikinym.cli.download import download
 from wikinym.cli.evaluate import evaluate
+from wikinym.cli.export import export
 from wikinym.cli.inspect import info, lookup
 from wikinym.cli.link import link
 from wikinym.errors import WikinymError
@@ -27,6 +28,7 @@ app.command()(build)
 app.command()(link)
 app.command()(lookup)
 app.command()(info)
+app.command()(export)
 
 
 def main() -> None:

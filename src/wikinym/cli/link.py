@@ -44,7 +44,7 @@ def link(
         str | None,
         _option(
             "Output",
-            "jsonl, parquet, text, html, nif, conll, elevant and more. By default the output's name says.",
+            "jsonl, parquet, text, html, nif, conll, elevant, qlever and more. By default the output's name says.",
             "--format",
             metavar="FORMAT",
         ),
@@ -53,7 +53,7 @@ def link(
         Literal["gz", "bz2", "xz", "zst"] | None, _option("Output", "Compress the files of an output folder.")
     ] = None,
     ids: Annotated[
-        Literal["wikipedia", "dbpedia", "wikidata"] | None,
+        Literal["wikipedia", "dbpedia", "wikidata", "freebase"] | None,
         _option("Output", "Whose IRIs name the entities, in formats that use IRIs."),
     ] = None,
     rejects: Annotated[

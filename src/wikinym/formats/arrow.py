@@ -78,7 +78,7 @@ def _structs(value: list[Candidate] | dict[str, float]) -> list[tuple[object, ..
 
 
 @contextlib.contextmanager
-def parquet_writer(file: BinaryIO) -> Iterator[Callable[[pa.RecordBatch], None]]:
+def parquet_writer(file: BinaryIO, schema: pa.Schema = SCHEMA) -> Iterator[Callable[[pa.RecordBatch], None]]:
     """Gives a function that takes batches. After a failure the file has no footer, so no reader accepts it."""
     sink = _Sink(file)
     pending: list[pa.RecordBatch] = []
@@ -93,7 +93,7 @@ def parquet_writer(file: BinaryIO) -> Iterator[Callable[[pa.RecordBatch], None]]
         if sum(waiting.get_total_buffer_size() for waiting in pending) >= ROW_GROUP_BYTES:
             flush()
 
-    with pq.ParquetWriter(sink, SCHEMA, compression="zstd", write_statistics=["id"]) as writer:
+    with pq.ParquetWriter(sink, schema, compression="zstd", write_statistics=["id"]) as writer:
         try:
             yield write
             flush()

@@ -9,6 +9,8 @@ from wikinym.formats.annotated import Namespace
 from wikinym.formats.urls import article_url
 
 UNKNOWN_PREFIX = "http://aksw.org/notInWiki/"
+WIKIDATA_PREFIX = "http://www.wikidata.org/entity/"
+FREEBASE_PREFIX = "http://rdf.freebase.com/ns/m."
 _OWN_PREFIX = "urn:wikinym:entity:"
 _UNKNOWN_WORDS = frozenset(["", "NIL", "<NIL>", "<NO_MAPPING>", "--NME--"])
 
@@ -90,8 +92,8 @@ def entity_iri(mention: Mention, namespace: Namespace | None, wiki: str) -> str 
         None: mention.url and _NOT_IN_IRI.sub(lambda match: quote(match[0]), mention.url),
         "wikipedia": title and wikipedia_iri(title, wiki),
         "dbpedia": title and dbpedia_iri(title, wiki),
-        "wikidata": wikidata and f"http://www.wikidata.org/entity/{quote(wikidata)}",
-        "freebase": by_id.freebase and f"http://rdf.freebase.com/ns/m.{by_id.freebase.removeprefix('/m/')}",
+        "wikidata": wikidata and WIKIDATA_PREFIX + quote(wikidata),
+        "freebase": by_id.freebase and FREEBASE_PREFIX + by_id.freebase.removeprefix("/m/"),
     }
     if mention.url and not by_url.wiki and is_iri(iris[None] or ""):
         # The page is on some other site, so its title means nothing to Wikipedia or DBpedia.

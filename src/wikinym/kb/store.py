@@ -90,9 +90,27 @@ class KnowledgeBase:
         digits = wikidata_id[1:]
         if not (wikidata_id.startswith(("Q", "q")) and digits.isascii() and digits.isdigit() and len(digits) <= 10):
             return None
-        ids, number = self.array("wikidata_ids"), int(digits)
+        return self._find_number("wikidata", int(digits))
+
+    def find_page_id(self, page_id: int) -> int | None:
+        """The row of the entity whose article has this id."""
+        return self._find_number("page", page_id)
+
+    def find_id(self, id: str) -> int | None:
+        """The row of the entity with this id of a mention: "Q42", "enwiki:8091" or "enwiki:Douglas Adams"."""
+        wiki, _, rest = id.partition(":")
+        if wiki != self.manifest.wiki:
+            return self.find_wikidata(id)
+        row = self.find_entity(rest)
+        # Only an entity without a page has its title in its id, and that title may be a number.
+        is_pageless = row is not None and not self.array("entity_page_id")[row] and self.titles[row] == rest
+        is_number = rest.isascii() and rest.isdigit() and len(rest) <= 10
+        return self.find_page_id(int(rest)) if is_number and not is_pageless else row
+
+    def _find_number(self, kind: str, number: int) -> int | None:
+        ids = self.array(f"{kind}_ids")
         place = bisect_left(ids, number)
-        return self.array("wikidata_entities")[place] if place < len(ids) and ids[place] == number else None
+        return self.array(f"{kind}_entities")[place] if place < len(ids) and ids[place] == number else None
 
     def first_sentence(self, entity: int) -> str | None:
         article = self.array("entity_article")[entity]

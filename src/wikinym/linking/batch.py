@@ -9,6 +9,7 @@ import msgspec
 from wikinym.errors import WikinymError
 from wikinym.formats.files import compress
 from wikinym.formats.inputs import InputFile
+from wikinym.formats.qlever import TextIndex
 from wikinym.formats.records import CHUNK_BYTES, Chunk, read_chunks
 from wikinym.linking.job import Job
 from wikinym.runner import Runner
@@ -27,7 +28,7 @@ def chunks_of(inputs: Iterable[InputFile], job: Job) -> Iterator[Chunk]:
 def link_stream(
     job: Job,
     chunks: Iterable[Chunk],
-    output: BinaryIO,
+    output: BinaryIO | TextIndex,
     rejects: BinaryIO | None,
     runner: Runner,
     advance: Callable[[int], None] | None = None,
@@ -64,7 +65,10 @@ def _batches(chunks: Iterable[Chunk], least_bytes: int) -> Iterator[list[Chunk]]
 
 
 @contextlib.contextmanager
-def _writing(job: Job, output: BinaryIO) -> Iterator[Callable[[Any], None]]:
+def _writing(job: Job, output: BinaryIO | TextIndex) -> Iterator[Callable[[Any], None]]:
+    if isinstance(output, TextIndex):
+        yield output.write
+        return
     if job.output.format == "parquet":
         from wikinym.formats.arrow import parquet_writer
 

@@ -28,7 +28,7 @@ cdef class Engine:
     # The options of the current call.
     cdef bint concepts
 
-    cdef SpanList spans, extra, spare, results
+    cdef SpanList certain, spans, extra, spare, results
     cdef Buffer text_memory, bounds_memory
 
     cdef int _read(self, const uint32_t* text, int length) except -1 nogil

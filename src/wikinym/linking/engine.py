@@ -39,6 +39,7 @@ class Engine:
         self.maker = MentionMaker(self.entities, self.choices)
         self.dictionary_only = dictionary_only
         self.spans, self.extra, self.spare, self.results = SpanList(), SpanList(), SpanList(), SpanList()
+        self.certain = SpanList()
         self.text_memory, self.bounds_memory = Buffer(), Buffer()
 
     def link(self, texts: list[str], options: Options) -> list[list[Mention]]:
@@ -76,6 +77,26 @@ class Engine:
             self._finish()
         return self.maker.make(text, self.results.items, self.results.count, options.threshold or 0)
 
+    def link_rest(self, text: str, certain: Sequence[tuple[int, int, int]], options: Options) -> list[Mention]:
+        """Take these mentions of entities as they are, and find and link the others. They must not overlap."""
+        self._set_options(options)
+        self._read_given(text, [mention[:2] for mention in certain])
+        index: cython.int
+        for index in range(self.spans.count):
+            span: cython.pointer[Span] = self.spans.items + index
+            span.entity, span.score, span.settled = certain[index][2], 1, True
+            if not 0 <= span.entity < self.entities.count:
+                raise IndexError(span.entity)
+            if self.entities.is_name[span.entity] < 128:
+                span.kind = CONCEPT
+        self.certain.extend(self.spans)
+        self.spans.count = 0
+        with cython.nogil:
+            self._find()
+            self._finish()
+        threshold: cython.double = DEFAULT_THRESHOLD if options.threshold is None else options.threshold
+        return self.maker.make(text, self.results.items, self.results.count, threshold)
+
     def examples(self, text: str, spans: Sequence[tuple[int, int]], typed: bool) -> list[tuple[int, list[int], bytes]]:
         """What the ranker would see of these spans. See `Ranker.examples`."""
         self._read_given(text, spans)
@@ -101,7 +122,7 @@ class Engine:
     def _read(self, text: cython.pointer[cython.const[uint32_t]], length: cython.int) -> cython.int:
         self.tokens.split(text, length)
         self.words.look_up(self.tokens)
-        self.spans.count = 0
+        self.spans.count = self.certain.count = 0
         return 0
 
     def _find(self) -> cython.int:
@@ -109,6 +130,10 @@ class Engine:
         uncased: cython.bint = not seen & layout.HAS_UPPER or not self.tokens.case_sensitive
         self.spotter.scan(uncased or self.concepts, False)
         self.dictionary.find(self.spans, True, self.concepts, uncased)
+        if self.certain.count:
+            self.spare.merge(self.certain, self.spans)
+            self.spans.count = 0
+            self.spans.extend(self.spare)
         if not self.dictionary_only:
             self.partial_names.find_unspotted(self.spans, self.extra)
             self._fill_gaps()

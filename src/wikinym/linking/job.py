@@ -15,6 +15,8 @@ from wikinym.formats.records import BadRecord, Chunk, Reading, as_document
 from wikinym.linking.linker import Linker, load
 from wikinym.linking.options import Options
 
+# The one format that is a folder of files, whatever the number of inputs.
+QLEVER = "qlever"
 # The suffix for a new file, by format.
 OUTPUT_SUFFIXES = {
     "text": ".txt",
@@ -66,7 +68,7 @@ class Output(msgspec.Struct, frozen=True):
 
 
 class Linked(msgspec.Struct):
-    """`data` is bytes, or an Arrow batch for Parquet. A `failure` comes after the documents in it."""
+    """`data` is bytes, an Arrow batch or QLever's records. A `failure` comes after the documents in it."""
 
     data: Any
     documents: int
@@ -86,7 +88,7 @@ class Job(msgspec.Struct, frozen=True):
     wikinym_version: str
 
     def writer(self) -> Writer:
-        """For every format but Parquet, which is not a stream of bytes."""
+        """For every format but Parquet and QLever, which are not a stream of bytes."""
         if self.output.format == "text":
             return terminal.writer(self.output.on_terminal)
         options = WriteOptions(self.output.namespace, self.source.linker().kb.language)
@@ -125,4 +127,8 @@ class Job(msgspec.Struct, frozen=True):
             from wikinym.formats.arrow import to_batch
 
             return to_batch(documents)
+        if self.output.format == QLEVER:
+            from wikinym.linking.qlever import Encoder
+
+            return Encoder(self.source.linker().kb, self.output.namespace).encode(documents)
         return compress(b"".join(map(self.writer().encode, documents)), self.output.compression)

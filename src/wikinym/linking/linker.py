@@ -4,7 +4,7 @@ import operator
 import os
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from wikinym.documents import Document, Mention
@@ -86,6 +86,11 @@ class Linker:
             (self._link(b, options) for b in batches) if workers == 1 else self._in_threads(batches, options, workers)
         )
         return (document for documents in linked for document in documents)
+
+    def link_rest(self, text: str, certain: Sequence[tuple[int, int, int]], options: Options) -> Document:
+        """Link a text in which some mentions are known. Each is a start, an end and an entity's row, in order."""
+        mentions = self._engine().link_rest(_checked(text), certain, options)
+        return Document(text, mentions, None, None, self._first_sentence)
 
     def lookup(self, name: str) -> "list[Name]":
         """A name's counts and senses, followed by those of its other spellings."""

@@ -16,9 +16,10 @@ from wikinym.formats import registry
 from wikinym.formats.annotated import Namespace
 from wikinym.formats.files import STANDARD_STREAM, absolute, create, create_stored, is_url, split_name
 from wikinym.formats.inputs import INCOMPLETE, InputFile, find_inputs
+from wikinym.formats.qlever import TextIndex, create_text_index
 from wikinym.formats.records import Chunk, layout_of_name, text_chunk
 from wikinym.linking.batch import chunks_of, link_stream
-from wikinym.linking.job import OUTPUT_SUFFIXES, Job, Output
+from wikinym.linking.job import OUTPUT_SUFFIXES, QLEVER, Job, Output
 from wikinym.runner import Runner
 from wikinym.runner.progress import Progress
 
@@ -45,6 +46,12 @@ class Destination(msgspec.Struct, frozen=True):
 
     def output(self, format: str | None, compression: str | None, namespace: Namespace | None) -> Output:
         """What to write, from the options or else from the file's name."""
+        if format == QLEVER:
+            if self.location == STANDARD_STREAM or is_url(self.location) or compression:
+                raise WikinymError("QLever needs three uncompressed files. Name a local folder for them with -o.")
+            return Output(format, namespace=namespace)
+        if namespace == "freebase":
+            raise WikinymError("Only --format qlever has Freebase ids. For other formats, see wikinym convert --ids.")
         on_terminal = self.location == STANDARD_STREAM and sys.stdout.isatty()
         _, suffix, named_compression = ("", "", "") if self.is_folder else split_name(self.location)
         if format is None and suffix in _SPREADSHEET_SUFFIXES:
@@ -54,7 +61,8 @@ class Destination(msgspec.Struct, frozen=True):
         format = format or ("text" if on_terminal else "jsonl")
         compression = f".{compression}" if compression else named_compression
         if format not in OUTPUT_SUFFIXES:
-            raise WikinymError(f"Cannot write the format {format!r}. Choose from {', '.join(OUTPUT_SUFFIXES)}.")
+            choices = ", ".join([*OUTPUT_SUFFIXES, QLEVER])
+            raise WikinymError(f"Cannot write the format {format!r}. Choose from {choices}.")
         if compression != named_compression and not self.is_folder and self.location != STANDARD_STREAM:
             raise WikinymError(f"With --compress {compression[1:]}, the output's name must end in {compression}.")
         if format == "parquet" and compression:
@@ -82,14 +90,14 @@ def run(
         workers = 1
     # Progress would be drawn over the output.
     with Runner(workers, cluster=cluster, progress=not job.output.on_terminal) as runner:
-        if destination.is_folder:
+        if destination.is_folder and job.output.format != QLEVER:
             rejected = _run_shards(job, texts, inputs, destination.location, rejects, runner, say)
         else:
             _protect(job, inputs, [destination.location, *filter(None, [rejects])])
             chunks = chain(map(_argument_chunk, texts), chunks_of(inputs, job))
             with (
                 _rejects_file(rejects) as rejects_file,
-                create_stored(destination.location) as output,
+                _create_output(job, destination.location) as output,
                 Progress("Linking", shown=runner.progress, unit="documents") as progress,
             ):
                 rejected = link_stream(job, chunks, output, rejects_file, runner, progress.advance).rejected
@@ -162,6 +170,10 @@ def _argument_chunk(text: str) -> Chunk:
     except UnicodeEncodeError as error:
         raise WikinymError(f"--text has a byte at position {error.start} that is not UTF-8 text.") from error
     return text_chunk("--text", text)
+
+
+def _create_output(job: Job, location: str) -> contextlib.AbstractContextManager[BinaryIO | TextIndex]:
+    return create_text_index(Path(location), "documents") if job.output.format == QLEVER else create_stored(location)
 
 
 def _rejects_file(rejects: str | None) -> contextlib.AbstractContextManager[BinaryIO | None]:
