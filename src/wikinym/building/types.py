@@ -114,11 +114,6 @@ def _write_decisions(
 ) -> Labels:
     """Write the arrays by entity. Return the source of each decision."""
     guess_types = can_guess_types(known.votes)
-    if not guess_types:
-        build.say(
-            "This wiki gave too few examples of types to learn from, so most names have none. Put its langlinks table "
-            "beside the dump (wikinym download fetches it), or give --seeds, --types-from, --wikidata or --dbpedia."
-        )
     types, is_name, confidences, sources = np.zeros((4, kb.entity_count), np.uint8)
     for block in entity_blocks(kb.entity_count):
         decided = decide(scores[block], known.votes[block], known.sources[block], guess_types=guess_types)
@@ -126,9 +121,9 @@ def _write_decisions(
         is_name[block], confidences[block] = decided.name_grades, decided.confidences
     decided_labels = np.where((types == 0) & (is_name >= NAME_GRADE), NAME, 1 << types)
     known.fine_types[decided_labels & known.fine_type_labels == 0] = 0
-    known.genders[decided_labels & PER == 0] = 0
+    known.genders[decided_labels != PER] = 0
     add_genders_by_given_name(database, kb, np.flatnonzero(decided_labels == PER), known)
-    arrays = {
+    arrays: dict[str, Array] = {
         "type": types,
         "is_name": is_name,
         "type_confidence": confidences,
@@ -138,15 +133,21 @@ def _write_decisions(
     for name, values in arrays.items():
         write_array(build.folder, f"entity_{name}", values)
     write_strings(build.folder, "fine_types", [pa.array(list(known.fine_type_rows))])
-
-    by_type = dict(zip(CLASSES, np.bincount(types, minlength=len(CLASSES)).tolist(), strict=True))
-    concepts = int((is_name < NAME_GRADE).sum())
-    build.report("types", by_type | {"concept": concepts, "untyped": by_type["concept"] - concepts})
-    by_source = np.bincount(sources[types != 0], minlength=len(Source)).tolist()
-    build.report(
-        "type_sources", {source.name.lower(): count for source, count in zip(Source, by_source, strict=True) if count}
-    )
+    _report(build, types[is_name >= NAME_GRADE], sources[types != 0])
     return sources
+
+
+def _report(build: Build, types_of_names: Labels, sources_of_types: Labels) -> None:
+    untyped, *counts = np.bincount(types_of_names, minlength=len(CLASSES)).tolist()
+    concepts = build.manifest.counts["entities"] - len(types_of_names)
+    build.report("types", dict(zip(CLASSES, [concepts, *counts], strict=True)) | {"untyped": untyped})
+    by_source = zip(Source, np.bincount(sources_of_types).tolist(), strict=False)
+    build.report("type_sources", {source.name.lower(): count for source, count in by_source if count})
+    if untyped > sum(counts):
+        build.say(
+            "This wiki gave too few examples of types to learn from, so most names have none. Put its langlinks table "
+            "beside the dump (wikinym download fetches it), or give --seeds, --types-from, --wikidata or --dbpedia."
+        )
 
 
 def _write_description(

@@ -7,6 +7,7 @@ some type's vector take that type, and their categories join the vector.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -46,9 +47,10 @@ class Bootstrapped:
         """For each type, the categories that hold many of its articles and few others."""
         totals = np.maximum(self.vectors.sum(axis=1), 1)
         telling = []
-        for vector in self.vectors.T.tocsr():
-            (categories,) = vector.coords
-            weights = vector.data**2 / totals[categories]
+        by_type = self.vectors.tocsc()
+        for start, end in pairwise(by_type.indptr):
+            categories = by_type.indices[start:end]
+            weights = by_type.data[start:end] ** 2 / totals[categories]
             telling.append(categories[np.lexsort((categories, -weights))[:count]].tolist())
         return telling
 

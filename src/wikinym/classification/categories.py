@@ -85,5 +85,5 @@ def add_translated_title_votes(sql: duckdb.DuckDBPyConnection, english: Language
         )
         by_rule = apply.title_votes(titles)
         votes[entities.to_numpy()] += np.where(
-            by_rule.any(axis=1)[:, None], by_rule, rules.case_votes(capitalised - lower)
+            by_rule.any(axis=1, keepdims=True), by_rule, rules.case_votes(capitalised - lower)
         )

@@ -74,9 +74,10 @@ class ShardFindings:
     votes: Votes
     is_article: NDArray[np.bool_]
     genders: Labels
-    # Entities, some of them more than once, and how far case in this shard says "name" (above 0) or "concept".
-    cased: Rows
+    # By link or own title that tells something: the entity, what its case says, and the label that its place gives it.
+    mentioned: Rows
     case_balance: Rows
+    labels: Labels
 
 
 def entity_blocks(count: int) -> list[slice]:
@@ -117,20 +118,26 @@ def read_shard(kb: KnowledgeBase, folder: EvidenceFolder, templates: Mapping[str
         pages["templates"].to_pylist(),
     )
     folder.write("page", shard, _table(entities, lists))
-    prose, prose_case = _prose_links(kb, pages, texts, infoboxes)
-    others, other_case = _other_links(kb, pages)
+    prose, prose_case, prose_labels = _prose_links(kb, language, pages, texts, infoboxes)
+    others, other_case, other_labels = _other_links(kb, language, pages)
     links = pa.concat_batches([prose, others])
     folder.write("links", shard, links)
 
-    labels = elected(votes)
-    (people,) = np.nonzero(np.where(labels, labels, ANY) & PER)
-    genders = np.zeros(len(pages), np.uint8)
-    genders[people] = language.text_genders(pa.array([texts[row][:_GENDER_CHARACTERS] for row in people], pa.string()))
-    cased = np.concatenate([entities, links["entity"].to_numpy()])
     own_case = np.array(list(map(_own_case, _strings(pages["title"]), texts)), np.int8)
+    mentioned = np.concatenate([entities, links["entity"].to_numpy()])
     balance = np.concatenate([own_case, prose_case, other_case])
+    labels = np.concatenate([np.zeros(len(pages), np.uint8), prose_labels, other_labels])
+    (telling,) = (balance | labels).nonzero()
     is_article = pc.equal(pages["kind"], "article").to_numpy(zero_copy_only=False)
-    return ShardFindings(entities, votes, is_article, genders, cased[balance != 0], balance[balance != 0])
+    genders = _genders(language, texts, elected(votes))
+    return ShardFindings(entities, votes, is_article, genders, mentioned[telling], balance[telling], labels[telling])
+
+
+def _genders(language: rules.Rules, texts: list[str], labels: Labels) -> Labels:
+    (people,) = np.nonzero(np.where(labels, labels, ANY) & PER)
+    genders = np.zeros(len(texts), np.uint8)
+    genders[people] = language.text_genders(pa.array([texts[row][:_GENDER_CHARACTERS] for row in people], pa.string()))
+    return genders
 
 
 def _page_votes(language: rules.Rules, pages: pa.RecordBatch, nouns: pa.Array, translated: Mapping[str, int]) -> Votes:
@@ -158,8 +165,8 @@ def _own_case(title: str, text: str) -> int:
 
 
 def _prose_links(
-    kb: KnowledgeBase, pages: pa.RecordBatch, texts: list[str], infoboxes: list[str]
-) -> tuple[pa.RecordBatch, Rows]:
+    kb: KnowledgeBase, language: rules.Rules, pages: pa.RecordBatch, texts: list[str], infoboxes: list[str]
+) -> tuple[pa.RecordBatch, Rows, Labels]:
     targets = pages["link_targets"].flatten()
     entities = kb.lookup("entity_by_title").get_all(targets)
     page, starts = _flat(pages["link_starts"])
@@ -188,22 +195,22 @@ def _prose_links(
         pages["link_italics"].flatten().to_numpy(zero_copy_only=False),
     )
     links = np.stack([column[kept].astype(np.int32) for column in columns], axis=1)
-    articles = kb.language.types.indefinite_articles
-    *lists, case = link_features.prose_link_features(texts, infoboxes, _strings(targets.take(kept)), links, articles)
-    return _link_table(entities, kept, lists, before, after), case
+    titles, words = _strings(targets.take(kept)), language.preceding_words()
+    *lists, case, labels = link_features.prose_link_features(texts, infoboxes, titles, links, words)
+    return _link_table(entities, kept, lists, before, after), case, labels
 
 
-def _other_links(kb: KnowledgeBase, pages: pa.RecordBatch) -> tuple[pa.RecordBatch, Rows]:
+def _other_links(
+    kb: KnowledgeBase, language: rules.Rules, pages: pa.RecordBatch
+) -> tuple[pa.RecordBatch, Rows, Labels]:
     anchors, targets, fields = (pages[f"other_{name}"].flatten() for name in ("anchors", "targets", "fields"))
     entities = kb.lookup("entity_by_title").get_all(targets)
     page = pc.list_parent_indices(pages["other_targets"]).to_numpy()
     kept = _sampled(kb, entities, pages["article"].to_numpy()[page], _OTHER_LINKS_READ)
-    *lists, case = link_features.other_link_features(
-        *(_strings(column.take(kept)) for column in (anchors, targets, fields)),
-        _strings(pages["infobox"].take(page[kept])),
-    )
+    columns = (anchors.take(kept), targets.take(kept), fields.take(kept), pages["infobox"].take(page[kept]))
+    *lists, case = link_features.other_link_features(*map(_strings, columns))
     before, after = _neighbours(_places(page, fields.dictionary_encode().indices.to_numpy()))
-    return _link_table(entities, kept, lists, before, after), case
+    return _link_table(entities, kept, lists, before, after), case, language.fields(fields.take(kept))
 
 
 def _sampled(kb: KnowledgeBase, entities: Rows, articles: Rows, wanted: int) -> Rows:

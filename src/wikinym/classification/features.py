@@ -1,4 +1,5 @@
 # cython: language_level=3
+# mypy: disable-error-code="valid-type"
 """Hashed features of titles and pages. Each function returns the offsets and values of an Arrow list array."""
 
 from typing import Any

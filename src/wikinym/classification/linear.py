@@ -1,4 +1,5 @@
 # cython: language_level=3
+# mypy: disable-error-code="valid-type"
 """Multinomial logistic regression over hashed features: scoring, and fitting by AdaGrad."""
 
 from typing import Any

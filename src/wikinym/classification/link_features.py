@@ -41,16 +41,18 @@ def prose_link_features(
     infoboxes: list[str],
     targets: list[str],
     links: cython.int[:, ::1],
-    indefinite_articles: list[str],
-) -> tuple[Any, Any, Any]:
-    """Features of links in prose, and what the case of each says: above 0 for a name, below 0 for a concept.
+    preceding_words: dict[str, int],
+) -> tuple[Any, ...]:
+    """The features of links in prose, what the case of each says, and its label in `preceding_words`.
 
+    Case gives more than 0 for a name, and less than 0 for a concept.
     A row of `links` holds: the page, start, end, the end of the link before and the start of the link after (or -1),
     the start of the heading above (or -1), whether the link starts a list item, and whether it is in italics.
     """
     rows: FeatureRows = FeatureRows(len(targets))
     verdicts: cython.schar[::1] = np.zeros(len(targets), np.int8)
-    articles: set[int] = {hash_text(word, 0, len(word)) for word in indefinite_articles}
+    labels: cython.uchar[::1] = np.zeros(len(targets), np.uint8)
+    by_word: dict[int, int] = {hash_text(word, 0, len(word)): label for word, label in preceding_words.items()}
     before: Words = Words()
     after: Words = Words()
     row: cython.Py_ssize_t
@@ -89,17 +91,19 @@ def prose_link_features(
 
         if relation in (_SAME, _INFLECTED):
             weight: cython.int = 2 if relation == _SAME else 1
-            if case == LOWER or (relation == _SAME and articles and before.words[0] in articles):
+            if case == LOWER:
                 verdicts[row] = -weight
             elif case == CAPITALISED and inside:
                 verdicts[row] = weight
-    return (*rows.arrays(), np.asarray(verdicts))
+        if relation == _SAME and by_word and not links[row, 7]:
+            labels[row] = by_word.get(before.words[0], 0)
+    return (*rows.arrays(), np.asarray(verdicts), np.asarray(labels))
 
 
 def other_link_features(
     anchors: list[str], targets: list[str], fields: list[str], infoboxes: list[str]
-) -> tuple[Any, Any, Any]:
-    """The same for links in templates, tables and captions, where only a lower-case anchor tells anything by case."""
+) -> tuple[Any, ...]:
+    """Features and case for links in templates, tables and captions, where only a lower-case anchor tells anything."""
     rows: FeatureRows = FeatureRows(len(targets))
     verdicts: cython.schar[::1] = np.zeros(len(targets), np.int8)
     row: cython.Py_ssize_t

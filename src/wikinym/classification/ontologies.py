@@ -8,7 +8,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from wikinym.classification.labels import CONCEPT, GENDERS, Known, Labels, Source, label_of
+from wikinym.classification.labels import CONCEPT, GENDERS, PER, Known, Labels, Source, label_of
 from wikinym.classification.queries import columns_of
 
 
@@ -37,10 +37,14 @@ def add_wikidata(sql: duckdb.DuckDBPyConnection, known: Known) -> None:
     for (column,) in columns_of(sql, "SELECT entity FROM ids SEMI JOIN wikidata_subclasses ON wikidata = class"):
         entities = column.to_numpy()
         entities = entities[labels[entities] == 0]
-        known.add_labels(entities, np.full(len(entities), CONCEPT, np.uint8), Source.WIKIDATA)
+        labels[entities] = CONCEPT
+        known.add_labels(entities, labels[entities], Source.WIKIDATA)
     query = f"SELECT entity, list_position({list(GENDERS[1:])}, gender) FROM ids WHERE gender IS NOT NULL"
-    for entities, genders in columns_of(sql, query):
-        known.add_genders(entities.to_numpy(), genders.to_numpy())
+    for column, genders in columns_of(sql, query):
+        entities = column.to_numpy()
+        known.add_genders(entities, genders.to_numpy())
+        # Horses have a gender too, so it stands in for a class only where there is none.
+        known.add_labels(entities, np.where(labels[entities], 0, PER).astype(np.uint8), Source.WIKIDATA)
 
 
 def _mappings() -> dict[str, Any]:

@@ -33,7 +33,7 @@ def add_other_wiki(sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, other: Kno
                 name_shares[theirs] >= _LEAST_CONFIDENCE,
                 name_shares[theirs] <= 255 - _LEAST_CONFIDENCE,
             ],
-            [1 << types[theirs], NAME, CONCEPT],
+            [1 << types[theirs].astype(int), NAME, CONCEPT],
         ).astype(np.uint8)
         known.add_labels(own, labels, Source.OTHER_WIKI)
         known.add_genders(own, genders[theirs])
@@ -54,4 +54,5 @@ def _pairs(sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, other: KnowledgeBa
 def _linked(sql: duckdb.DuckDBPyConnection, links: str, end: KnowledgeBase) -> Iterator[tuple[Rows, Rows]]:
     query = f"SELECT entity, foreign_title FROM {links} WHERE code = ? AND entity IS NOT NULL ORDER BY ALL"
     for entities, titles in columns_of(sql, query, end.language.code):
-        yield entities.to_numpy(), end.lookup("entity_by_title").get_all(titles)
+        rows = map(end.find_entity, titles.to_pylist())
+        yield entities.to_numpy(), np.array([-1 if row is None else row for row in rows], np.int32)

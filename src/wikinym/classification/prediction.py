@@ -14,7 +14,7 @@ from wikinym.classification.training import Floats, Model, evidence_of, probabil
 from wikinym.runner import Runner
 
 # The views overlap in what they know, so the sum of their scores is too sure of itself.
-_TEMPERATURE = 1.5
+_TEMPERATURE = 1.8
 # From here on, a value of `entity_is_name` means a name.
 NAME_GRADE = 128
 # With fewer types to choose from, every name would be forced into one of them.

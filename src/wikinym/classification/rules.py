@@ -19,6 +19,7 @@ CONCEPT_TITLE_VOTES = 9
 NOUN_VOTES = 4
 TEMPLATE_VOTES = 3
 SENTENCE_VOTES = 3
+LINK_VOTES = 3
 _CAPITAL_VOTES = 2
 _LOWER_CASE_VOTES = 6
 
@@ -45,12 +46,11 @@ class Rules:
 
     def check(self) -> None:
         """Raise an error if a pattern is not a regular expression, before hours of work come to it."""
-        sample = pa.array(["a (b)"])
+        by_title = (self.title_votes, self.uninverted, self.categories, self.category_genders, self.fields)
+        by_page = (self.head_nouns, self.infoboxes, self.templates, self.first_sentences, self.text_genders)
         try:
-            for apply in (self.title_votes, self.head_nouns, self.categories, self.category_genders, self.text_genders):
-                apply(sample)
-            for apply in (self.infoboxes, self.templates, self.first_sentences, self.uninverted):
-                apply(sample)
+            for apply in (*by_title, *by_page):
+                apply(pa.array(["a (b)"]))
         except (pa.ArrowInvalid, KeyError) as error:
             raise WikinymError(f"The language file has a bad pattern under [types]: {error}") from error
 
@@ -89,6 +89,16 @@ class Rules:
 
     def templates(self, templates: pa.Array) -> Labels:
         return self._by_distinct("templates", templates, "(?i)^(?:{})$")
+
+    def fields(self, fields: pa.Array) -> Labels:
+        return self._by_distinct("fields", fields, "(?i)^(?:{})$")
+
+    def preceding_words(self) -> dict[str, int]:
+        labels: dict[str, int] = {}
+        for bit, rules in enumerate(self._rules.classes):
+            for word in rules.preceding_words:
+                labels[word] = labels.get(word, 0) | 1 << bit
+        return labels
 
     def categories(self, categories: pa.Array) -> Labels:
         return self._labels("categories", categories, "(?i){}")

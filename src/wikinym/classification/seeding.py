@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from wikinym.classification import categories, features, rules
 from wikinym.classification.evidence import EvidenceFolder, entity_blocks, read_shard, read_titles
-from wikinym.classification.labels import CONCEPT, MOST_RULE_VOTES, Known, Source, elected
+from wikinym.classification.labels import CONCEPT, MOST_RULE_VOTES, Known, Source, elected, votes_for
 from wikinym.classification.queries import columns_of
 from wikinym.kb.articles import ArticleStore
 from wikinym.kb.store import KnowledgeBase
@@ -29,12 +29,14 @@ def read_wiki(
     categories.add_translated_title_votes(sql, english, votes)
 
     case_balance = np.zeros(kb.entity_count, np.int16)
+    by_links = np.zeros(kb.entity_count, np.uint8)
     is_list = np.zeros(kb.entity_count, bool)
     store = ArticleStore(kb)
     reader = partial(read_shard, kb, folder, categories.translated_templates(sql, english))
     for shard in runner.map(reader, filter(store.rows, store.shards), "Typing pages"):
         votes[shard.entities] += shard.votes
-        np.add.at(case_balance, shard.cased, shard.case_balance.astype(np.int16))
+        np.add.at(case_balance, shard.mentioned, shard.case_balance.astype(np.int16))
+        np.bitwise_or.at(by_links, shard.mentioned, shard.labels)
         known.add_genders(shard.entities, shard.genders)
         is_list[shard.entities] = ~shard.is_article
     categories.add_category_votes(sql, kb, english, known)
@@ -42,7 +44,7 @@ def read_wiki(
     if kb.language.text.capitalises_nouns:
         np.minimum(case_balance, 0, out=case_balance)
     for block in blocks:
-        summed = votes[block] + rules.case_votes(case_balance[block])
+        summed = votes[block] + rules.case_votes(case_balance[block]) + votes_for(by_links[block], rules.LINK_VOTES)
         excess = np.maximum(np.ascontiguousarray(summed.T).max(axis=0), MOST_RULE_VOTES)[:, None] - MOST_RULE_VOTES
         votes[block] = np.maximum(summed, excess) - excess
         known.credit(np.r_[block], elected(votes[block]), Source.RULES)

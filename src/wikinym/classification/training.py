@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from wikinym.classification import linear
 from wikinym.classification.evidence import VIEWS, EvidenceFolder, View, read_evidence
 from wikinym.classification.features import FEATURE_COUNT
-from wikinym.classification.labels import ANY, CLASSES, ONLY_CLASS, Labels, Rows, Votes, elected, packed
+from wikinym.classification.labels import ANY, CLASSES, CONCEPT, ONLY_CLASS, Labels, Rows, Votes, elected, packed
 
 Floats = NDArray[np.float32]
 
@@ -32,6 +32,7 @@ _BELIEVED_PROBABILITY = 0.7
 _OWN_SHARE = 0.5
 # Rare classes are weighted up to be as heavy as the rest, but by no more than this.
 _MOST_IMPORTANCE = 5
+_LEAST_NAME_SHARE = 0.02
 
 
 @dataclass
@@ -51,7 +52,7 @@ def with_neighbours(features: Rows, starts: Rows, before: Rows, after: Rows, bel
 
 def evidence_of(sums: Floats) -> Floats:
     """The class scores of one view, from a table of summed weights."""
-    return sums[:, :-1] / np.sqrt(np.maximum(sums[:, -1:], 1))
+    return np.divide(sums[:, :-1], np.sqrt(np.maximum(sums[:, -1:], 1)))
 
 
 def probabilities(scores: Floats) -> Floats:
@@ -99,6 +100,8 @@ def fit(folder: EvidenceFolder, votes: Votes) -> Model:
     model = Model(linear.new_table(FEATURE_COUNT), np.append(ONLY_CLASS[labels] + 1, 0).astype(np.uint8))
 
     seeds = labels[sample]
+    if np.count_nonzero(seeds[seeds & CONCEPT == 0]) <= _LEAST_NAME_SHARE * np.count_nonzero(seeds):
+        return model  # from years and dates alone, it would learn that everything is a concept
     scores = {view: np.zeros((len(sample), len(CLASSES)), np.float32) for view in VIEWS}
     total = votes[sample].astype(np.float32)
     for _ in range(_ROUNDS):

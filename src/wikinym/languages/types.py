@@ -12,10 +12,14 @@ class ClassRules(msgspec.Struct, forbid_unknown_fields=True):
     infoboxes: list[str] = []
     # Each matches a whole template name.
     templates: list[str] = []
+    # Each matches the whole name of a template's field, and marks the entities linked in it.
+    fields: list[str] = []
     # Each matches anywhere in a category name, a title without its qualifier, or a first sentence.
     categories: list[str] = []
     titles: list[str] = []
     first_sentences: list[str] = []
+    # Words or punctuation marks, not patterns. Each marks an entity that is linked by its title right after it.
+    preceding_words: list[str] = []
     # Names, not patterns: the roots from which the category graph is searched.
     seed_categories: list[str] = []
 
@@ -29,8 +33,6 @@ class GenderRules(msgspec.Struct, forbid_unknown_fields=True):
 class TypeRules(msgspec.Struct, forbid_unknown_fields=True):
     # Each finds the group `noun` in a first sentence that has lost its brackets. The first that matches wins.
     head_nouns: list[str] = []
-    # Words that mark the link after them as a common noun, for languages in which case does not.
-    indefinite_articles: list[str] = []
     # Matches a title in which a person's surname comes first. Its groups are the surname and the given names.
     inverted_name: str = ""
     male: GenderRules = msgspec.field(default_factory=GenderRules)
