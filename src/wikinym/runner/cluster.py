@@ -1,5 +1,6 @@
 """Workers of a Dask cluster. They need the same wikinym, and the same files at the same absolute paths."""
 
+import logging
 import time
 import uuid
 from collections.abc import Callable
@@ -57,7 +58,9 @@ class ClusterPool:
             raise WikinymError(f"The Dask scheduler at {self._address} dropped the job: {error}") from error
 
     def close(self) -> None:
-        self._client.close()
+        # After a lost connection, which has been reported, Dask would log its attempts to reconnect as tracebacks.
+        with self._distributed.utils.silence_logging_cmgr(logging.CRITICAL):
+            self._client.close()
 
     def _count_threads(self) -> None:
         self._check_connection()
