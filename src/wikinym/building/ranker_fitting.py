@@ -1,11 +1,11 @@
 """Fits the ranker's trees, and flattens them into the arrays that linking reads."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import lightgbm
 import numpy as np
 
+from wikinym.building.ranker_examples import Examples
 from wikinym.kb.writing import Array
 from wikinym.linking import features
 from wikinym.linking.forest import DEPTH
@@ -37,38 +37,33 @@ _SETTINGS = {
 }
 
 
-@dataclass
-class Examples:
-    """A row for each candidate. The rows of a mention are adjacent, and at most one of them is right."""
-
-    features: Array
-    right: Array
-    sizes: Array
-
-    def probabilities(self, log_odds: Array) -> Array:
-        """A softmax over each mention's candidates and "none of these", as at link time."""
-        odds = np.exp(np.minimum(log_odds, 30))
-        return odds / np.repeat(1 + np.add.reduceat(odds, np.cumsum(self.sizes) - self.sizes), self.sizes)
-
-    def loss(self, log_odds: Array) -> float:
-        probabilities = self.probabilities(log_odds)
-        starts = np.cumsum(self.sizes) - self.sizes
-        of_none = 1 - np.add.reduceat(probabilities, starts)[np.add.reduceat(self.right, starts) == 0]
-        of_truth = np.concatenate([probabilities[self.right > 0], of_none])
-        return float(-np.log(np.maximum(of_truth, 1e-9)).mean())
+def _probabilities(examples: Examples, log_odds: Array) -> Array:
+    """A softmax over each mention's candidates and "none of these", as at link time."""
+    odds = np.exp(np.minimum(log_odds, 30))
+    return odds / np.repeat(1 + _sum_by_mention(examples, odds), examples.sizes)
 
 
-def fit(training: Examples, calibration: Examples, threads: int) -> tuple[Array, Array]:
-    """Return the splits and the values of a `Forest`."""
+def _sum_by_mention(examples: Examples, values: Array) -> Array:
+    return np.add.reduceat(values, np.cumsum(examples.sizes) - examples.sizes)
+
+
+def _loss(examples: Examples, log_odds: Array) -> float:
+    odds = np.exp(np.minimum(log_odds, 30))
+    return float((np.log1p(_sum_by_mention(examples, odds)).sum() - (log_odds * examples.right).sum()) / len(examples.sizes))
+
+
+def fit(training: Examples, calibration: Examples, threads: int) -> tuple[Array, Array, float]:
+    """Return the splits and the values of a `Forest`, and its log loss on the calibration examples."""
 
     def gradients(log_odds: Array, _: object) -> tuple[Array, Array]:
-        probabilities = training.probabilities(log_odds)
+        probabilities = _probabilities(training, log_odds)
         return probabilities - training.right, np.maximum(probabilities * (1 - probabilities), 1e-4)
 
     settings = _SETTINGS | {"num_threads": threads}
     data = lightgbm.Dataset(training.features, training.right, params=settings)
     booster = lightgbm.train(settings | {"objective": gradients}, data, _TREES)
-    scale, shift = _calibrate(calibration, np.asarray(booster.predict(calibration.features, num_threads=threads)))
+    log_odds = np.asarray(booster.predict(calibration.features, num_threads=threads))
+    scale, shift = _calibrate(calibration, log_odds)
 
     trees = booster.dump_model()["tree_info"]
     splits = np.zeros((len(trees), 2**DEPTH), [("feature", "i4"), ("threshold", "f4")])
@@ -77,14 +72,14 @@ def fit(training: Examples, calibration: Examples, threads: int) -> tuple[Array,
         _flatten(tree["tree_structure"], 0, splits[number], values[number])
     values *= scale
     values[0] += shift
-    return splits.view(np.uint32), values
+    return splits.view(np.uint32), values, round(_loss(calibration, scale * log_odds + shift), 4)
 
 
 def _calibrate(examples: Examples, log_odds: Array) -> tuple[float, float]:
     """The scale and shift of the log-odds that best predict examples which the trees have not seen."""
     from scipy.optimize import minimize
 
-    found = minimize(lambda both: examples.loss(both[0] * log_odds + both[1]), [1.0, 0.0], method="Nelder-Mead", tol=1e-3)
+    found = minimize(lambda both: _loss(examples, both[0] * log_odds + both[1]), [1.0, 0.0], method="Nelder-Mead", tol=1e-3)
     return found.x[0], found.x[1]
 
 
