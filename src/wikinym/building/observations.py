@@ -41,7 +41,7 @@ def observe_shard(kb: KnowledgeBase, shard: int) -> list[tuple[Any, Any]]:
 
 
 def _rows(lists: pa.ListArray, values: Any) -> list[Any]:
-    return np.split(values, lists.offsets.to_numpy()[1:-1])
+    return np.split(values, lists.offsets.to_numpy()[1 : len(lists)])
 
 
 @cython.cclass

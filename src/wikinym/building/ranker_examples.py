@@ -18,8 +18,6 @@ from wikinym.linking.features import FEATURE_COUNT
 # Long articles would otherwise fill the sample with a few topics.
 _MOST_SENTENCES = 100
 _SHORT_TEXTS_PER_SENTENCE = 0.3
-import os
-_X = os.environ.get("X", "")
 
 
 @dataclass
@@ -69,7 +67,7 @@ def _mentions(article: Article, labeller: Labeller) -> list[_Labelled]:
     recovered = (
         (mention.start, mention.end, mention.entity)
         for mention in labeller.mentions()
-        if mention.sure and mention.origin != "link" and ("o" not in _X or mention.origin != "only_sense")
+        if mention.sure and mention.origin != "link"
     )
     return sorted(map(_Labelled._make, (*links, *recovered)))
 

@@ -11,6 +11,7 @@ from wikinym.building.ids import make_ids
 from wikinym.building.names import make_names
 from wikinym.building.reading import read_dump
 from wikinym.building.sql_tables import read_sql_tables
+from wikinym.building.training import train
 from wikinym.building.types import make_types
 from wikinym.building.wiki import make_wiki_index
 
@@ -25,4 +26,5 @@ STAGES: dict[str, Callable[[Build], None]] = {
     "types": make_types,
     "context": make_context,
     "wiki": make_wiki_index,
+    "train": train,
 }

@@ -9,7 +9,7 @@ from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.wikinym.kb import words as records
 from cython.cimports.wikinym.kb.names import address_of
 from cython.cimports.wikinym.text.hashing import home_slot, mix
-from cython.cimports.wikinym.text.layout import LETTER, Token
+from cython.cimports.wikinym.text.layout import PUNCTUATION, Token
 from cython.cimports.wikinym.text.tokens import Tokens
 
 
@@ -33,10 +33,10 @@ class WordIndex:
         return slot if self.words[slot].documents else -1
 
     def look_up(self, tokens: Tokens) -> cython.void:
-        """Set `word` on every token that has a letter."""
+        """Set `word` on every token but punctuation."""
         index: cython.int
         for index in range(tokens.count):
-            if tokens.items[index].flags & LETTER:
+            if not tokens.items[index].flags & PUNCTUATION:
                 tokens.items[index].word = self.find(tokens.items[index].folded)
 
     def weight(self, word: cython.int) -> cython.float:

@@ -35,5 +35,6 @@ cdef class Engine:
     cdef int _find(self) except -1 nogil
     cdef int _link_given(self) except -1 nogil
     cdef int _finish(self) except -1 nogil
+    cdef int _rank_among_others(self) except -1 nogil
     cdef int _fill_gaps(self) except -1 nogil
     cdef int _set_options(self, object options) except -1

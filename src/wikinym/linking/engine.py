@@ -143,7 +143,7 @@ class Engine:
 
     def _link_given(self) -> cython.int:
         if self.ranks:
-            self.ranker.rank(self.spans)
+            self._rank_among_others()
         index: cython.int
         for index in range(self.spans.count):
             span: cython.pointer[Span] = self.spans.items + index
@@ -154,8 +154,20 @@ class Engine:
             if 0 <= span.entity < self.entities.count and self.entities.is_name[span.entity] < 128:
                 if not self.tokens.flags_of(span.first, span.end) & layout.HAS_UPPER or not span.type:
                     span.kind, span.type = CONCEPT, 0
-        if self.dictionary_only:
-            self.partial_names.resolve(self.spans, True)
+        return 0
+
+    def _rank_among_others(self) -> cython.int:
+        """Names that the caller did not ask about are clues all the same."""
+        self.extra.count = 0
+        self.spotter.scan(False, False)
+        self.dictionary.find(self.extra, True, False, False)
+        self.spare.merge(self.spans, self.extra)
+        self.ranker.rank(self.spare)
+        self.spans.count = 0
+        index: cython.int
+        for index in range(self.spare.count):
+            if self.spare.items[index].may_be_unknown:
+                self.spans.append(self.spare.items + index)
         return 0
 
     def _fill_gaps(self) -> cython.int:
@@ -165,8 +177,7 @@ class Engine:
         return self.spans.extend(self.spare)
 
     def _finish(self) -> cython.int:
-        if not self.dictionary_only:
-            self.partial_names.resolve(self.spans, False)
+        self.partial_names.resolve(self.spans)
         index: cython.int
         for index in range(self.spans.count):
             span: cython.pointer[Span] = self.spans.items + index

@@ -167,6 +167,10 @@ class Passage:
             all_links += candidates[index].count
             all_popularity += self.entities.links[candidates[index].entity]
         name: cython.int = query.name
+        # In bytes of UTF-8, as titles are stored.
+        size: cython.int = 0
+        for index in range(span.start, span.stop):
+            size += 1 + (self.tokens.text[index] > 0x7F) + (self.tokens.text[index] > 0x7FF)
         seen: uint32_t = self.tokens.flags_of(span.first, span.end)
         for index in range(query.candidates):
             row: cython.p_float = rows + index * f.FEATURE_COUNT
@@ -185,7 +189,8 @@ class Passage:
             row[f.MENTION_WORDS] = query.word_count
             row[f.MENTION_CASE] = seen & (layout.HAS_UPPER | layout.HAS_LOWER)
             row[f.ENTITY_LINKS], row[f.POPULARITY_SHARE] = links, links / (all_popularity + 0.5)
-            row[f.HAS_PAGE] = self.entities.article[entity] >= 0
+            row[f.HAS_PAGE_OR_ID] = 2 * (self.entities.article[entity] >= 0) + (self.entities.wikidata[entity] > 0)
+            row[f.TITLE_LENGTH_GAP] = self.entities.titles.offsets[entity + 1] - self.entities.titles.offsets[entity] - size
             row[f.MENTION_TYPE], row[f.ENTITY_TYPE] = span.type, self.entities.type[entity]
             row[f.TYPE_FIT] = 0
             if span.type:

@@ -10,7 +10,7 @@ cdef class PartialNames:
     cdef ShortForms forms
     cdef EntityTable entities
 
-    cdef int resolve(self, SpanList spans, bint only_unlinked) except -1 nogil
+    cdef int resolve(self, SpanList spans) except -1 nogil
     cdef int find_unspotted(self, SpanList spans, SpanList found) except -1 nogil
 
     cdef int _collect(self, SpanList spans) except -1 nogil

@@ -14,7 +14,7 @@ class PartialNames:
         self.tokens, self.entities = tokens, entities
         self.forms = ShortForms(tokens)
 
-    def resolve(self, spans: SpanList, only_unlinked: cython.bint) -> cython.int:
+    def resolve(self, spans: SpanList) -> cython.int:
         """Give each short form its full name as antecedent: the last one before it, else the first one after."""
         self._collect(spans)
         index: cython.int
@@ -22,8 +22,7 @@ class PartialNames:
             span: cython.pointer[Span] = spans.items + index
             if span.kind != NAME or span.end == span.first:
                 continue
-            decided: cython.bint = span.settled or (only_unlinked and span.entity != NONE)
-            full: cython.int = NONE if decided else self._full_name(span.first, span.end)
+            full: cython.int = NONE if span.settled else self._full_name(span.first, span.end)
             if full == NONE or full == index:
                 self._enter(spans, index, True)
             elif spans.items[full].entity != NONE or span.entity == NONE or self._is_person(spans.items + full):

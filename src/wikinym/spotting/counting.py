@@ -134,7 +134,7 @@ class UsageCounter:
         index: cython.int
         for index in range(self.tokens.count):
             token: cython.pointer[layout.Token] = self.tokens.items + index
-            if not token.flags & layout.LETTER:
+            if token.flags & layout.PUNCTUATION:
                 continue
             entry: cython.pointer[Entry] = self.words.entry(token.folded)
             if not entry.last_document:

@@ -1,0 +1,8 @@
+"""The stage `train`: the models, fitted to a capped sample of withheld articles."""
+
+from wikinym.building.build import Build
+from wikinym.building.train_ranker import train_ranker
+
+
+def train(build: Build) -> None:
+    train_ranker(build)
