@@ -4,6 +4,7 @@
 from typing import NamedTuple
 
 import cython
+import numpy as np
 from cython.cimports.libc.stdint import int32_t, uint32_t
 from cython.cimports.wikinym.corpus import labeller as records
 from cython.cimports.wikinym.corpus import marks as kinds
@@ -20,12 +21,13 @@ from cython.cimports.wikinym.text.key_table import KeyTable
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
 
-from wikinym.corpus.articles import Article
+from wikinym.corpus.articles import Article, Numbers
 from wikinym.kb.store import KnowledgeBase
 from wikinym.spotting.spotter import open_spotter
 
 ORIGINS = ("link", "own_name", "repeat", "partial_name", "acronym", "only_sense")
 DEFAULT_MIN_CONFIDENCE = 0.7
+LABELLED_STATE = int(LABELLED)
 
 MOST_SENSES = cython.declare(uint32_t, 48)
 CASED = cython.declare(uint32_t, layout.HAS_UPPER | layout.HAS_LOWER)
@@ -51,7 +53,7 @@ class Labeller:
     ) -> None:
         """`links_only` is the recipe of Hahm et al.: links as they are, their repeats and the article's title."""
         self.tokens = Tokens(kb.language)
-        self.words = WordIndex(kb.array("word_rows"))
+        self.words = WordIndex(kb.array("word_rows"), kb.manifest.counts["word_articles"])
         self.spotter = open_spotter(kb, self.tokens)
         self.names, self.entities = self.spotter.names, EntityTable(kb)
         self.conventions = Conventions(self.tokens, self.names, self.words, self.entities, kb.language)
@@ -91,6 +93,23 @@ class Labeller:
                 sure = mark.state == LABELLED
                 found.append(SilverMention(start, end, mark.entity, mark.type, ORIGINS[mark.origin], sure))
         return found
+
+    def labels(self) -> Numbers:
+        """For training on every sentence: the start, end, state and sure type of each mention and doubtful token."""
+        table = np.empty((self.tokens.count, 4), np.int32)
+        rows: cython.int[:, ::1] = table
+        count: cython.int = 0
+        index: cython.int = 0
+        while index < self.tokens.count:
+            mark: Mark = self.marks[index]
+            end: cython.int = mark.end or index + 1
+            if mark.state != OUTSIDE:
+                rows[count, 0], rows[count, 1] = self.tokens.items[index].start, self.tokens.items[end - 1].end
+                is_typed: cython.bint = mark.state == LABELLED and mark.confidence >= self.least_confidence
+                rows[count, 2], rows[count, 3] = mark.state, mark.type if is_typed else 0
+                count += 1
+            index = end
+        return table[:count]
 
     def sentences(self) -> list[tuple[int, int, bool]]:
         """The start and end of each sentence, and whether it is complete: prose with every likely name typed."""

@@ -1,0 +1,32 @@
+"""The stage `gazetteer`: the tagger's gazetteers, with and without the withheld articles."""
+
+import numpy as np
+
+from wikinym.building.build import BATCH_ROWS, Build
+from wikinym.kb.entities import EntityTable
+from wikinym.kb.gazetteer import COUNTS_PER_WORD, count_words, profile_names, profile_words
+from wikinym.kb.words import WordIndex
+from wikinym.kb.writing import statistic_writer
+from wikinym.spotting.spotter import open_spotter
+from wikinym.text.tokens import Tokens
+
+
+def make_gazetteer(build: Build) -> None:
+    kb = build.kb()
+    tokens, words, entities = Tokens(kb.language), WordIndex(kb.array("word_rows"), kb.manifest.counts["word_articles"]), EntityTable(kb)
+    views = [open_spotter(view, tokens).names for view in (kb, kb.withheld())]
+    spellings = kb.strings("names")
+    slots = len(kb.array("word_rows")) // 4
+    counts = np.zeros((len(views), slots * COUNTS_PER_WORD), np.uint8)
+    with statistic_writer(build.folder, "gazetteer_names") as append:
+        for first in range(0, len(spellings), BATCH_ROWS):
+            profiles = np.zeros((len(views), min(BATCH_ROWS, len(spellings) - first)), np.uint32)
+            for names, out in zip(views, profiles, strict=True):
+                profile_names(names, entities, first, out)
+            count_words(tokens, words, spellings, first, profiles, counts)
+            append(*profiles)
+    word_profiles = np.zeros((len(views), 4 * slots), np.uint16)
+    for view_counts, out in zip(counts, word_profiles, strict=True):
+        profile_words(view_counts, out)
+    with statistic_writer(build.folder, "gazetteer_words") as append:
+        append(*word_profiles.view(np.uint32))

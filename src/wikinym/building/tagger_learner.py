@@ -1,0 +1,286 @@
+# cython: language_level=3
+"""Fits the tagger's weights by AdaGrad, on texts whose labels are known only in part."""
+
+from typing import Any
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import sqrt
+from cython.cimports.libc.stdint import uint32_t, uint64_t
+from cython.cimports.libc.string import memset
+from cython.cimports.wikinym.corpus.marks import DOUBTFUL, LABELLED, OUTSIDE, SOME_NAME, Mark
+from cython.cimports.wikinym.kb import gazetteer as codes
+from cython.cimports.wikinym.kb.words import WordIndex
+from cython.cimports.wikinym.linking.tagger_lattice import (
+    MAX_CANDIDATES,
+    ROW_BITS,
+    SPAN_FEATURES,
+    TOKEN_FEATURES,
+    TYPES,
+    WIDTH,
+    Candidate,
+    Lattice,
+    length_column,
+)
+from cython.cimports.wikinym.linking.tagger_survey import MAX_REGION, STARTS, Survey
+from cython.cimports.wikinym.spotting.spotter import Spotter
+from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text.hashing import mix
+from cython.cimports.wikinym.text.memory import Buffer
+from cython.cimports.wikinym.text.tokens import Tokens
+
+from wikinym.kb.store import KnowledgeBase
+from wikinym.spotting.spotter import open_spotter
+
+# A silver label is the gazetteer's type by construction. So that context and spelling are learnt too, each text
+# loses these shares of its words and of its known names, and some names have their type changed.
+UNKNOWN_WORDS = cython.declare(cython.double, 0.1)
+UNKNOWN_NAMES = cython.declare(cython.double, 0.2)
+# By the confidence in the name's type, lowest first.
+WRONG_TYPES = cython.declare(cython.double[4], [0.45, 0.25, 0.1, 0.02])
+DROPPED_FEATURES = cython.declare(cython.double, 0.1)
+# Most regions are easy, and an update this small is not worth its time.
+NEGLIGIBLE = cython.declare(cython.float, 0.004)
+
+SpanErrors = cython.struct(values=cython.float[TYPES])
+TokenErrors = cython.struct(values=cython.float[WIDTH])
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _uniform(key: uint64_t) -> cython.double:
+    return (key >> 11) / 9007199254740992.0
+
+
+@cython.final
+@cython.cclass
+class Learner:
+    weights = cython.declare(object, visibility="readonly")
+    values: cython.float[::1]
+    squares: cython.float[::1]
+    tokens: Tokens
+    words: WordIndex
+    spotter: Spotter
+    survey: Survey
+    lattice: Lattice
+    marks: cython.pointer[Mark]
+    mark_memory: Buffer
+    seed: uint64_t
+    rate: cython.float
+
+    def __init__(self, kb: KnowledgeBase) -> None:
+        """`kb` must be withheld, so that no text finds itself in the statistics."""
+        self.tokens, self.words = Tokens(kb.language), WordIndex(kb.array("word_rows"), kb.manifest.counts["word_articles"])
+        self.spotter = open_spotter(kb, self.tokens)
+        self.survey = Survey(kb, self.spotter, self.words)
+        self.lattice = Lattice(self.survey)
+        # The row after the last stays zero, and stands in for a dropped feature.
+        padded = np.zeros(((1 << ROW_BITS) + 1) * WIDTH, np.float32)
+        self.values, self.weights = padded, padded[:-WIDTH]
+        self.squares = np.full(1 << ROW_BITS, 1, np.float32)
+        self.mark_memory = Buffer()
+
+    def learn(self, text: str, labels: Any, rate: cython.float) -> None:
+        """`labels` are rows of start, end, state and type, as `Labeller.labels` gives them."""
+        self.seed, self.rate = mix(self.seed, 1), rate
+        self.tokens.load(text)
+        self.words.look_up(self.tokens)
+        self._mark(labels)
+        self._forget_words()
+        self.spotter.scan(self.survey.read(), False)
+        self.survey.read_spots()
+        self._spoil_spots()
+        self.survey.finish()
+        first: cython.int = 0
+        while first < self.tokens.count:
+            end: cython.int = self.survey.region_end(first)
+            if end > first:
+                self._learn_region(first, end)
+            first = max(end, first + 1)
+
+    @cython.cfunc
+    def _mark(self, labels: Any) -> cython.int:
+        rows: cython.const[cython.int][:, ::1] = labels
+        memory: cython.p_void = self.mark_memory.zeroed((self.tokens.count + 1) * cython.sizeof(Mark))
+        self.marks = cython.cast(cython.pointer[Mark], memory)
+        index: cython.int = 0
+        row: cython.Py_ssize_t
+        for row in range(rows.shape[0]):
+            while index < self.tokens.count and self.tokens.items[index].end <= rows[row, 0]:
+                index += 1
+            first: cython.int = index
+            while index < self.tokens.count and self.tokens.items[index].start < rows[row, 1]:
+                self.marks[index].state = rows[row, 2]
+                index += 1
+            if rows[row, 2] == LABELLED and index > first:
+                self.marks[first].end, self.marks[first].type = index, rows[row, 3]
+        return 0
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _forget_words(self) -> cython.void:
+        """Make some words of names into words that the wiki has never seen, alike throughout the text."""
+        index: cython.int
+        for index in range(self.tokens.count):
+            token: cython.pointer[layout.Token] = self.tokens.items + index
+            if self.marks[index].state == OUTSIDE or token.word < 0 or token.end - token.start < 3:
+                continue
+            key: uint64_t = mix(self.seed, token.folded)
+            if _uniform(key) < UNKNOWN_WORDS and self.words.capital_share(token) > 0.9:
+                token.folded, token.exact, token.word = key, key, -1
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _spoil_spots(self) -> cython.void:
+        number: cython.int
+        for number in range(self.spotter.count):
+            profile: uint32_t = self.survey.profiles[number]
+            key: uint64_t = mix(self.seed, self.spotter.spots[number].group)
+            top: uint32_t = codes.top_class(profile)
+            if _uniform(key) < UNKNOWN_NAMES and profile >> codes.COUNT_SHIFT & 7 < 4:
+                self.survey.profiles[number] = 0
+            elif 0 < top <= TYPES and _uniform(mix(key, 0)) < WRONG_TYPES[profile >> codes.SURE_SHIFT & 3]:
+                other: uint32_t = (top + key % (TYPES - 1)) % TYPES + 1
+                swap: uint32_t = (profile >> 2 * (top - 1) ^ profile >> 2 * (other - 1)) & 3
+                profile ^= swap << 2 * (top - 1) | swap << 2 * (other - 1) | (top ^ other) << codes.TOP_SHIFT
+                self.survey.profiles[number] = profile
+
+    @cython.cfunc
+    def _learn_region(self, first: cython.int, end: cython.int) -> cython.int:
+        lattice: Lattice = self.lattice
+        lattice.open(first, end)
+        lattice.add_candidates()
+        self._score()
+        lattice.spread()
+        errors = cython.declare(SpanErrors[MAX_CANDIDATES])
+        candidate: cython.pointer[Candidate]
+        number: cython.int
+        type: cython.int
+        for number in range(lattice.count):
+            for type in range(TYPES):
+                candidate = lattice.candidates + number
+                errors[number].values[type] = candidate.weights[type] * candidate.surroundings
+        self._constrain()
+        if not lattice.spread():
+            return 0  # a labelled name is none of the candidates
+
+        by_token = cython.declare(TokenErrors[MAX_REGION])
+        memset(by_token, 0, lattice.length * WIDTH * cython.sizeof(cython.float))
+        index: cython.int
+        for number in range(lattice.count):
+            candidate = lattice.candidates + number
+            error: cython.p_float = errors[number].values
+            for type in range(TYPES):
+                error[type] -= candidate.weights[type] * candidate.surroundings
+                for index in range(candidate.first, candidate.end):
+                    by_token[index].values[type] += error[type]
+                by_token[candidate.first].values[TYPES + type] += error[type]
+                by_token[candidate.end - 1].values[2 * TYPES + type] += error[type]
+                if candidate.end - candidate.first == 1:
+                    by_token[candidate.first].values[3 * TYPES + type] += error[type]
+            self._update(candidate.rows, SPAN_FEATURES, length_column(candidate), error, TYPES)
+        for index in range(lattice.length):
+            self._update(lattice.positions[index].rows, TOKEN_FEATURES, 0, by_token[index].values, WIDTH)
+        return 0
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _constrain(self) -> cython.void:
+        """Leave weight only on the ways through the region that agree with the labels."""
+        marks: cython.pointer[Mark] = self.marks + self.lattice.first
+        length: cython.int = self.lattice.length
+        index: cython.int
+        # What may join a doubtful word to a name is doubtful too.
+        for index in range(2 * length):
+            here: cython.int = index if index < length else 2 * length - 1 - index
+            beside: cython.int = here - 1 if index < length else here + 1
+            if 0 <= beside < length and marks[beside].state >= DOUBTFUL and marks[here].state == OUTSIDE:
+                flags: uint32_t = self.tokens.items[self.lattice.first + here].flags
+                if not self.survey.clues[self.lattice.first + here].roles & STARTS or flags & layout.DIGIT:
+                    marks[here].state = DOUBTFUL
+        for index in range(length):
+            self.lattice.positions[index].outside = marks[index].state not in (LABELLED, SOME_NAME)
+        number: cython.int
+        type: cython.int
+        for number in range(self.lattice.count):
+            candidate: cython.pointer[Candidate] = self.lattice.candidates + number
+            is_labelled: cython.bint = marks[candidate.first].end == self.lattice.first + candidate.end
+            only_type: cython.int = marks[candidate.first].type if is_labelled else 0
+            is_free: cython.bint = True
+            for index in range(candidate.first, candidate.end):
+                is_free &= marks[index].state >= DOUBTFUL
+            candidate.weight = 0
+            for type in range(TYPES):
+                if not (is_free or is_labelled) or (only_type and only_type != type + 1):
+                    candidate.weights[type] = 0
+                candidate.weight += candidate.weights[type]
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _score(self) -> cython.void:
+        index: cython.int
+        for index in range(self.lattice.length):
+            self._sum(
+                self.lattice.positions[index].rows, TOKEN_FEATURES, 0, self.lattice.positions[index].scores, WIDTH
+            )
+        for index in range(self.lattice.count):
+            candidate: cython.pointer[Candidate] = self.lattice.candidates + index
+            self._sum(candidate.rows, SPAN_FEATURES, length_column(candidate), candidate.scores, TYPES)
+        self.lattice.weigh()
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def _sum(
+        self,
+        rows: cython.pointer[uint32_t],
+        count: cython.int,
+        start: cython.int,
+        out: cython.p_float,
+        width: cython.int,
+    ) -> cython.void:
+        sums = cython.declare(cython.float[WIDTH])
+        memset(sums, 0, WIDTH * cython.sizeof(cython.float))
+        feature: cython.int
+        column: cython.int
+        for feature in range(count):
+            if _uniform(mix(self.seed, rows[feature])) < DROPPED_FEATURES:
+                rows[feature] = 1 << ROW_BITS
+            row: cython.p_float = cython.address(self.values[rows[feature] * WIDTH + start])
+            for column in range(width):
+                sums[column] += row[column]
+        for column in range(width):
+            out[column] = sums[column]
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def _update(
+        self,
+        rows: cython.pointer[uint32_t],
+        count: cython.int,
+        start: cython.int,
+        error: cython.p_float,
+        width: cython.int,
+    ) -> cython.void:
+        gradient = cython.declare(cython.float[WIDTH])
+        square: cython.float = 0
+        feature: cython.int
+        column: cython.int
+        for column in range(width):
+            gradient[column] = error[column]
+            square += error[column] * error[column]
+        if square < NEGLIGIBLE * NEGLIGIBLE:
+            return
+        for feature in range(count):
+            if rows[feature] < 1 << ROW_BITS:
+                self.squares[rows[feature]] += square
+                step: cython.float = self.rate / sqrt(self.squares[rows[feature]])
+                row: cython.p_float = cython.address(self.values[rows[feature] * WIDTH + start])
+                for column in range(width):
+                    row[column] -= step * gradient[column]
+
+    def scaled_weights(self) -> Any:
+        """The weights for use with every feature present."""
+        return self.weights * np.float32(1 - DROPPED_FEATURES)

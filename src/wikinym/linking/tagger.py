@@ -1,0 +1,196 @@
+# cython: language_level=3
+"""Finds names, known or not, and gives each a type in its context."""
+
+import cython
+from cython.cimports.libc.math import exp, log
+from cython.cimports.libc.stdint import int8_t, int16_t, int32_t
+from cython.cimports.wikinym.kb.entities import PER
+from cython.cimports.wikinym.kb.words import WordIndex
+from cython.cimports.wikinym.linking import tagger as records
+from cython.cimports.wikinym.linking.spans import Span, SpanList
+from cython.cimports.wikinym.linking.tagger_lattice import (
+    SPAN_FEATURES,
+    TOKEN_FEATURES,
+    TYPES,
+    WIDTH,
+    Candidate,
+    Lattice,
+    Position,
+    length_column,
+)
+from cython.cimports.wikinym.linking.tagger_survey import MAX_REGION, REGION_EDGES, Survey
+from cython.cimports.wikinym.spotting.short_forms import NO_FORM, ShortForm, ShortForms
+from cython.cimports.wikinym.spotting.spotter import Spotter
+from cython.cimports.wikinym.text.key_table import KeyTable
+from cython.cimports.wikinym.text.memory import Buffer
+
+from wikinym.kb.store import KnowledgeBase
+
+WEIGHTS = "tagger_weights"
+# What one step of a weight is worth, and the slope and intercept that calibrate the log odds of a span.
+SCALES = "tagger_scales"
+
+# A span adds to the expected F1 from a probability of about half that F1.
+LEAST_PROBABILITY = cython.declare(cython.double, 0.35)
+# How much the same words elsewhere in the text, and a fuller name there, count against a span's own evidence.
+WEIGHT_OF_REPEATS = cython.declare(cython.float, 2.0)
+WEIGHT_OF_FULL_NAME = cython.declare(cython.float, 1.5)
+
+
+class Tagger:
+    def __init__(self, kb: KnowledgeBase, spotter: Spotter, words: WordIndex) -> None:
+        self.tokens = spotter.tokens
+        self.survey = Survey(kb, spotter, words)
+        self.lattice = Lattice(self.survey)
+        self.weights = kb.array(WEIGHTS)
+        self.unit, self.slope, self.intercept = kb.array(SCALES)
+        self.forms, self.alike, self.belief_memory = ShortForms(self.tokens), KeyTable(), Buffer()
+
+    def find(self, text: str) -> list[tuple[int, int, int, float]]:
+        """The start, end, type and confidence of each name. Linking uses `read` and `tag` instead."""
+        spans: SpanList = SpanList()
+        self.tokens.load(text)
+        self.survey.words.look_up(self.tokens)
+        self.survey.spotter.scan(self.read(), False)
+        self.tag(spans)
+        return [(span.start, span.stop, span.type, span.confidence) for span in spans.items[: spans.count]]
+
+    def read(self) -> cython.int:
+        """Look at the tokens before the spotter does. Return 1 if it must look for names in lower case too."""
+        return self.survey.read()
+
+    def tag(self, out: SpanList) -> cython.int:
+        """Make `out` the names of the text, each with its type and the probability that it is a name."""
+        self.survey.read_spots()
+        self.survey.finish()
+        out.count = 0
+        first: cython.int = 0
+        while first < self.tokens.count:
+            end: cython.int = self.survey.region_end(first)
+            if end > first:
+                self.lattice.open(first, end)
+                self.lattice.add_candidates()
+                self._score()
+                self.lattice.spread()
+                self._choose(out)
+            first = max(end, first + 1)
+        return self._settle_types(out)
+
+    def assign_types(self, spans: SpanList) -> cython.int:
+        """Give a type to each of the caller's spans that has a token. This replaces the spotter's spots."""
+        self.survey.spotter.scan(self.read(), False)
+        self.survey.read_spots()
+        self.survey.finish()
+        index: cython.int
+        for index in range(spans.count):
+            end: cython.int = spans.items[index].end
+            first: cython.int = max(spans.items[index].first, end - MAX_REGION)
+            if first < end:
+                self.lattice.open(first, end)
+                self.lattice.add(first, end)
+                self._score()
+            self._believe(index, self.lattice.candidates if first < end else cython.NULL)
+        return self._settle_types(spans)
+
+    def _score(self) -> cython.void:
+        weights: cython.pointer[cython.const[int8_t]] = cython.address(self.weights[0])
+        row: cython.pointer[cython.const[int8_t]]
+        sums = cython.declare(int16_t[WIDTH])
+        index: cython.int
+        feature: cython.int
+        column: cython.int
+        for index in range(self.lattice.length):
+            position: cython.pointer[Position] = self.lattice.positions + index
+            for column in range(WIDTH):
+                sums[column] = 0
+            for feature in range(TOKEN_FEATURES):
+                row = weights + position.rows[feature] * WIDTH
+                for column in range(WIDTH):
+                    sums[column] += row[column]
+            for column in range(WIDTH):
+                position.scores[column] = sums[column] * self.unit
+        for index in range(self.lattice.count):
+            candidate: cython.pointer[Candidate] = self.lattice.candidates + index
+            for column in range(TYPES):
+                sums[column] = 0
+            for feature in range(SPAN_FEATURES):
+                row = weights + candidate.rows[feature] * WIDTH + length_column(candidate)
+                for column in range(TYPES):
+                    sums[column] += row[column]
+            for column in range(TYPES):
+                candidate.scores[column] = sums[column] * self.unit
+        self.lattice.weigh()
+
+    def _choose(self, out: SpanList) -> cython.int:
+        """Add the spans that do not overlap and whose probabilities exceed the least by the most."""
+        gains = cython.declare(cython.double[REGION_EDGES])
+        chosen = cython.declare(cython.int[MAX_REGION])
+        candidate: cython.pointer[Candidate]
+        number: cython.int = self.lattice.count - 1
+        index: cython.int
+        gains[self.lattice.length] = 0
+        for index in range(self.lattice.length - 1, -1, -1):
+            gains[index], chosen[index] = gains[index + 1], -1
+            while number >= 0 and self.lattice.candidates[number].first == index:
+                candidate = self.lattice.candidates + number
+                gain: cython.double = candidate.weight * candidate.surroundings - LEAST_PROBABILITY
+                if gain + gains[candidate.end] > gains[index]:
+                    gains[index], chosen[index] = gain + gains[candidate.end], number
+                number -= 1
+        index = 0
+        while index < self.lattice.length:
+            if chosen[index] < 0:
+                index += 1
+                continue
+            candidate = self.lattice.candidates + chosen[index]
+            span: cython.pointer[Span] = out.add(
+                self.tokens, self.lattice.first + index, self.lattice.first + candidate.end
+            )
+            probability: cython.double = min(candidate.weight * candidate.surroundings, 0.99999)
+            span.confidence = 1 / (1 + exp(-self.slope * log(probability / (1 - probability)) - self.intercept))
+            span.may_be_unknown = True
+            self._believe(out.count - 1, candidate)
+            index = candidate.end
+        return 0
+
+    def _believe(self, index: cython.int, candidate: cython.pointer[cython.const[Candidate]]) -> cython.int:
+        memory: cython.p_void = self.belief_memory.reserve((index + 1) * cython.sizeof(records.Belief))
+        self.beliefs = cython.cast(cython.pointer[records.Belief], memory)
+        type: cython.int
+        for type in range(TYPES):
+            self.beliefs[index].own[type] = candidate.weights[type] / candidate.weight if candidate else 0
+            self.beliefs[index].pooled[type] = 0
+        return 0
+
+    def _settle_types(self, spans: SpanList) -> cython.int:
+        """A name tends to keep one sense in a text, and a surname or acronym has the type of its full name."""
+        self.alike.clear(spans.count)
+        self.forms.clear(spans.count)
+        span: cython.pointer[Span]
+        belief: cython.pointer[records.Belief]
+        index: cython.int
+        type: cython.int
+        for index in range(spans.count):
+            span, belief = spans.items + index, self.beliefs + index
+            first_alike: cython.pointer[int32_t] = self.alike.at(self.tokens.folded_key(span.first, span.end))
+            if not first_alike[0]:
+                first_alike[0] = index + 1
+            belief.first_alike = first_alike[0] - 1
+            for type in range(TYPES):
+                self.beliefs[belief.first_alike].pooled[type] += belief.own[type]
+            self.forms.add(span.first, span.end, index, belief.own[PER - 1] > 0.5, False)
+        for index in range(spans.count):
+            span, belief = spans.items + index, self.beliefs + index
+            if span.first == span.end:
+                continue
+            pooled: cython.p_float = self.beliefs[belief.first_alike].pooled
+            repeats: cython.float = pooled[0] + pooled[1] + pooled[2] + pooled[3]
+            form: ShortForm = self.forms.find(span.first, span.end)
+            most: cython.float = 0
+            for type in range(TYPES):
+                vote: cython.float = belief.own[type] + WEIGHT_OF_REPEATS * (pooled[type] - belief.own[type]) / repeats
+                if form.form != NO_FORM:
+                    vote += WEIGHT_OF_FULL_NAME * self.beliefs[form.owner].own[type]
+                if vote > most:
+                    most, span.type = vote, type + 1
+        return 0

@@ -1,0 +1,48 @@
+cimport cython
+from libc.stdint cimport int32_t, uint32_t, uint64_t
+from wikinym.linking.tagger_survey cimport MAX_REGION, Survey
+from wikinym.text.tokens cimport Tokens
+
+cdef enum:
+    TYPES = 4
+    # A feature is a row of weights. For a token they are, for each type: in a name, first, last, and alone.
+    # For a span they are, for each type: of one token, two, three, and more.
+    WIDTH = 16
+    ROW_BITS = 18
+    TOKEN_FEATURES = 44
+    SPAN_FEATURES = 10
+    LONGEST_UNKNOWN = 9
+    MAX_CANDIDATES = 512
+
+cdef struct Position:
+    uint32_t[TOKEN_FEATURES] rows
+    float[WIDTH] scores
+    double outside  # 1 where the token may lie outside any name, else 0
+
+# A span that may be a name. Its tokens count from the start of the region.
+cdef struct Candidate:
+    int32_t first
+    int32_t end
+    uint32_t[SPAN_FEATURES] rows
+    float[TYPES] scores
+    double[TYPES] weights
+    double weight
+    # Times a type's weight, this is the probability that the span is a name of that type.
+    double surroundings
+
+@cython.final
+cdef class Lattice:
+    cdef Survey survey
+    cdef Tokens tokens
+    cdef int first, length, count
+    cdef Position[MAX_REGION] positions
+    cdef Candidate[MAX_CANDIDATES] candidates
+
+    cdef void open(self, int first, int end) noexcept nogil
+    cdef void add_candidates(self) noexcept nogil
+    cdef void add(self, int first, int end) noexcept nogil
+    cdef void weigh(self) noexcept nogil
+    cdef bint spread(self) noexcept nogil
+
+cdef inline int length_column(const Candidate* candidate) noexcept nogil:
+    return TYPES * min(candidate.end - candidate.first - 1, 3)

@@ -1,0 +1,71 @@
+cimport cython
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
+from wikinym.kb.words cimport WordIndex
+from wikinym.spotting.spotter cimport Spot, Spotter
+from wikinym.text.key_table cimport KeyTable
+from wikinym.text.layout cimport Token
+from wikinym.text.memory cimport Buffer
+from wikinym.text.tokens cimport Tokens, WordSet
+
+cdef enum:
+    MAX_REGION = 32
+    REGION_EDGES = MAX_REGION + 1
+
+cdef enum Shape:
+    EDGE, LOWER, CAPITAL, SHORT_CAPITALS, LONG_CAPITALS, MIXED, INITIAL, ABBREVIATION, TITLE_WORD, PLAIN_WORD
+    YEAR, NUMBER, CODE, CASELESS, INNER_SYLLABLE, HIRAGANA, KATAKANA
+    QUOTE_MARK, COMMA_MARK, HYPHEN, SPACED_DASH, OPENING, CLOSING, STOP, APOSTROPHE_MARK, OTHER_MARK
+
+cdef enum Casing:
+    # How a sentence uses capitals.
+    USUAL, CARELESS, NO_CAPITALS, HEADLINE, ONLY_CAPITALS
+
+cdef enum Role:
+    STARTS = 1  # a name may start here
+    ENDS = 2
+    JOINS = 4  # a name may run over it
+    IN_SPOT = 8  # a known name runs over it
+    OPENS_SENTENCE = 16
+    IS_FIRST_WORD = 32
+
+cdef struct Clue:
+    uint8_t shape
+    uint8_t share  # how often its word is capitalised, from 1 to 7; 0 if the word is unknown
+    uint8_t casing
+    uint8_t roles
+    int32_t first_spot  # of those that start here
+    int32_t cover  # the longest spot of a name over it, plus one
+
+@cython.final
+cdef class Survey:
+    cdef Tokens tokens
+    cdef WordIndex words
+    cdef Spotter spotter
+    cdef const uint32_t[::1] name_profiles
+    cdef const uint16_t[::1] word_profiles
+    cdef WordSet titles, plain_words, particles
+    cdef bint title_case
+    cdef uint16_t[4] no_profile
+
+    # One for each token, with a blank before and after.
+    cdef Clue* clues
+    # One for each spot; 0 for a spot to pass over.
+    cdef uint32_t* profiles
+    cdef bint careless
+    cdef int capitals
+    cdef KeyTable elsewhere
+    cdef Buffer clue_memory, profile_memory
+
+    cdef int read(self) except -1 nogil
+    cdef int read_spots(self) except -1 nogil
+    cdef int finish(self) except -1 nogil
+    cdef int region_end(self, int first) noexcept nogil
+    cdef const uint16_t* word_profile(self, int index) noexcept nogil
+
+    cdef inline uint8_t _shape(self, const Token* token) noexcept nogil
+    cdef inline uint8_t _share(self, const Token* token) noexcept nogil
+    cdef void _set_casing(self, int first, int end) noexcept nogil
+    cdef void _set_roles(self) noexcept nogil
+    cdef void _join(self, int left, int right) noexcept nogil
+    cdef void _cover(self, int number) noexcept nogil
+    cdef int _note_words(self) except -1 nogil

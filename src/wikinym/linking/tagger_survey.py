@@ -1,0 +1,310 @@
+# cython: language_level=3
+"""The tagger's first look at a text: how it uses capitals, and which stretches of it could hold a name."""
+
+import cython
+from cython.cimports.libc.stdint import int32_t, uint8_t, uint16_t, uint32_t
+from cython.cimports.wikinym.kb import gazetteer as codes
+from cython.cimports.wikinym.kb.entities import LOC, PER
+from cython.cimports.wikinym.kb.words import WordIndex
+from cython.cimports.wikinym.linking import tagger_survey as kinds
+from cython.cimports.wikinym.linking.tagger_survey import (
+    ENDS,
+    IN_SPOT,
+    IS_FIRST_WORD,
+    JOINS,
+    OPENS_SENTENCE,
+    STARTS,
+    Clue,
+)
+from cython.cimports.wikinym.spotting.spotter import EXACT, Spot, Spotter
+from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text.hashing import mix
+from cython.cimports.wikinym.text.key_table import KeyTable
+from cython.cimports.wikinym.text.layout import Token
+from cython.cimports.wikinym.text.memory import Buffer
+from cython.cimports.wikinym.text.tokens import WordSet
+
+from wikinym.kb.store import KnowledgeBase
+
+# A line of this length that ends in mid-sentence was wrapped by a program.
+SHORTEST_WRAPPED = cython.declare(cython.int, 50)
+LONGEST_WRAPPED = cython.declare(cython.int, 100)
+# A text is careless of capitals if more than one word in this many lacks the capital that it nearly always has.
+CARELESS_ONE_IN = cython.declare(cython.int, 200)
+
+
+class Survey:
+    """Call `read`, scan for spots, and then call `read_spots` and `finish`."""
+
+    def __init__(self, kb: KnowledgeBase, spotter: Spotter, words: WordIndex) -> None:
+        self.tokens, self.spotter, self.words = spotter.tokens, spotter, words
+        self.name_profiles = kb.array("gazetteer_names")
+        self.word_profiles = kb.array("gazetteer_words").cast("B").cast("H")
+        rules = kb.language.corpus
+        self.titles, self.plain_words = WordSet(rules.titles), WordSet(rules.plain_words)
+        self.particles, self.title_case = WordSet(rules.particles), rules.title_case
+        self.elsewhere, self.clue_memory, self.profile_memory = KeyTable(), Buffer(), Buffer()
+
+    def read(self) -> cython.int:
+        """Look at the tokens. Return 1 if names may be in lower case, so that the spotter must look there too."""
+        count: cython.int = self.tokens.count
+        items: cython.pointer[Token] = self.tokens.items
+        self.clues = cython.cast(cython.pointer[Clue], self.clue_memory.zeroed((count + 2) * cython.sizeof(Clue))) + 1
+        self.clues[count].roles = OPENS_SENTENCE
+        self.capitals = 0
+        missing_capitals: cython.int = 0
+        line_start: cython.int = 0
+        index: cython.int
+        for index in range(count):
+            token: cython.pointer[Token] = items + index
+            clue: cython.pointer[Clue] = self.clues + index
+            clue.shape, clue.share = self._shape(token), self._share(token)
+            clue.roles = OPENS_SENTENCE if token.flags & layout.SENTENCE_START else 0
+            clue.roles |= IS_FIRST_WORD if token.flags & layout.FIRST_WORD else 0
+            if token.flags & layout.LINE_START:
+                is_wrapped: cython.bint = SHORTEST_WRAPPED <= (token - 1).end - line_start <= LONGEST_WRAPPED
+                is_open: cython.bint = (token - 1).flags & layout.LETTER or (clue - 1).shape == kinds.COMMA_MARK
+                if (
+                    is_wrapped
+                    and is_open
+                    and not token.flags & layout.PARAGRAPH_START
+                    and not self.tokens.is_starter(index)
+                ):
+                    clue.roles = 0
+                line_start = token.start
+            self.capitals += token.flags & layout.HAS_UPPER != 0
+            missing_capitals += clue.shape == kinds.LOWER and clue.share >= 6 and not token.flags & layout.GLUED
+        self.careless = (
+            missing_capitals * CARELESS_ONE_IN > count or not self.capitals or not self.tokens.case_sensitive
+        )
+        first: cython.int = 0
+        for index in range(1, count + 1):
+            if self.clues[index].roles & OPENS_SENTENCE:
+                self._set_casing(first, index)
+                first = index
+        return self.careless
+
+    def _shape(self, token: cython.pointer[cython.const[Token]]) -> uint8_t:
+        flags: uint32_t = token.flags
+        length: cython.int = token.end - token.start
+        if flags & (layout.HAS_LOWER | layout.HAS_UPPER | layout.DIGIT) == layout.HAS_LOWER:
+            return kinds.LOWER
+        if flags & layout.DIGIT:
+            return kinds.CODE if flags & layout.LETTER else kinds.YEAR if length == 4 else kinds.NUMBER
+        if flags & layout.HAS_UPPER:
+            if self.titles.has(token.folded):
+                return kinds.TITLE_WORD
+            if flags & layout.DOTTED:
+                return kinds.INITIAL if length == 2 else kinds.ABBREVIATION
+            if self.plain_words.has(token.folded):
+                return kinds.PLAIN_WORD
+            if flags & layout.ALL_CAPITALS:
+                return kinds.SHORT_CAPITALS if length <= 4 else kinds.LONG_CAPITALS
+            return kinds.INITIAL if length == 1 else kinds.CAPITAL if flags & layout.CAPITALISED else kinds.MIXED
+        code: uint32_t = self.tokens.text[token.start]
+        if flags & layout.LETTER:
+            if 0x3040 <= code < 0x3100:
+                return kinds.HIRAGANA if code < 0x30A0 else kinds.KATAKANA
+            return kinds.INNER_SYLLABLE if flags & layout.INSIDE_WORD else kinds.CASELESS
+        if code == layout.COMMA:
+            return kinds.COMMA_MARK
+        if flags & layout.TERMINAL:
+            return kinds.STOP
+        if flags & layout.DASH:
+            return kinds.HYPHEN if flags & (token + 1).flags & layout.GLUED else kinds.SPACED_DASH
+        if flags & (layout.QUOTE | layout.APOSTROPHE):
+            return kinds.QUOTE_MARK if flags & layout.QUOTE else kinds.APOSTROPHE_MARK
+        return kinds.OPENING if flags & layout.OPENER else kinds.CLOSING if flags & layout.CLOSER else kinds.OTHER_MARK
+
+    def _share(self, token: cython.pointer[cython.const[Token]]) -> uint8_t:
+        if token.word < 0:
+            return 0
+        share: cython.float = self.words.capital_share(token)
+        return 1 + (share > 0.02) + (share > 0.1) + (share > 0.3) + (share > 0.6) + (share > 0.9) + (share > 0.985)
+
+    def _set_casing(self, first: cython.int, end: cython.int) -> cython.void:
+        lower: cython.int = 0  # words with a small letter
+        upper: cython.int = 0  # words with a capital that neither position nor habit calls for
+        raised: cython.int = 0  # common words with a capital
+        plain: cython.int = 0  # common words without one, other than the shortest
+        index: cython.int
+        for index in range(first, end):
+            token: cython.pointer[Token] = self.tokens.items + index
+            clue: Clue = self.clues[index]
+            lower += token.flags & layout.HAS_LOWER != 0
+            if clue.shape == kinds.LOWER:
+                plain += token.end - token.start > 4
+            elif token.flags & layout.HAS_UPPER and not clue.roles & IS_FIRST_WORD and clue.shape != kinds.PLAIN_WORD:
+                upper += 1
+                raised += 0 < clue.share <= 3
+        casing: uint8_t = kinds.CARELESS if self.careless else kinds.USUAL
+        if upper and not lower:
+            casing = kinds.ONLY_CAPITALS
+        elif raised > 3 * plain:
+            casing = kinds.HEADLINE
+        elif self.careless and not upper:
+            casing = kinds.NO_CAPITALS
+        if casing != kinds.USUAL:
+            for index in range(first, end):
+                self.clues[index].casing = casing
+
+    def read_spots(self) -> cython.int:
+        memory: cython.p_void = self.profile_memory.reserve(self.spotter.count * cython.sizeof(uint32_t))
+        self.profiles = cython.cast(cython.pointer[uint32_t], memory)
+        number: cython.int
+        for number in range(self.spotter.count):
+            spot: cython.pointer[Spot] = self.spotter.spots + number
+            self.profiles[number] = self.name_profiles[spot.name]
+            # Whether the spotter also looked for concepts must make no difference.
+            if self.clues[spot.first].shape == kinds.LOWER and not self.careless:
+                token: cython.pointer[Token] = self.tokens.items + spot.first
+                ahead: uint32_t = self.tokens.flags_of(spot.first + 1, min(spot.end, spot.first + 3))
+                if token.end - token.start > 3 or not ahead & layout.CAPITALISED or spot.match != EXACT:
+                    self.profiles[number] = 0
+        return 0
+
+    def finish(self) -> cython.int:
+        self._set_roles()
+        number: cython.int
+        for number in range(self.spotter.count - 1, -1, -1):
+            self.clues[self.spotter.spots[number].first].first_spot = number
+            self._cover(number)
+        return self._note_words()
+
+    def _set_roles(self) -> cython.void:
+        previous: cython.int = -1
+        index: cython.int
+        for index in range(self.tokens.count):
+            clue: cython.pointer[Clue] = self.clues + index
+            token: cython.pointer[Token] = self.tokens.items + index
+            if clue.roles & OPENS_SENTENCE:
+                previous = -1
+            follows: cython.bint = previous >= 0 and previous == index - 1
+            if clue.shape == kinds.LOWER:
+                if not self.careless or 0 < clue.share <= 3 or token.end - token.start < 2:
+                    if (
+                        follows
+                        and self.word_profile(index)[codes.IN_LOWER_CASE] & codes.ENDS_NAMES
+                        and not self.title_case
+                    ):
+                        clue.roles |= ENDS | JOINS
+                    continue
+            elif not token.flags & layout.LETTER or (clue.shape == kinds.CODE and not token.flags & layout.HAS_UPPER):
+                if token.flags & layout.DIGIT:
+                    clue.roles |= ENDS | JOINS if follows else 0
+                    if (token + 1).flags & layout.CAPITALISED and (clue + 1).shape != kinds.PLAIN_WORD:
+                        clue.roles |= STARTS | JOINS
+                continue
+            elif clue.roles & IS_FIRST_WORD and clue.shape != kinds.SHORT_CAPITALS and token.flags & layout.HAS_UPPER:
+                if not (token + 1).flags & layout.HAS_UPPER and (clue.share == 1 or self.tokens.is_starter(index)):
+                    continue
+            clue.roles |= ENDS | JOINS | (0 if token.flags & layout.INSIDE_WORD else STARTS)
+            if previous >= 0 and 1 < index - previous <= 3 + (not self.title_case):
+                self._join(previous, index)
+            previous = index
+
+    def _join(self, left: cython.int, right: cython.int) -> cython.void:
+        """Let a name run from one word to the other, if all that stands between them is found inside names."""
+        index: cython.int
+        for index in range(left + 1, right):
+            token: cython.pointer[Token] = self.tokens.items + index
+            shape: uint8_t = self.clues[index].shape
+            if shape == kinds.LOWER:
+                if not self.word_profile(index)[codes.IN_LOWER_CASE] & codes.JOINS_NAMES:
+                    return
+                if self.title_case and token.end - token.start > 3 and not self.particles.has(token.folded):
+                    return
+            elif shape not in (kinds.HYPHEN, kinds.APOSTROPHE_MARK, kinds.NUMBER, kinds.CODE):
+                if self.tokens.text[token.start] not in (0x26, 0xB7, 0x30FB):  # "&", and the dots of foreign names
+                    return
+        for index in range(left + 1, right):
+            self.clues[index].roles |= JOINS
+
+    def _cover(self, number: cython.int) -> cython.void:
+        spot: cython.pointer[Spot] = self.spotter.spots + number
+        profile: uint32_t = self.profiles[number]
+        top: uint32_t = codes.top_class(profile)
+        if (
+            not profile
+            or top == codes.CONCEPT_CLASS
+            or profile & codes.IS_LOWER_CASE
+            and self.clues[spot.first].shape == kinds.LOWER
+        ):
+            return
+        seen: uint32_t = self.tokens.flags_of(spot.first, spot.end)
+        is_word: cython.bint = spot.end - spot.first == 1
+        if seen & (layout.HAS_LOWER | layout.HAS_UPPER) == layout.HAS_LOWER:
+            if is_word or profile >> codes.LINKED_SHIFT & 7 < 3:
+                return
+        elif spot.match != EXACT and not self.careless and not self.clues[spot.end - 1].roles & ENDS:
+            return
+        if is_word and not self.clues[spot.first].roles & STARTS:
+            return
+        index: cython.int
+        for index in range(spot.first, spot.end):
+            if self.clues[index].shape == kinds.COMMA_MARK and top in (LOC, PER):
+                return
+        for index in range(spot.first, spot.end):
+            clue: cython.pointer[Clue] = self.clues + index
+            clue.roles |= IN_SPOT
+            rival: cython.pointer[Spot] = self.spotter.spots + clue.cover - 1
+            if not clue.cover or rival.end - rival.first <= spot.end - spot.first:
+                clue.cover = number + 1
+
+    def _note_words(self) -> cython.int:
+        """Note how the text uses each capitalised word. The bits are: 1, with a capital in mid-sentence; 2, without
+        one; from 4, the type of a name that it ends; from 32, the type of a name that it starts."""
+        self.elsewhere.clear(self.capitals)
+        index: cython.int
+        token: cython.pointer[Token]
+        for index in range(self.tokens.count):
+            token = self.tokens.items + index
+            if not token.flags & layout.HAS_UPPER:
+                continue
+            clue: cython.pointer[Clue] = self.clues + index
+            notes: cython.pointer[int32_t] = self.elsewhere.at(mix(0, token.folded))
+            notes[0] |= 256 | (not clue.roles & IS_FIRST_WORD and clue.casing <= kinds.CARELESS)
+            ends: uint32_t = 0
+            starts: uint32_t = 0
+            spot: cython.pointer[Spot] = self.spotter.spots + clue.cover - 1
+            if clue.cover and spot.end - spot.first > 1:
+                top: uint32_t = codes.top_class(self.profiles[clue.cover - 1])
+                ends, starts = top * (spot.end == index + 1), top * (spot.first == index)
+            elif (token + 1).flags & layout.HAS_UPPER and not (clue + 1).roles & OPENS_SENTENCE:
+                if not (token - 1).flags & layout.HAS_UPPER and clue.share != 1:
+                    starts = codes.top_class(self.word_profile(index + 1)[codes.AS_LAST]) or 6
+            elif (token - 1).flags & layout.HAS_UPPER and not clue.roles & OPENS_SENTENCE and (clue - 1).share != 1:
+                ends = codes.top_class(self.word_profile(index - 1)[codes.AS_FIRST]) or 6
+                ends = PER if (clue - 1).shape in (kinds.TITLE_WORD, kinds.INITIAL) else ends
+            if ends == PER or not notes[0] & 28:
+                notes[0] = notes[0] & ~28 | ends << 2
+            if starts == PER or not notes[0] & 224:
+                notes[0] = notes[0] & ~224 | starts << 5
+        for index in range(self.tokens.count):
+            if self.clues[index].shape == kinds.LOWER and self.clues[index].share != 1:
+                if self.elsewhere.get(mix(0, self.tokens.items[index].folded)):
+                    self.elsewhere.at(mix(0, self.tokens.items[index].folded))[0] |= 2
+        return 0
+
+    def region_end(self, first: cython.int) -> cython.int:
+        """The end of the stretch of tokens from `first` on that names may cover; `first` itself if there is none."""
+        if not self.clues[first].roles & (STARTS | IN_SPOT):
+            return first
+        end: cython.int = first + 1
+        last_gap: cython.int = 0
+        while self.clues[end].roles & (JOINS | IN_SPOT):
+            cover: cython.int = self.clues[end].cover
+            if not cover or self.spotter.spots[cover - 1].first == end:
+                if self.clues[end].roles & OPENS_SENTENCE:
+                    break
+                last_gap = end
+            if end - first == kinds.MAX_REGION:
+                return last_gap or end
+            end += 1
+        return end
+
+    def word_profile(self, index: cython.int) -> cython.pointer[cython.const[uint16_t]]:
+        word: cython.Py_ssize_t = self.tokens.items[index].word
+        if word < 0:
+            return self.no_profile
+        return cython.address(self.word_profiles[word * codes.WORD_PROFILE_WIDTH])
