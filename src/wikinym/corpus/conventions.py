@@ -128,6 +128,8 @@ class Conventions:
             return type == MISC
         title: str = self.entities.titles.get(entity).partition(" (")[0].partition(",")[0]
         words: str = self._words(end - 1, end)
+        if title == words:
+            return self.entities.article[entity] < 0
         return words not in title if type == PER else not title.endswith(words)
 
     def is_derived(self, index: cython.int) -> cython.bint:
@@ -146,14 +148,21 @@ class Conventions:
         name: cython.int = self.name_of(index, index + 1)
         if name < 0 or self.capital_share(index) < 0.6:
             return False
+        # Without redirects "Canadian" is a title too. Its links to "Canada" give it away.
+        word: str = self._words(index, index + 1)
+        is_titled: cython.bint = False
+        has_root: cython.bint = False
         row: uint32_t
         for row in range(self.names.names[name].first_sense, self.names.names[name + 1].first_sense):
             sense: cython.pointer[cython.const[Sense]] = self.names.senses + row
             if 8 * sense.count < self.names.names[name].links:
                 break
-            if sense.sources & (TITLE | VARIANT) and PER <= self.entities.type[sense.entity] <= LOC:
-                return False
-        return True
+            if sense.sources & (TITLE | VARIANT):
+                is_titled |= PER <= self.entities.type[sense.entity] <= LOC
+            elif self.entities.type[sense.entity] == LOC:
+                title: str = self.entities.titles.get(sense.entity)
+                has_root |= title[:3] == word[:3] and word not in title
+        return has_root or not is_titled
 
     def is_plain(self, index: cython.int) -> cython.bint:
         return self.plain_words.has(self.tokens.items[index].folded) or self.is_title(index)
