@@ -7,6 +7,7 @@ from wikinym.building.categories import make_categories
 from wikinym.building.context import make_context
 from wikinym.building.counting import count_usage
 from wikinym.building.entities import make_entities
+from wikinym.building.gazetteer import make_gazetteer
 from wikinym.building.ids import make_ids
 from wikinym.building.names import make_names
 from wikinym.building.reading import read_dump
@@ -24,6 +25,7 @@ STAGES: dict[str, Callable[[Build], None]] = {
     "names": make_names,
     "count": count_usage,
     "types": make_types,
+    "gazetteer": make_gazetteer,
     "context": make_context,
     "wiki": make_wiki_index,
     "train": train,

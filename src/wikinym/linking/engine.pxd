@@ -8,6 +8,7 @@ from wikinym.linking.mentions cimport MentionMaker
 from wikinym.linking.partial_names cimport PartialNames
 from wikinym.linking.ranker cimport Ranker
 from wikinym.linking.spans cimport SpanList
+from wikinym.linking.tagger cimport Tagger
 from wikinym.spotting.spotter cimport Spotter
 from wikinym.text.memory cimport Buffer
 from wikinym.text.tokens cimport Tokens
@@ -20,10 +21,11 @@ cdef class Engine:
     cdef EntityTable entities
     cdef Dictionary dictionary
     cdef PartialNames partial_names
+    cdef Tagger tagger
     cdef Ranker ranker
     cdef ChoiceList choices
     cdef MentionMaker maker
-    cdef bint dictionary_only, ranks
+    cdef bint dictionary_only, tags, ranks
 
     # The options of the current call.
     cdef bint concepts
@@ -34,6 +36,7 @@ cdef class Engine:
     cdef int _read(self, const uint32_t* text, int length) except -1 nogil
     cdef int _find(self) except -1 nogil
     cdef int _link_given(self) except -1 nogil
+    cdef int _link_by_dictionary(self) except -1 nogil
     cdef int _finish(self) except -1 nogil
     cdef int _rank_among_others(self) except -1 nogil
     cdef int _fill_gaps(self) except -1 nogil

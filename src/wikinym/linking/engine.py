@@ -13,6 +13,7 @@ from cython.cimports.wikinym.linking.mentions import MentionMaker
 from cython.cimports.wikinym.linking.partial_names import PartialNames
 from cython.cimports.wikinym.linking.ranker import Ranker
 from cython.cimports.wikinym.linking.spans import CONCEPT, NONE, Span, SpanList
+from cython.cimports.wikinym.linking.tagger import Tagger
 from cython.cimports.wikinym.text import layout
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens, copy_text
@@ -20,6 +21,7 @@ from cython.cimports.wikinym.text.tokens import Tokens, copy_text
 from wikinym.documents import Mention
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.options import DEFAULT_THRESHOLD, Options
+from wikinym.linking.tagger import WEIGHTS
 from wikinym.spotting.spotter import open_spotter
 
 
@@ -34,6 +36,9 @@ class Engine:
         self.dictionary = Dictionary(self.spotter, self.words, self.entities, self.choices, capitalises_nouns)
         if kb.has("title_slots"):  # INTERIM
             self.ranker = Ranker(kb, self.tokens, self.words, self.entities, self.choices)
+        self.tags = not dictionary_only and kb.has(WEIGHTS)
+        if self.tags:
+            self.tagger = Tagger(kb, self.spotter, self.words)
         self.ranks = not dictionary_only and kb.has("ranker_splits")
         self.partial_names = PartialNames(self.tokens, self.entities)
         self.maker = MentionMaker(self.entities, self.choices)
@@ -100,6 +105,8 @@ class Engine:
     def examples(self, text: str, spans: Sequence[tuple[int, int]], typed: bool) -> list[tuple[int, list[int], bytes]]:
         """What the ranker would see of these spans. See `Ranker.examples`."""
         self._read_given(text, spans)
+        if typed and self.tags:
+            self.tagger.assign_types(self.spans)
         return self.ranker.examples(self.spans)
 
     def _read_given(self, text: str, spans: Sequence[tuple[int, int]]) -> None:
@@ -128,32 +135,55 @@ class Engine:
     def _find(self) -> cython.int:
         seen: uint32_t = self.tokens.flags_of(0, self.tokens.count)
         uncased: cython.bint = not seen & layout.HAS_UPPER or not self.tokens.case_sensitive
-        self.spotter.scan(uncased or self.concepts, False)
-        self.dictionary.find(self.spans, True, self.concepts, uncased)
+        if self.tags:
+            self.spotter.scan(self.tagger.read() or self.concepts, False)
+            self.tagger.tag(self.spans)
+            if self.concepts:
+                self.extra.count = 0
+                self.dictionary.find(self.extra, False, True, uncased)
+                self._fill_gaps()
+        else:
+            self.spotter.scan(uncased or self.concepts, False)
+            self.dictionary.find(self.spans, True, self.concepts, uncased)
         if self.certain.count:
             self.spare.merge(self.certain, self.spans)
             self.spans.count = 0
             self.spans.extend(self.spare)
-        if not self.dictionary_only:
+        if not self.dictionary_only and not self.tags:
             self.partial_names.find_unspotted(self.spans, self.extra)
             self._fill_gaps()
         if self.ranks:
             self.ranker.rank(self.spans)
+        elif self.tags:
+            self._link_by_dictionary()
         return 0
 
     def _link_given(self) -> cython.int:
+        if self.tags:
+            self.tagger.assign_types(self.spans)
         if self.ranks:
             self._rank_among_others()
+        else:
+            self._link_by_dictionary()
         index: cython.int
         for index in range(self.spans.count):
             span: cython.pointer[Span] = self.spans.items + index
-            if not self.ranks and not span.settled:
-                self.spotter.match(span.first, span.end)
-                if self.spotter.count:
-                    self.dictionary.link(span, self.spotter.spots[0].name)
             if 0 <= span.entity < self.entities.count and self.entities.is_name[span.entity] < 128:
                 if not self.tokens.flags_of(span.first, span.end) & layout.HAS_UPPER or not span.type:
                     span.kind, span.type = CONCEPT, 0
+        return 0
+
+    def _link_by_dictionary(self) -> cython.int:
+        index: cython.int
+        for index in range(self.spans.count):
+            span: cython.pointer[Span] = self.spans.items + index
+            if span.settled or span.entity != NONE:
+                continue
+            self.spotter.match(span.first, span.end)
+            if self.spotter.count:
+                type: cython.int = span.type
+                self.dictionary.link(span, self.spotter.spots[0].name)
+                span.type = type or span.type
         return 0
 
     def _rank_among_others(self) -> cython.int:
