@@ -14,16 +14,19 @@ from wikinym.classification.queries import columns_of
 
 def add_dbpedia(sql: duckdb.DuckDBPyConnection, known: Known) -> None:
     labels = _add_classes(sql, known, "dbpedia", Source.DBPEDIA)
-    # The finest class is one that no other class of the entity lies below. Without the ontology, the files tell by
-    # their counts: a class is never more frequent than the classes above it.
+    # The finest class agrees with the label, and has no other class of the entity below it. Without the ontology, the
+    # files tell by their counts: a class is never more frequent than the classes above it.
     query = """
         WITH sizes AS (SELECT class, count(*) AS size FROM dbpedia_classes GROUP BY class),
         leaves AS (
             SELECT entity, class FROM dbpedia_classes
             EXCEPT SELECT entity, parent FROM dbpedia_classes JOIN dbpedia_subclasses USING (class)
         )
-        SELECT entity, arg_min(class, (size, coalesce(list_position(?, class), 0), class))
-        FROM leaves JOIN sizes USING (class) GROUP BY entity ORDER BY entity
+        SELECT entity, arg_min(
+            class, (coalesce(reached.label != labelled.label, false), size, coalesce(list_position(?, class), 0), class)
+        )
+        FROM leaves JOIN sizes USING (class) LEFT JOIN reached USING (class) LEFT JOIN labelled USING (entity)
+        GROUP BY entity ORDER BY entity
     """
     for entities, classes in columns_of(sql, query, _mappings()["broad_dbpedia_classes"]):
         encoded = classes.dictionary_encode()
@@ -52,26 +55,34 @@ def _mappings() -> dict[str, Any]:
 
 
 def _add_classes(sql: duckdb.DuckDBPyConnection, known: Known, ontology: str, source: Source) -> Labels:
-    """Label each entity by the nearest root above any of its classes, and return the labels."""
-    roots = _mappings()["roots"]
-    ranked = [{"class": name, "rank": rank} for rank, root in enumerate(roots) for name in root[ontology]]
-    sql.register("roots", pa.Table.from_pylist(ranked))
-    sql.execute("CREATE OR REPLACE TEMP TABLE reached AS SELECT class, rank, 0 AS depth FROM roots")
+    """Label each entity by the nearest root above any of its classes, and return the labels.
+
+    It leaves the tables `reached`, with the label of each class, and `labelled`, with that of each entity.
+    """
+    roots = [
+        {"class": name, "rank": rank, "label": label_of(root["class"])}
+        for rank, root in enumerate(_mappings()["roots"])
+        for name in root[ontology]
+    ]
+    sql.register("roots", pa.Table.from_pylist(roots))
+    sql.execute("CREATE OR REPLACE TEMP TABLE reached AS SELECT class, rank, label, 0 AS depth FROM roots")
     step = f"""
         INSERT INTO reached
-        SELECT below.class, min(rank), $depth + 1
+        SELECT below.class, min(rank), arg_min(label, rank), $depth + 1
         FROM {ontology}_subclasses below JOIN reached ON parent = reached.class
         WHERE depth = $depth AND below.class NOT IN (SELECT class FROM reached) GROUP BY below.class
     """
     depth = 0
     while sql.execute(step, {"depth": depth}).fetchall() != [(0,)]:
         depth += 1
+    sql.execute(f"""
+        CREATE OR REPLACE TEMP TABLE labelled AS
+        SELECT entity, arg_min(label, (depth, rank)) AS label FROM {ontology}_classes JOIN reached USING (class)
+        GROUP BY entity""")
 
     labels = np.zeros(len(known.votes), np.uint8)
-    by_rank = np.array([label_of(root["class"]) for root in roots], np.uint8)
-    query = f"SELECT entity, arg_min(rank, (depth, rank)) FROM {ontology}_classes JOIN reached USING (class) GROUP BY 1"
-    for entities, ranks in columns_of(sql, query):
-        labels[entities.to_numpy()] = by_rank[ranks.to_numpy()]
+    for entities, found in columns_of(sql, "FROM labelled"):
+        labels[entities.to_numpy()] = found.to_numpy()
     (labelled,) = labels.nonzero()
     known.add_labels(labelled, labels[labelled], source)
     return labels
