@@ -11,6 +11,7 @@ from wikinym.errors import WikinymError
 from wikinym.languages import Language
 
 DEFAULT_WIKI = "en"
+_MAX_OVERLAP = 20
 Span = tuple[int, int]
 Namespace = Literal["wikipedia", "dbpedia", "wikidata", "freebase"]
 
@@ -74,6 +75,12 @@ def checked(mentions: Iterable[Mention], text: str, place: str) -> list[Mention]
         mention.text = found
         checked(parts_of(mention), text, place)
     return ordered
+
+
+def require_few_overlaps(covered: int, text: str, place: str) -> None:
+    """Each mention holds a copy of its text, so a small input of long spans could fill the memory."""
+    if covered > _MAX_OVERLAP * len(text):
+        raise WikinymError(f"{place}: the spans together cover their text more than {_MAX_OVERLAP} times over.")
 
 
 def parts_of(mention: Mention) -> list[Label]:

@@ -11,7 +11,7 @@ import msgspec
 
 from wikinym.documents import Document, Mention
 from wikinym.errors import WikinymError
-from wikinym.formats.annotated import WriteOptions, Writer, checked
+from wikinym.formats.annotated import WriteOptions, Writer, checked, require_few_overlaps
 from wikinym.formats.iris import UNKNOWN_PREFIX, entity_iri, is_iri, name_entity
 
 _NIF = "http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#"
@@ -27,6 +27,9 @@ _CLASS_OF_TYPE = {"PER": _DBPEDIA + "Person", "ORG": _DBPEDIA + "Organisation", 
 # By the last part of a class IRI, which DBpedia, DUL, schema.org, FOAF and NERD share.
 _TYPE_OF_CLASS = {"Person": "PER", "Organisation": "ORG", "Organization": "ORG", "Place": "LOC", "Location": "LOC"}
 
+# A long prefix that is used often would fill the memory. Real files grow less than ten times.
+_MAX_EXPANSION = 50
+
 _Properties = defaultdict[str, list[str]]
 
 
@@ -36,7 +39,10 @@ def read(lines: Iterable[str], name: str) -> Iterator[Document]:
     graph = _parse(turtle, name)
     phrases: defaultdict[str, list[str]] = defaultdict(list)
     for node, properties in graph.items():
-        for context in properties[_NIF + "referenceContext"]:
+        own_contexts = set(properties[_NIF + "referenceContext"])
+        if len(own_contexts) > 1:
+            raise WikinymError(f"{_place(turtle, name, node)}: a span cannot lie in more than one context.")
+        for context in own_contexts:
             phrases[context].append(node)
     contexts = [node for node, properties in graph.items() if properties[_NIF + "isString"]]
     if orphans := phrases.keys() - contexts:
@@ -45,7 +51,7 @@ def read(lines: Iterable[str], name: str) -> Iterator[Document]:
         raise WikinymError(f"{name} holds no NIF context (no node has nif:isString).")
     for context in contexts:
         text = graph[context][_NIF + "isString"][0]
-        mentions = []
+        mentions, covered = [], 0
         for node in phrases[context]:
             if not _is_mention(graph[node]):
                 continue
@@ -56,6 +62,8 @@ def read(lines: Iterable[str], name: str) -> Iterator[Document]:
                     f"{_place(turtle, name, node)}: a mention needs numbers for beginIndex, endIndex and any "
                     f"taConfidence, and a span that is not empty or outside its text of {len(text)} characters."
                 ) from error
+            covered += len(mentions[-1].text)
+            require_few_overlaps(covered, text, name)
         own = _OWN_CONTEXT.fullmatch(context)
         yield Document(text, checked(mentions, text, name), (unquote(own[1]) or None) if own else context)
 
@@ -64,11 +72,16 @@ def _parse(turtle: str, name: str) -> dict[str, _Properties]:
     import pyoxigraph
 
     graph: dict[str, _Properties] = {}
+    room = _MAX_EXPANSION * len(turtle)
     try:
         # Published data sets have IRIs that a strict parser refuses.
         for quad in pyoxigraph.parse(turtle, format=pyoxigraph.RdfFormat.TURTLE, lenient=True):
             subject, value = (getattr(term, "value", "") for term in (quad.subject, quad.object))
-            graph.setdefault(subject, defaultdict(list))[quad.predicate.value].append(value)
+            predicate = quad.predicate.value
+            graph.setdefault(subject, defaultdict(list))[predicate].append(value)
+            room -= len(subject) + len(predicate) + len(value)
+            if room < 0:
+                raise WikinymError(f"{name} grows over {_MAX_EXPANSION} times as its prefixes are written out.")
     except SyntaxError as error:
         raise WikinymError(f"{name}, line {error.lineno}: this is not Turtle. {error.msg}") from error
     return graph

@@ -1,0 +1,95 @@
+"""An endpoint is a plain function. Its annotations decode the request and also make its OpenAPI schema."""
+
+import codecs
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, NamedTuple, get_type_hints
+from urllib.parse import parse_qsl
+
+import msgspec
+from msgspec import Meta
+
+from wikinym.errors import WikinymError
+from wikinym.serving.service import Served, Service
+
+JSON = "application/json"
+_MAX_PARAMETERS = 100
+
+KnowledgeBaseName = Annotated[str, Meta(description="The name of a knowledge base. The default is the first.")]
+
+
+class Query(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
+    kb: KnowledgeBaseName | None = None
+
+
+class Call(NamedTuple):
+    service: Service
+    served: Served
+    accept: str
+
+
+class Content(NamedTuple):
+    """A reply that is already encoded. With a `file_name`, a browser saves it."""
+
+    data: bytes
+    media_type: str
+    file_name: str | None = None
+
+
+class Failure(msgspec.Struct):
+    error: str
+
+
+class Refusal(WikinymError):
+    """Bad input that calls for another status than 400."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Endpoint:
+    """`answer` takes a `Call`, a struct named `query` and, if it needs one, a struct or a str named `body`.
+
+    It returns a struct, to be sent as JSON, or `Content` of one of `media_types`.
+    """
+
+    def __init__(
+        self,
+        method: str,
+        path: str,
+        answer: Callable[..., Any],
+        *,
+        media_types: Sequence[str] = (),
+        is_spotlight: bool = False,
+    ) -> None:
+        """Spotlight's protocol takes the query as a form too, has errors in plain text, and is open to other sites."""
+        self.method, self.path, self.answer = method, path, answer
+        self.media_types, self.is_spotlight = media_types, is_spotlight
+        hints = get_type_hints(answer)
+        self.query_type, self.body_type, self.reply_type = hints["query"], hints.get("body"), hints["return"]
+
+    def respond(self, service: Service, kb: str | None, query: bytes, body: bytes, accept: str) -> Content:
+        parameters = self._parameters(query + b"&" + body if self.is_spotlight else query)
+        call = Call(service, service.choose(kb or parameters.kb), accept)
+        reply = self.answer(call, parameters, self._body(body)) if self.body_type else self.answer(call, parameters)
+        return reply if isinstance(reply, Content) else Content(msgspec.json.encode(reply), JSON)
+
+    def _parameters(self, encoded: bytes) -> Any:
+        try:
+            pairs = parse_qsl(encoded.decode(), keep_blank_values=True, errors="strict", max_num_fields=_MAX_PARAMETERS)
+            return msgspec.convert(dict(pairs), self.query_type, strict=False)
+        except UnicodeDecodeError as error:
+            raise WikinymError("The parameters are not UTF-8.") from error
+        except (msgspec.ValidationError, ValueError) as error:
+            raise WikinymError(f"Bad parameters: {error}") from error
+
+    def _body(self, body: bytes) -> Any:
+        body = body.removeprefix(codecs.BOM_UTF8)
+        try:
+            return body.decode() if self.body_type is str else msgspec.json.decode(body, type=self.body_type)
+        except UnicodeDecodeError as error:
+            raise WikinymError("The body is not UTF-8.") from error
+        except msgspec.ValidationError as error:
+            raise WikinymError(f"Bad request: {error}") from error
+        except msgspec.DecodeError as error:
+            raise WikinymError(f"The body must be JSON in UTF-8, with no lone surrogate. {error}") from error

@@ -1,0 +1,64 @@
+// The view of names and entities. The address says what it shows, so Back and bookmarks work.
+
+import { browseLink, byId, counted, describe, element, measure, ranking } from "./elements.js";
+import { call, latest } from "./server.js";
+
+/** Show the senses of `name`, and the entity `id` or else the one that the name most likely stands for. */
+export const browse = latest(async (signal, name, id) => {
+  const get = async (path, query) => (await call(path, { query, signal })).json();
+  byId("name").value = name ?? "";
+  const { names } = name ? await get("lookup", { name }) : { names: [] };
+  const wanted = id ?? names[0]?.senses[0]?.id ?? name;
+  const entity = wanted && (await get("entity", { id: wanted }).catch(unlessMissing));
+  const cards = names.map((spelling) => spellingCard(spelling, name));
+  if (name && !names.length) {
+    const note = entity ? " is an id or a title, and no link uses it as a name." : " is not in this knowledge base.";
+    cards.push(element("p", { className: "card" }, element("span", {}, element("bdi", {}, `“${name}”`), note)));
+  }
+  // A link that was followed by keyboard is about to be replaced.
+  const focused = byId("names").contains(document.activeElement) && document.activeElement.href;
+  byId("names").replaceChildren(...cards);
+  [...byId("names").querySelectorAll("a")].find((link) => link.href === focused)?.focus();
+  byId("entity").replaceChildren(...(entity ? entityParts(entity) : []));
+  byId("entity").hidden = !entity;
+  if (entity && id) byId("entity").scrollIntoView({ block: "nearest" });
+});
+
+function unlessMissing(error) {
+  if (error.status !== 404) throw error;
+}
+
+function spellingCard({ name, links, documents, linked_documents: linked, senses }, asked) {
+  const use = documents ? `, and linked in ${linked.toLocaleString("en")} of ${counted(documents, "article")}` : "";
+  const row = (sense) => [
+    browseLink({ name: asked, id: sense.id }, sense.title),
+    sense.type,
+    measure(sense.commonness, `${(100 * sense.commonness).toFixed(1)}%`),
+  ];
+  return element(
+    "section",
+    { className: "card" },
+    element("h2", { dir: "auto" }, name),
+    element("p", { className: "quiet" }, `The anchor of ${counted(links, "link")}${use}`),
+    ranking(senses.map(row)),
+  );
+}
+
+function entityParts(entity) {
+  const most = Math.max(1, ...entity.names.map(({ count }) => count));
+  const row = ({ name, count }) => [
+    browseLink({ name, id: entity.id }, name),
+    null,
+    measure(count / most, count.toLocaleString("en")),
+  ];
+  return [
+    ...describe(entity, entity.first_sentence, [["Linked", counted(entity.links, "time")]]),
+    element("h3", {}, "Names"),
+    ranking(entity.names.map(row)),
+  ];
+}
+
+byId("search").addEventListener("submit", (event) => {
+  event.preventDefault();
+  location.hash = `#browse?${new URLSearchParams({ name: byId("name").value.trim() })}`;
+});

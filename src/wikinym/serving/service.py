@@ -1,0 +1,78 @@
+"""What one server holds: its knowledge bases by name, and its settings."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from wikinym.errors import WikinymError
+from wikinym.formats.annotated import Namespace, WriteOptions
+from wikinym.formats.iris import parse_reference
+from wikinym.kb.entities import EntityTable
+from wikinym.linking.linker import Linker, load
+
+# A name is a part of a path, where "rest" is Spotlight's word for the first knowledge base.
+_NAME = re.compile(r"(?!rest$)\w[\w.-]*")
+
+
+class Served:
+    """A knowledge base under its name. Only its mapped index is read, so a rebuild of its folder changes no answer."""
+
+    def __init__(self, name: str, linker: Linker) -> None:
+        self.name = name
+        self.linker = linker
+        self.kb = linker.kb
+        self.entities = EntityTable(linker.kb)
+
+    def __reduce__(self) -> tuple[type["Served"], tuple[str, Linker]]:
+        return Served, (self.name, self.linker)
+
+    def write_options(self, namespace: Namespace | None) -> WriteOptions:
+        return WriteOptions(namespace, self.kb.language)
+
+    def links(self, entity: int) -> int:
+        return self.kb.array("entity_links")[entity]
+
+    def find(self, reference: str) -> int | None:
+        """The row of the entity with this id, title or IRI."""
+        found = self.kb.find_id(reference)
+        if found is None:
+            found = self.kb.find_entity(reference)
+        if found is None:
+            parsed = parse_reference(reference)
+            found = self.kb.find_wikidata(parsed.wikidata) if parsed.wikidata else None
+            if parsed.wiki and parsed.title:
+                found = self.kb.find_entity(parsed.title)
+        return found
+
+
+class Service(msgspec.Struct, frozen=True):
+    """`host_names` are the names that a request's Host header may give, and None allows any."""
+
+    served: dict[str, Served]
+    max_body: int
+    host_names: frozenset[str] | None
+    has_own_entities: bool
+
+    def choose(self, name: str | None) -> Served:
+        if name is None:
+            return next(iter(self.served.values()))
+        if name not in self.served:
+            raise WikinymError(f"There is no knowledge base {name!r}. This server has {', '.join(self.served)}.")
+        return self.served[name]
+
+
+def open_all(paths: Sequence[Path], entities: Path | None, dictionary_only: bool) -> dict[str, Served]:
+    """Each is named by its language, or by its folder if another has the same language."""
+    linkers = [load(path, entities=entities, dictionary_only=dictionary_only) for path in paths]
+    languages = Counter(linker.kb.manifest.language for linker in linkers)
+    served: dict[str, Served] = {}
+    for path, linker in zip(paths, linkers, strict=True):
+        language = linker.kb.manifest.language
+        name = language if languages[language] == 1 and _NAME.fullmatch(language) else path.absolute().name
+        if name in served or not _NAME.fullmatch(name):
+            raise WikinymError(f"{path} cannot be served under the name {name!r}. Give its folder another name.")
+        served[name] = Served(name, linker)
+    return served

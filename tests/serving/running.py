@@ -1,0 +1,35 @@
+"""A real `wikinym serve` process on a free loopback port."""
+
+import contextlib
+import re
+import subprocess
+import sys
+
+import httpx
+import msgspec
+
+
+class Server(httpx.Client):
+    def __init__(self, process, url):
+        super().__init__(base_url=url, timeout=120, trust_env=False)
+        self.process, self.url = process, url
+
+
+@contextlib.contextmanager
+def running(*arguments):
+    """A client for the server. The server must stop when told to, and never print a traceback."""
+    command = [sys.executable, "-m", "wikinym", "serve", *map(str, arguments), "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            greeting = process.stderr.readline()
+            assert greeting.startswith("Serving"), greeting + process.stderr.read()
+            with Server(process, re.search(r"http://[^/]+", greeting)[0]) as server:
+                yield server
+        finally:
+            process.terminate()
+            log = process.communicate(timeout=60)[1]
+    assert "Traceback" not in log, log
+
+
+def as_json(document):
+    return msgspec.to_builtins({"text": document.text, "mentions": document.mentions})

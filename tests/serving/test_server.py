@@ -1,0 +1,145 @@
+import contextlib
+import http.client
+import json
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+import wikinym
+from serving.running import as_json, running
+from wikinym.demo import PARAGRAPH
+
+
+def connect(server):
+    return contextlib.closing(http.client.HTTPConnection(server.base_url.host, server.base_url.port, timeout=60))
+
+
+def test_it_listens_on_loopback_only(server):
+    listening = [each for each in psutil.Process(server.process.pid).net_connections() if each.status == "LISTEN"]
+    assert [each.laddr.ip for each in listening] == ["127.0.0.1"]
+    assert server.get("/health").json() == {"status": "ok"}
+
+
+@pytest.mark.parametrize("path", ["/link", "/nif", "/rest/annotate"])
+def test_an_oversized_body_is_refused_before_it_is_sent(server, path):
+    with connect(server) as connection:
+        connection.request("POST", path, headers={"Content-Length": "2000001"})
+        reply = connection.getresponse()
+        assert reply.status == 413
+        assert b"2,000,000 bytes" in reply.read()
+
+
+def test_an_oversized_chunked_body_is_refused_before_it_ends(server):
+    with connect(server) as connection:
+        connection.putrequest("POST", "/link")
+        connection.putheader("Transfer-Encoding", "chunked")
+        connection.endheaders()
+        connection.send((b"%x\r\n%b\r\n" % (100_001, b" " * 100_001)) * 20)
+        assert connection.getresponse().status == 413
+
+
+def test_the_limit_is_exact(server):
+    body = b'{"text": "Oslo"}'.ljust(2_000_000)
+    assert server.post("/link", content=iter([body[:9], body[9:]])).json()["text"] == "Oslo"
+    assert server.post("/link", content=body + b" ").status_code == 413
+
+
+def test_a_client_may_leave_in_mid_request(server):
+    with connect(server) as connection:
+        connection.request("POST", "/link", b'{"te', {"Content-Length": "100"})
+    assert server.get("/health").status_code == 200
+
+
+@pytest.mark.parametrize("path", ["/", "/info", "/openapi.json", "/rest/spot?text=a"])
+def test_only_its_own_names_reach_it(server, path):
+    def status(host):
+        return server.get(path, headers={"Host": host}).status_code
+
+    assert {status(host) for host in ("localhost:8000", "LOCALHOST", "[::1]:80", "127.0.0.1", "linker.test")} == {200}
+    assert {status(host) for host in ("other.test", "localhost.other.test", "127.0.0.1.other.test:80", "a:b")} == {403}
+
+
+def test_other_sites_reach_only_spotlight(server):
+    foreign = {"Origin": "https://other.test", "Sec-Fetch-Site": "cross-site"}
+    for reply in (server.post("/link", json={"text": "a"}, headers=foreign), server.get("/info", headers=foreign)):
+        assert reply.status_code == 403
+        assert "access-control-allow-origin" not in reply.headers
+    assert server.get("/", headers=foreign).status_code == 200
+    assert server.get("/rest/spot?text=a", headers=foreign).headers["access-control-allow-origin"] == "*"
+
+
+def test_short_texts_are_answered_while_a_long_one_is_linked(server):
+    def count_short_replies(until):
+        count = 0
+        while not until.done():
+            server.post("/link", json={"text": "Oslo froze."}).raise_for_status()
+            count += 1
+        return count
+
+    with connect(server) as connection, ThreadPoolExecutor() as pool:
+        connection.request("POST", "/download?format=nif", json.dumps({"text": f"{PARAGRAPH} " * 6000}))
+        long = pool.submit(connection.getresponse)
+        # A server that linked it on the event loop would answer only the few that came before its last byte.
+        assert count_short_replies(long) > 10
+        assert long.result().status == 200
+
+
+def test_many_clients_get_their_own_answers(server, linker):
+    texts = [f"{number}. " + PARAGRAPH[number:] * (1 + 30 * (number % 2)) for number in range(64)]
+    with ThreadPoolExecutor(32) as pool:
+        replies = list(pool.map(lambda text: server.post("/link", json={"text": text}).json(), texts))
+    assert replies == [as_json(linker(text)) for text in texts]
+
+
+def test_a_rebuild_changes_no_answer_and_a_new_worker_refuses_it(demo_kb, linker, make_dump, tmp_path):
+    folder = shutil.copytree(demo_kb, tmp_path / "kb")
+    with running(folder, "--workers", "2") as server:
+        workers = []
+        # A worker that has answered has opened the knowledge base.
+        while len(workers) < 2:
+            with connect(server) as connection:
+                connection.request("GET", "/health")
+                connection.getresponse().read()
+                children = psutil.Process(server.process.pid).children()
+                serving = [c for c in children if any(each.status == "ESTABLISHED" for each in c.net_connections())]
+                workers = list({*workers, *serving})
+        wikinym.build(
+            make_dump({"Warsaw": "'''Warsaw''' is a [[band]].", "Band": "[[Warsaw]] is one."}), folder, workers=1
+        )
+        for text in (PARAGRAPH, PARAGRAPH * 50):
+            choices = {"references": True, "concepts": True, "candidates": 2, "explain": True}
+            assert server.post("/link", json={"text": text, **choices}).json() == as_json(linker(text, **choices))
+        assert server.get("/entity?id=Warsaw").json()["type"] == "LOC"
+        assert server.get("/lookup?name=Curie").json()["names"]
+        workers[0].kill()
+        assert server.process.wait(60) == 1
+        assert "was rebuilt" in server.process.stderr.readline()
+
+
+def test_two_of_one_language_are_named_by_folder_and_ctrl_c_stops_quietly(demo_kb, tmp_path):
+    with running(demo_kb, shutil.copytree(demo_kb, tmp_path / "second"), "--dictionary-only") as server:
+        assert [each["name"] for each in server.get("/info").json()["knowledge_bases"]] == ["kb", "second"]
+        reply = server.post("/link?kb=second", json={"text": PARAGRAPH}).json()
+        assert reply == as_json(wikinym.load(demo_kb, dictionary_only=True)(PARAGRAPH))
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(60) == 0
+
+
+def test_failures_to_start_name_their_cause(demo_kb, run_cli):
+    assert "another name" in run_cli("serve", demo_kb, demo_kb).stderr
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = run_cli("serve", demo_kb, "--port", taken.getsockname()[1])
+    assert result.returncode == 1
+    assert "--port" in result.stderr
+
+
+def test_a_missing_extra_is_named(demo_kb):
+    code = "import sys; sys.modules['fastapi'] = None; from wikinym.cli import main; main()"
+    result = subprocess.run([sys.executable, "-c", code, "serve", demo_kb], capture_output=True, text=True, check=False)
+    assert "the extra 'serve'" in result.stderr
