@@ -12,6 +12,7 @@ from wikinym.cli.evaluate import evaluate
 from wikinym.cli.export import export
 from wikinym.cli.inspect import info, lookup
 from wikinym.cli.link import link
+from wikinym.cli.serve import serve
 from wikinym.errors import WikinymError
 
 app = typer.Typer(
@@ -28,6 +29,7 @@ app.command()(build)
 app.command()(link)
 app.command()(lookup)
 app.command()(info)
+app.command()(serve)
 app.command()(export)
 
 
