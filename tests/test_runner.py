@@ -152,6 +152,7 @@ def test_an_atomic_file_replaces_the_old_one_only_when_whole(tmp_path, name):
         temporary.write_text("half")
         raise KeyboardInterrupt
     assert path.read_text() == "old"
+    temporary.parent.mkdir()
     temporary.write_text("what a killed run leaves")
     with atomic(path) as temporary:
         temporary.write_text("new")

@@ -2,7 +2,6 @@
 
 import contextlib
 import errno
-import glob
 import os
 import shutil
 from collections.abc import Iterator
@@ -16,7 +15,7 @@ _NAME_CHARACTERS = 55
 
 @contextlib.contextmanager
 def atomic(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Give a hidden path beside `path`, to be made a file or a folder. It is renamed on success and else removed.
+    """Give a hidden path near `path`, to be made a file or a folder. It is renamed on success and else removed.
 
     What killed writers of the same path left behind is removed too. A device or pipe is written directly.
     """
@@ -25,10 +24,11 @@ def atomic(path: str | os.PathLike[str]) -> Iterator[Path]:
         yield path
         return
     target = path.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    stem = temporary_stem(target.name)
-    temporary = target.with_name(f"{stem}.{os.urandom(4).hex()}.partial")
+    # A folder for all attempts at this path, so that leftovers are found without listing their many neighbours.
+    attempts = target.with_name(f"{temporary_stem(target.name)}.partial")
+    temporary = attempts / os.urandom(4).hex()
     try:
+        attempts.mkdir(parents=True, exist_ok=True)
         yield temporary
         temporary.replace(target)
     except OSError as error:
@@ -36,9 +36,7 @@ def atomic(path: str | os.PathLike[str]) -> Iterator[Path]:
             raise WikinymError(f"There is no room on the disk for {path}: {os.strerror(error.errno)}.") from error
         raise
     finally:
-        _remove(temporary)
-    for leftover in target.parent.glob(f"{glob.escape(stem)}.{'?' * 8}.partial"):
-        _remove(leftover)
+        shutil.rmtree(attempts, ignore_errors=True)
 
 
 def temporary_stem(name: str) -> str:
@@ -48,10 +46,3 @@ def temporary_stem(name: str) -> str:
     import hashlib
 
     return f".{hashlib.sha256(os.fsencode(name)).hexdigest()}"
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path, ignore_errors=True)
-    else:
-        path.unlink(missing_ok=True)
