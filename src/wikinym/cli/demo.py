@@ -22,11 +22,12 @@ def demo(
     from wikinym.formats import terminal
 
     wiki = MiniatureWiki.read(ENGLISH_WIKI)
-    print(f"Building from a miniature, model-written wiki of {len(wiki.pages)} pages.\n", flush=True)
+    print(f"Building from a miniature, model-written wiki of {len(wiki.pages)} pages.")
+    print("That is too little to train the models on, so the dictionary alone does the linking.\n", flush=True)
     # Windows cannot remove a file that is still mapped.
     with tempfile.TemporaryDirectory(prefix="wikinym-demo-", ignore_cleanup_errors=True) as scratch:
         folder = output or Path(scratch, "kb")
-        wikinym.build(wiki.write_dump(Path(scratch)), folder, workers=1)
+        wikinym.build(wiki.write_dump(Path(scratch)), folder, workers=1, notify=lambda _: None)
         document = wikinym.load(folder)(PARAGRAPH, references=True)
         print(terminal.writer(sys.stdout.isatty()).encode(document).decode())
         for entity in document.entities:
