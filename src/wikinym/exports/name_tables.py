@@ -1,5 +1,6 @@
 """The exports that come from the tables of names: DuckDB joins and sorts, and the index gives the entities' fields."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from wikinym.exports.selection import Selection
 from wikinym.kb.names import Source
 from wikinym.kb.sql import batches, literal, parquet
 from wikinym.kb.store import KnowledgeBase
+from wikinym.languages import Language
 
 _SENSE_FIELDS = {"name": pa.string(), **ENTITY_FIELDS, "count": pa.int64(), "commonness": pa.float64()}
 # What tells one article from its namesakes, as in "Mercury (planet)".
@@ -21,14 +23,14 @@ _QUALIFIER = r"(.) ?[(（][^()（）]+[)）]$"
 class NameTable(NamedTuple):
     schema: pa.Schema
     # Its result has the column `entity`, and those of the schema that are not an entity's fields.
-    query: Callable[[Selection], str]
+    query: Callable[[Language, Selection], str]
 
     def batches(
         self, kb: KnowledgeBase, database: duckdb.DuckDBPyConnection, selection: Selection
     ) -> Iterator[pa.RecordBatch]:
         for table in ("names", "senses", "types", "entities", "language_links"):
             database.execute(f"CREATE VIEW {table} AS FROM {parquet(kb.table(table))}")
-        for found in batches(database, self.query(selection)):
+        for found in batches(database, self.query(kb.language, selection)):
             batch = found.filter(pa.array(selection.keeps(kb, found["entity"].to_numpy())))
             columns = entity_columns(kb, batch["entity"].to_numpy())
             columns |= dict(zip(batch.column_names, batch.columns, strict=True))
@@ -41,20 +43,29 @@ def _senses(selection: Selection) -> str:
         FROM senses JOIN names USING (name_id) WHERE count >= {selection.min_count:d}"""
 
 
-def _gazetteer(selection: Selection) -> str:
+def _gazetteer(language: Language, selection: Selection) -> str:
     # Editors also pipe words such as "here", "the war" or "1999" to a name's article.
-    is_no_name = "(name = lower(name) AND (name != upper(name) OR NOT regexp_matches(name, '\\pL')))"
+    is_no_name = r"(name = lower(name) AND (name != upper(name) OR NOT regexp_matches(name, '\pL')))"
+    # And "Spanish" leads to Spain, but is no name of a place.
+    endings = "|".join(map(re.escape, language.corpus.derived_endings))
+    is_derived = f"""
+        CASE WHEN {bool(endings)} AND type != 'MISC' AND sources & ~{Source.ANCHOR | Source.REDIRECT} = 0
+            AND regexp_matches(name, {literal(f"(?:{endings})$")})
+        THEN contains(title, regexp_replace(name, ' ?[^ ]+$', ''))
+            AND NOT contains(title, regexp_extract(name, '[^ ]+$'))
+        ELSE false END"""
     return f"""
-        SELECT name, entity, count, commonness FROM ({_senses(selection)}) JOIN types USING (entity)
-        WHERE is_name AND NOT (sources = {Source.ANCHOR} AND {is_no_name})
-        ORDER BY types.type NULLS LAST, entity, count DESC, name"""
+        SELECT name, entity, count, commonness
+        FROM ({_senses(selection)}) JOIN types USING (entity) JOIN entities USING (entity)
+        WHERE is_name AND NOT (sources = {Source.ANCHOR} AND {is_no_name}) AND NOT {is_derived}
+        ORDER BY type NULLS LAST, entity, count DESC, name"""
 
 
-def _disambiguations(selection: Selection) -> str:
+def _disambiguations(language: Language, selection: Selection) -> str:
     return f"SELECT * EXCLUDE (sources) FROM ({_senses(selection)}) ORDER BY name, count DESC, entity"
 
 
-def _translations(selection: Selection) -> str:
+def _translations(language: Language, selection: Selection) -> str:
     wanted = f"code IN ({', '.join(map(literal, selection.languages))})" if selection.languages else "true"
     return f"""
         SELECT entity, regexp_replace(entities.title, '{_QUALIFIER}', '\\1') AS name, code AS language, foreign_title,

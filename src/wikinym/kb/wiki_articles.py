@@ -1,6 +1,8 @@
 """The entities and articles of a `Wiki`."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from wikinym.errors import WikinymError
 from wikinym.kb.wiki_index import LINK_COLUMNS, WikiIndex
@@ -134,15 +136,28 @@ class Entity(_Target):
         return self._index.kb.array(f"entity_{field}")[self._row]
 
 
-class Link(NamedTuple):
-    """A link in an article's prose. `target` is the title as written, and `title` the one after redirects."""
+class Link(msgspec.Struct, frozen=True, gc=False):
+    """A link in an article's prose. `target` is the title that the editor wrote."""
 
     start: int
     end: int
     text: str
-    title: str
     target: str
-    entity: Entity | None
+    _index: WikiIndex
+    _node: int
+
+    @property
+    def title(self) -> str:
+        """Of the page that it leads to, after redirects."""
+        return self._index.title(self._node) if self._node >= 0 else self.target
+
+    @property
+    def entity(self) -> Entity | None:
+        """None for a red link, or one to a disambiguation page."""
+        return _entity_of(self._index, self._node)
+
+    def __repr__(self) -> str:
+        return f"Link(start={self.start}, end={self.end}, text={self.text!r}, title={self.title!r})"
 
 
 class Article(_Target):
@@ -187,12 +202,14 @@ class Article(_Target):
     @property
     def links(self) -> list[Link]:
         """The links in `text`, in order."""
-        index, text = self._index, self.text
-        starts, ends, targets = index.cells(self._row, "link_starts", "link_ends", "link_targets")
-        nodes = index.nodes_of(targets.values).tolist()
+        index = self._index
+        cell, starts, ends, targets = index.cells(self._row, "text", "link_starts", "link_ends", "link_targets")
+        text = cell.as_py()
+        offsets = (column.values.to_numpy().tolist() for column in (starts, ends))
+        titles, nodes = targets.values.to_numpy(zero_copy_only=False).tolist(), index.nodes_of(targets.values).tolist()
         return [
-            Link(start, end, text[start:end], index.title(node) if node >= 0 else to, to, _entity_of(index, node))
-            for start, end, to, node in zip(starts.as_py(), ends.as_py(), targets.as_py(), nodes, strict=True)
+            Link(start, end, text[start:end], target, index, node)
+            for start, end, target, node in zip(*offsets, titles, nodes, strict=True)
         ]
 
     @property
