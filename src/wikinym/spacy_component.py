@@ -102,12 +102,14 @@ class EntityLinker:
         if not is_given or self._mode == "add":
             mentions = self.linker(text, **self._options).mentions
             linked += _align(doc, mentions, starts, starts + lengths, earlier)
+        if earlier:
             linked.sort(key=lambda pair: pair[0].start)
         doc.set_ents([*kept, *(span for span, mention in linked if mention.kind in ("name", "concept"))])
         doc.spans[KEY] = [span for span, _ in linked]
-        # Plain values, because other processes and `DocBin` take user data as MessagePack.
+        # Where `span._` keeps its values; setting them through it takes longer than linking does. They are plain,
+        # because other processes and `DocBin` take user data as MessagePack.
         for (span, _), fields in zip(linked, to_builtins([mention for _, mention in linked]), strict=True):
-            span._.set(KEY, fields)
+            doc.user_data["._.", KEY, span.start_char, span.end_char] = fields
         return doc
 
     def to_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> None:
