@@ -1,8 +1,12 @@
+# cython: language_level=3
 """Linked documents as QLever records, with the triples of their entities."""
 
 from collections.abc import Iterable
 
+import cython
 import msgspec
+from cython.cimports.wikinym.kb.entities import EntityTable
+from cython.cimports.wikinym.kb.lookup import Lookup, hash_bytes
 
 from wikinym.documents import Document, Mention
 from wikinym.errors import WikinymError
@@ -14,72 +18,102 @@ from wikinym.kb.entities import TYPE_NAMES
 from wikinym.kb.store import KnowledgeBase
 
 # QLever reads a score as an integer.
-_CERTAIN_SCORE = 100
-_LABEL = "<http://www.w3.org/2000/01/rdf-schema#label>"
-_TYPE = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>"
-_SAME_AS = "<http://www.w3.org/2002/07/owl#sameAs>"
-_CLASSES: dict[str | None, str] = {
-    "PER": "<http://schema.org/Person>",
-    "ORG": "<http://schema.org/Organization>",
-    "LOC": "<http://schema.org/Place>",
+_CERTAIN_SCORE = cython.declare(cython.int, 100)
+_LABEL = b" <http://www.w3.org/2000/01/rdf-schema#label> "
+_TYPE = b" <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> "
+_SAME_AS = b" <http://www.w3.org/2002/07/owl#sameAs> "
+_END = b" .\n"
+_CLASSES = {
+    "PER": b"<http://schema.org/Person>",
+    "ORG": b"<http://schema.org/Organization>",
+    "LOC": b"<http://schema.org/Place>",
 }
+# Every escape of a JSON string is one of N-Triples too.
+_literal = msgspec.json.encode
 
 
+@cython.final
+@cython.cclass
 class Encoder:
     """An entity with no id of the chosen kind is named by its Wikipedia IRI."""
 
+    kb: object
+    namespace: object
+    entities: EntityTable
+    by_title: Lookup
+    article_url: str
+    urls_are_iris: cython.bint
+    freebase_ids: object
+
     def __init__(self, kb: KnowledgeBase, namespace: Namespace | None) -> None:
-        self._kb = kb
-        self._namespace = namespace
-        self._types = kb.array("entity_type")
+        self.kb, self.namespace = kb, namespace
+        self.entities, self.by_title = EntityTable(kb), kb.lookup("entity_by_title")
+        self.article_url = kb.manifest.article_url
+        self.urls_are_iris = is_iri(self.article_url)
         if namespace == "wikidata" and not kb.array("wikidata_ids"):
             raise WikinymError(f"{kb.folder} has no Wikidata ids. Build it with a page_props table or --wikidata.")
         if namespace == "freebase":
             kb.require_full("Freebase ids")
-            self._freebase_ids = kb.strings("wiki_freebase")
+            self.freebase_ids = kb.strings("wiki_freebase")
             if not kb.array("wiki_freebase.bytes"):
                 raise WikinymError(f"{kb.folder} has no Freebase ids. Build it with --wikidata.")
 
     def encode(self, documents: Iterable[Document]) -> Records:
-        lines = RecordLines(self._kb.language)
+        lines = RecordLines(self.kb.language)
         iris: dict[str, bytes] = {}
         triples: dict[bytes, bytes] = {}
         for document in documents:
             linked = []
             for mention in document.mentions:
-                if mention.id is None:
+                entity_id = mention.id
+                if entity_id is None:
                     continue
-                iri = iris.get(mention.id)
+                iri = iris.get(entity_id)
                 if iri is None:
-                    iri, triples[iri] = self._describe(mention)
-                    iris[mention.id] = iri
-                linked.append((mention.start, mention.end, iri, int(mention.score * _CERTAIN_SCORE + 0.5) or 1))
+                    row: cython.int = self._row(mention)
+                    iri = iris[entity_id] = _bracketed(self._iri(mention, row))
+                    triples[iri] = self._triples(iri, mention, row)
+                probability: cython.double = mention.score
+                score: cython.int = cython.cast(cython.int, probability * _CERTAIN_SCORE + 0.5)
+                linked.append((mention.start, mention.end, iri, max(score, 1)))
             lines.add(document.text, linked)
         count = lines.count
         return Records(*lines.take(), count, triples)
 
-    def _describe(self, mention: Mention) -> tuple[bytes, bytes]:
-        """The entity's IRI in angle brackets, and its triples."""
-        # A user's own entity may share its title with an article, but has no address on the wiki.
-        on_wiki = mention.url and mention.url.startswith(self._kb.manifest.article_url)
-        row = self._kb.find_entity(mention.title) if on_wiki and mention.title else None
-        subject = f"<{self._iri(mention, row)}>"
-        # Every escape of a JSON string is one of N-Triples too.
-        triples = f"{subject} {_LABEL} {msgspec.json.encode(mention.title or mention.id).decode()} .\n"
-        # A mention's type may be that of its context, as where a country stands for its team.
-        if kind := _CLASSES.get(mention.type if row is None else TYPE_NAMES[self._types[row]]):
-            triples += f"{subject} {_TYPE} {kind} .\n"
-        if row is not None and mention.wikidata and self._namespace != "wikidata":
-            triples += f"{subject} {_SAME_AS} <{WIKIDATA_PREFIX}{mention.wikidata}> .\n"
-        return subject.encode(), triples.encode()
+    @cython.cfunc
+    @cython.exceptval(-2)
+    def _row(self, mention: Mention) -> cython.int:
+        """-1 for a user's own entity, which may share its title with an article but has no address on the wiki."""
+        url: str = mention.url or ""
+        if not (url and url.startswith(self.article_url) and mention.title):
+            return -1
+        title: bytes = mention.title.encode()
+        return self.by_title.find(hash_bytes(title, len(title)))
 
-    def _iri(self, mention: Mention, row: int | None) -> str | None:
+    @cython.cfunc
+    def _iri(self, mention: Mention, row: cython.int) -> str:
         """`entity_iri` has to make sense of any file's mentions, which takes longer than linking them."""
-        if row is not None and self._namespace != "dbpedia":
-            if self._namespace == "wikidata" and mention.wikidata:
+        if row >= 0 and self.namespace != "dbpedia":
+            if self.namespace == "wikidata" and mention.wikidata:
                 return WIKIDATA_PREFIX + mention.wikidata
-            if self._namespace == "freebase" and (freebase := self._freebase_ids[row]):
-                return FREEBASE_PREFIX + freebase.removeprefix("/m/")
-            if is_iri(mention.url or ""):
+            if self.namespace == "freebase" and self.freebase_ids[row]:
+                return FREEBASE_PREFIX + self.freebase_ids[row].removeprefix("/m/")
+            if self.urls_are_iris and mention.url:
                 return mention.url
-        return entity_iri(mention, self._namespace, self._kb.language.code)
+        return entity_iri(mention, self.namespace, self.kb.language.code) or ""
+
+    @cython.cfunc
+    def _triples(self, subject: bytes, mention: Mention, row: cython.int) -> bytes:
+        parts = [subject, _LABEL, _literal(mention.title or mention.id), _END]
+        # A mention's type may be that of its context, as where a country stands for its team.
+        kind = TYPE_NAMES[self.entities.type[row]] if row >= 0 else mention.type
+        if kind in _CLASSES:
+            parts += (subject, _TYPE, _CLASSES[kind], _END)
+        if row >= 0 and mention.wikidata and self.namespace != "wikidata":
+            parts += (subject, _SAME_AS, _bracketed(WIKIDATA_PREFIX + mention.wikidata), _END)
+        return b"".join(parts)
+
+
+@cython.cfunc
+def _bracketed(iri: str) -> bytes:
+    return b"<" + iri.encode() + b">"
