@@ -11,6 +11,7 @@ from wikinym.building.gazetteer import make_gazetteer
 from wikinym.building.ids import make_ids
 from wikinym.building.names import make_names
 from wikinym.building.reading import read_dump
+from wikinym.building.references import make_references
 from wikinym.building.sql_tables import read_sql_tables
 from wikinym.building.training import train
 from wikinym.building.types import make_types
@@ -25,6 +26,7 @@ STAGES: dict[str, Callable[[Build], None]] = {
     "names": make_names,
     "count": count_usage,
     "types": make_types,
+    "references": make_references,
     "gazetteer": make_gazetteer,
     "context": make_context,
     "wiki": make_wiki_index,

@@ -21,3 +21,5 @@ cdef class ChoiceList:
     cdef bint explain
 
     cdef Choice* add(self, Span* span, int entity, float score) except NULL nogil
+
+cdef int take_best(float* odds, int count) noexcept nogil

@@ -4,7 +4,7 @@
 import cython
 from cython.cimports.libc.string import memset
 from cython.cimports.wikinym.linking import choices as records
-from cython.cimports.wikinym.linking.spans import Span
+from cython.cimports.wikinym.linking.spans import NONE, Span
 from cython.cimports.wikinym.text.memory import Buffer
 
 REASONS = (
@@ -35,3 +35,15 @@ class ChoiceList:
         span.choices += 1
         self.count += 1
         return choice
+
+
+def take_best(odds: cython.p_float, count: cython.int) -> cython.int:
+    """The place of the highest odds not yet taken, or NONE. Taking makes them negative."""
+    best: cython.int = NONE
+    index: cython.int
+    for index in range(count):
+        if odds[index] > 0 and (best == NONE or odds[index] > odds[best]):
+            best = index
+    if best != NONE:
+        odds[best] = -odds[best]
+    return best

@@ -22,6 +22,5 @@ cdef class Dictionary:
 
     cdef float _commonness(self, int name, const Sense* sense) noexcept nogil
     cdef const Sense* _commonest_sense(self, int name) noexcept nogil
-    cdef bint _cuts_word(self, const Spot* spot) noexcept nogil
     cdef float _as_name(self, const Spot* spot, bint uncased) noexcept nogil
     cdef float _as_concept(self, const Spot* spot) noexcept nogil

@@ -45,7 +45,7 @@ class Dictionary:
             longest: cython.int
             for longest in range(group - 1, index - 1, -1):
                 spot: cython.pointer[Spot] = self.spotter.spots + longest
-                if self._cuts_word(spot):
+                if self.spotter.cuts_word(spot):
                     continue
                 kind: cython.int = NAME
                 confidence: cython.float = self._as_name(spot, uncased)
@@ -92,19 +92,6 @@ class Dictionary:
             if sense.sources and (not best.sources or sense.count > best.count):
                 best = sense
         return best
-
-    def _cuts_word(self, spot: cython.pointer[cython.const[Spot]]) -> cython.bint:
-        """True for the "Brien" of "O'Brien", the "Don" of "Don't" and the "Jean" of "Jean-Luc"."""
-        first: cython.pointer[layout.Token] = self.tokens.items + spot.first
-        after: cython.pointer[layout.Token] = self.tokens.items + spot.end
-        joiners: uint32_t = layout.APOSTROPHE | layout.DASH
-        if first.flags & (first - 1).flags & layout.GLUED and (first - 1).flags & joiners:
-            # An elided article, as in "L'Europe", is no part of the name.
-            if (first - 1).flags & layout.APOSTROPHE and (first - 2).flags & layout.CAPITALISED:
-                return not self.tokens.is_starter(spot.first - 2)
-        if after.flags & layout.APOSTROPHE and after.flags & (after + 1).flags & layout.GLUED:
-            return (after + 1).flags & layout.CAPITALISED != 0 and not (after - 1).flags & layout.ALL_CAPITALS
-        return False
 
     def _as_name(self, spot: cython.pointer[cython.const[Spot]], uncased: cython.bint) -> cython.float:
         """The probability, by rule of thumb, that the spot is a mention of a name."""

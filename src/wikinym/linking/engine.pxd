@@ -5,8 +5,11 @@ from wikinym.kb.words cimport WordIndex
 from wikinym.linking.choices cimport ChoiceList
 from wikinym.linking.dictionary cimport Dictionary
 from wikinym.linking.mentions cimport MentionMaker
+from wikinym.linking.own_entities.index cimport OwnEntities
+from wikinym.linking.own_entities.matching cimport OwnNames
 from wikinym.linking.partial_names cimport PartialNames
 from wikinym.linking.ranker cimport Ranker
+from wikinym.linking.references.resolver cimport Resolver
 from wikinym.linking.spans cimport SpanList
 from wikinym.linking.tagger cimport Tagger
 from wikinym.spotting.spotter cimport Spotter
@@ -23,12 +26,17 @@ cdef class Engine:
     cdef PartialNames partial_names
     cdef Tagger tagger
     cdef Ranker ranker
+    cdef object kb
+    cdef OwnEntities own
+    cdef OwnNames own_names
+    # Made when references are first asked for.
+    cdef readonly Resolver resolver
     cdef ChoiceList choices
     cdef MentionMaker maker
     cdef bint dictionary_only, tags, ranks
 
     # The options of the current call.
-    cdef bint concepts
+    cdef bint concepts, references
 
     cdef SpanList certain, spans, extra, spare, results
     cdef Buffer text_memory, bounds_memory
@@ -37,7 +45,7 @@ cdef class Engine:
     cdef int _find(self) except -1 nogil
     cdef int _link_given(self) except -1 nogil
     cdef int _link_by_dictionary(self) except -1 nogil
-    cdef int _finish(self) except -1 nogil
+    cdef int _finish(self, bint given) except -1 nogil
     cdef int _rank_among_others(self) except -1 nogil
     cdef int _fill_gaps(self) except -1 nogil
     cdef int _set_options(self, object options) except -1

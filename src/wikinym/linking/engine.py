@@ -10,8 +10,11 @@ from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.choices import ChoiceList
 from cython.cimports.wikinym.linking.dictionary import Dictionary
 from cython.cimports.wikinym.linking.mentions import MentionMaker
+from cython.cimports.wikinym.linking.own_entities.index import OwnEntities
+from cython.cimports.wikinym.linking.own_entities.matching import OwnNames
 from cython.cimports.wikinym.linking.partial_names import PartialNames
 from cython.cimports.wikinym.linking.ranker import Ranker
+from cython.cimports.wikinym.linking.references.resolver import Resolver
 from cython.cimports.wikinym.linking.spans import CONCEPT, NONE, Span, SpanList
 from cython.cimports.wikinym.linking.tagger import Tagger
 from cython.cimports.wikinym.text import layout
@@ -26,7 +29,8 @@ from wikinym.spotting.spotter import open_spotter
 
 
 class Engine:
-    def __init__(self, kb: KnowledgeBase, dictionary_only: bool) -> None:
+    def __init__(self, kb: KnowledgeBase, dictionary_only: bool, own: OwnEntities | None = None) -> None:
+        self.kb, self.own = kb, own
         self.tokens = Tokens(kb.language)
         self.words = WordIndex(kb.array("word_rows"), kb.manifest.counts["word_articles"])
         self.spotter = open_spotter(kb, self.tokens)
@@ -41,7 +45,9 @@ class Engine:
             self.tagger = Tagger(kb, self.spotter, self.words)
         self.ranks = not dictionary_only and kb.has("ranker_splits")
         self.partial_names = PartialNames(self.tokens, self.entities)
-        self.maker = MentionMaker(self.entities, self.choices)
+        if own is not None:
+            self.own_names = OwnNames(own, self.spotter, self.words, self.choices)
+        self.maker = MentionMaker(self.entities, own, self.choices)
         self.dictionary_only = dictionary_only
         self.spans, self.extra, self.spare, self.results = SpanList(), SpanList(), SpanList(), SpanList()
         self.certain = SpanList()
@@ -63,7 +69,7 @@ class Engine:
             for index in range(count):
                 self._read(cython.cast(cython.pointer[uint32_t], self.text_memory.data) + start, bounds[index] - start)
                 self._find()
-                self._finish()
+                self._finish(False)
                 start, bounds[index] = bounds[index], self.results.count
         threshold: cython.double = DEFAULT_THRESHOLD if options.threshold is None else options.threshold
         mentions = []
@@ -79,7 +85,7 @@ class Engine:
         self._read_given(text, spans)
         with cython.nogil:
             self._link_given()
-            self._finish()
+            self._finish(True)
         return self.maker.make(text, self.results.items, self.results.count, options.threshold or 0)
 
     def link_rest(self, text: str, certain: Sequence[tuple[int, int, int]], options: Options) -> list[Mention]:
@@ -98,7 +104,7 @@ class Engine:
         self.spans.count = 0
         with cython.nogil:
             self._find()
-            self._finish()
+            self._finish(False)
         threshold: cython.double = DEFAULT_THRESHOLD if options.threshold is None else options.threshold
         return self.maker.make(text, self.results.items, self.results.count, threshold)
 
@@ -120,7 +126,10 @@ class Engine:
             span.start, span.stop, span.may_be_unknown = start, stop, True
 
     def _set_options(self, options: Options) -> cython.int:
-        self.concepts = options.concepts
+        self.concepts, self.references = options.concepts, bool(options.references)
+        if self.references:
+            self.resolver = self.resolver or Resolver(self.kb, self.tokens, self.spans, self.entities, self.own)
+            self.resolver.takes_last = options.references == "last"
         self.choices.wanted, self.choices.explain = max(options.candidates, options.explain), options.explain
         self.maker.candidates = options.candidates
         self.results.count = self.choices.count = 0
@@ -145,6 +154,8 @@ class Engine:
         else:
             self.spotter.scan(uncased or self.concepts, False)
             self.dictionary.find(self.spans, True, self.concepts, uncased)
+        if self.own is not None:
+            self.own_names.find(self.spans, uncased)
         if self.certain.count:
             self.spare.merge(self.certain, self.spans)
             self.spans.count = 0
@@ -159,6 +170,8 @@ class Engine:
         return 0
 
     def _link_given(self) -> cython.int:
+        if self.own is not None:
+            self.own_names.link_given(self.spans)
         if self.tags:
             self.tagger.assign_types(self.spans)
         if self.ranks:
@@ -206,8 +219,10 @@ class Engine:
         self.spans.count = 0
         return self.spans.extend(self.spare)
 
-    def _finish(self) -> cython.int:
+    def _finish(self, given: cython.bint) -> cython.int:
         self.partial_names.resolve(self.spans)
+        if self.references:
+            self.resolver.resolve(given)
         index: cython.int
         for index in range(self.spans.count):
             span: cython.pointer[Span] = self.spans.items + index

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from wikinym.documents import Document, Mention
 from wikinym.errors import WikinymError
+from wikinym.formats.files import absolute
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.engine import Engine
 from wikinym.linking.options import Options, References
+from wikinym.linking.own_entities.index import OwnEntities
 
 if TYPE_CHECKING:
     from wikinym.linking.lookup import Name, NameTable
@@ -35,7 +37,8 @@ class Linker:
     def __init__(self, kb: KnowledgeBase, *, entities: PathLike | None = None, dictionary_only: bool = False) -> None:
         self.kb = kb
         self.dictionary_only = dictionary_only
-        self._entities_path = entities
+        self._entities_path = None if entities is None else absolute(os.fspath(entities))
+        self._own = None if entities is None else OwnEntities(kb, os.fspath(entities))
         self._local = threading.local()
         self._engine()
 
@@ -101,14 +104,14 @@ class Linker:
         if not hasattr(self._local, "names"):
             from wikinym.linking.lookup import NameTable
 
-            self._local.names = NameTable(self.kb)
+            self._local.names = NameTable(self.kb, self._own)
         return self._local.names
 
     def _engine(self) -> Engine:
         try:
             return self._local.engine
         except AttributeError:
-            self._local.engine = Engine(self.kb, self.dictionary_only)
+            self._local.engine = Engine(self.kb, self.dictionary_only, self._own)
             return self._local.engine
 
     def _link(self, texts: list[str], options: Options) -> list[Document]:
@@ -131,6 +134,9 @@ class Linker:
                 yield pending.popleft().result()
 
     def _first_sentence(self, mention: Mention) -> str | None:
+        row = self._own and self._own.row_of(mention.id)
+        if row and (row.description or not row.wiki):
+            return row.description or None
         entity = self.kb.find_entity(mention.title) if mention.title else None
         return None if entity is None else self.kb.first_sentence(entity)
 

@@ -1,11 +1,14 @@
 """What the name table says about a string: its senses, and the synonyms of an entity."""
 
+from collections.abc import Iterator
+
 import msgspec
 
-from wikinym.kb.entities import EntityTable
+from wikinym.kb.entities import EntityTable, Identity
 from wikinym.kb.names import Source
 from wikinym.kb.store import KnowledgeBase
-from wikinym.spotting.spotter import open_spotter
+from wikinym.linking.own_entities.index import OwnEntities
+from wikinym.spotting.spotter import Spotter, open_spotter
 from wikinym.text.tokens import Tokens
 
 
@@ -13,7 +16,7 @@ class Sense(msgspec.Struct):
     id: str
     title: str
     type: str | None
-    url: str
+    url: str | None
     count: int
     commonness: float
     sources: list[str]
@@ -38,16 +41,25 @@ class Synonym(msgspec.Struct):
 class NameTable:
     """For one thread."""
 
-    def __init__(self, kb: KnowledgeBase) -> None:
-        self._spotter = open_spotter(kb, Tokens(kb.language))
+    def __init__(self, kb: KnowledgeBase, own: OwnEntities | None = None) -> None:
+        tokens = Tokens(kb.language)
+        self._spotter = open_spotter(kb, tokens)
+        self._own = own
+        self._own_spotter = own and Spotter(tokens, own.names, self._spotter.endings)
         self._index = self._spotter.names
-        self._entities = EntityTable(kb)
+        self._entities = own or EntityTable(kb)
         self._spellings = kb.strings("names")
         self._entity_names = kb.groups("entity_names")
 
     def lookup(self, name: str) -> list[Name]:
-        """The name itself first, then the spellings that differ in case, diacritics, dashes or ending."""
-        return [self._name(row) for row in self._spotter.rows_of(name)]
+        """The name itself first, then the spellings that differ in case, diacritics, dashes or ending.
+
+        A user's own names come before the wiki's, and in place of those that are spelt the same.
+        """
+        own = list(self._own_names(name))
+        replaced = {each.name for each in own}
+        known = [self._name(row) for row in self._spotter.rows_of(name) if self._spellings[row] not in replaced]
+        return [each for each in own if each.senses] + known
 
     def synonyms(self, entity: int, limit: int | None = None) -> list[Synonym]:
         """The entity's names, the most linked first."""
@@ -58,12 +70,22 @@ class NameTable:
             if sense["entity"] == entity
         ]
 
+    def _own_names(self, name: str) -> Iterator[Name]:
+        if self._own and self._own_spotter:
+            for row in self._own_spotter.rows_of(name):
+                entities = self._own.entities_of(row)
+                senses = [_sense(self._own.identity(entity), 0, 1 / len(entities), ["own"]) for entity in entities]
+                yield Name(self._own.spellings[row], 0, 0, 0, 0, senses)
+
     def _name(self, row: int) -> Name:
         counts, senses = self._index.counts_of(row), self._index.senses_of(row)
         shares = [sense["count"] / counts["links"] if counts["links"] else 1 / len(senses) for sense in senses]
         return Name(self._spellings[row], senses=list(map(self._sense, senses, shares)), **counts)
 
     def _sense(self, sense: dict[str, int], commonness: float) -> Sense:
-        entity = self._entities.identity(sense["entity"])
         sources = [source.name.lower() for source in Source if sense["sources"] & source]
-        return Sense(entity.id, entity.title, entity.type, entity.url, sense["count"], round(commonness, 4), sources)
+        return _sense(self._entities.identity(sense["entity"]), sense["count"], commonness, sources)
+
+
+def _sense(entity: Identity, count: int, commonness: float, sources: list[str]) -> Sense:
+    return Sense(entity.id, entity.title, entity.type, entity.url, count, round(commonness, 4), sources)

@@ -2,6 +2,7 @@ cimport cython
 from libc.stdint cimport int32_t, uint64_t
 from wikinym.kb.entities cimport EntityTable, Identity
 from wikinym.linking.choices cimport ChoiceList
+from wikinym.linking.own_entities.index cimport OwnEntities
 from wikinym.linking.spans cimport Span
 from wikinym.text.memory cimport Buffer
 
@@ -12,6 +13,7 @@ cdef struct Cluster:
 @cython.final
 cdef class MentionMaker:
     cdef EntityTable entities
+    cdef OwnEntities own
     cdef ChoiceList choices
     cdef int candidates
     cdef list identities

@@ -8,6 +8,7 @@ from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.wikinym.kb.entities import EntityTable, Identity
 from cython.cimports.wikinym.linking import mentions as records
 from cython.cimports.wikinym.linking.choices import Choice, ChoiceList
+from cython.cimports.wikinym.linking.own_entities.index import OwnEntities
 from cython.cimports.wikinym.linking.spans import CONCEPT, NAME, NONE, Span
 from cython.cimports.wikinym.text.hashing import home_slot, mix
 from cython.cimports.wikinym.text.memory import Buffer
@@ -23,8 +24,8 @@ _CACHED_IDENTITIES = cython.declare(cython.int, 1 << 15)
 
 
 class MentionMaker:
-    def __init__(self, entities: EntityTable, choices: ChoiceList) -> None:
-        self.entities, self.choices = entities, choices
+    def __init__(self, entities: EntityTable, own: OwnEntities | None, choices: ChoiceList) -> None:
+        self.entities, self.own, self.choices = entities, own, choices
         self.identities = [None] * _CACHED_IDENTITIES
         self.identity_rows = array("i", [NONE]) * _CACHED_IDENTITIES
         self.cluster_memory = Buffer()
@@ -33,7 +34,7 @@ class MentionMaker:
         """Cached by row. Rows are in order of popularity, so the commonest entities never evict each other."""
         slot: cython.int = entity % _CACHED_IDENTITIES
         if self.identity_rows[slot] != entity:
-            self.identities[slot] = self.entities.identity(entity)
+            self.identities[slot] = self.entities.identity(entity) if self.own is None else self.own.identity(entity)
             self.identity_rows[slot] = entity
         return self.identities[slot]
 

@@ -8,7 +8,7 @@ from cython.cimports.wikinym.kb.entities import EntityTable
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking import features as f
 from cython.cimports.wikinym.linking.candidates import MOST_CANDIDATES, Candidate
-from cython.cimports.wikinym.linking.choices import Choice, ChoiceList
+from cython.cimports.wikinym.linking.choices import Choice, ChoiceList, take_best
 from cython.cimports.wikinym.linking.features import FEATURE_COUNT
 from cython.cimports.wikinym.linking.forest import Forest
 from cython.cimports.wikinym.linking.spans import NONE, Span, SpanList
@@ -104,16 +104,16 @@ class Ranker:
         for index in range(count):
             odds[index] = expf(min(self.forest.predict(self.rows + index * FEATURE_COUNT), 30))
             total += odds[index]
-        winner: cython.int = _take_best(odds, count)
+        winner: cython.int = take_best(odds, count)
         span.entity, span.score = candidates[winner].entity, -odds[winner] / total
         if self.choices.wanted:
             best: cython.pointer[Choice] = self.choices.add(span, span.entity, span.score)
-            rival: cython.int = _take_best(odds, count)
+            rival: cython.int = take_best(odds, count)
             if self.choices.explain:
                 self._explain(best, winner, rival)
             while rival != NONE and span.choices < self.choices.wanted:
                 self.choices.add(span, candidates[rival].entity, -odds[rival] / total)
-                rival = _take_best(odds, count)
+                rival = take_best(odds, count)
         return 0
 
     def _explain(self, choice: cython.pointer[Choice], winner: cython.int, rival: cython.int) -> cython.void:
@@ -136,18 +136,3 @@ class Ranker:
                 f.NAMED_ELSEWHERE,
             )
             choice.reasons[reason] += shares[feature]
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _take_best(odds: cython.p_float, count: cython.int) -> cython.int:
-    """The place of the highest odds not yet taken, or NONE. Taking makes them negative."""
-    best: cython.int = NONE
-    index: cython.int
-    for index in range(count):
-        if odds[index] > 0 and (best == NONE or odds[index] > odds[best]):
-            best = index
-    if best != NONE:
-        odds[best] = -odds[best]
-    return best

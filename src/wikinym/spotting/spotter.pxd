@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t, uint32_t, uint64_t
 from wikinym.kb.names cimport NameIndex
 from wikinym.spotting.endings cimport Endings
 from wikinym.text.memory cimport Buffer
@@ -21,16 +21,18 @@ cdef struct Spot:
 cdef class Spotter:
     cdef Tokens tokens
     cdef readonly NameIndex names
-    cdef Endings endings
+    cdef readonly Endings endings
     cdef Spot* spots
     cdef int count
 
     cdef Buffer memory
     cdef int first, only_end, first_spot
     cdef bint exact_only
+    cdef uint32_t never_first
 
     cdef int scan(self, bint lower_case, bint exact_only) except -1 nogil
     cdef int match(self, int first, int end) except -1 nogil
+    cdef bint cuts_word(self, const Spot* spot) noexcept nogil
 
     cdef int _extend(self, int index, uint64_t folded, uint64_t exact, bint inflected) except -1 nogil
     cdef int _add(self, int end, int group, uint64_t exact, bint inflected, bint must_be_exact) except -1 nogil

@@ -17,7 +17,8 @@ from wikinym.kb.store import KnowledgeBase
 class Spotter:
     """Holds the spots of the text that its tokens hold."""
 
-    def __init__(self, tokens: Tokens, names: NameIndex, endings: Endings) -> None:
+    def __init__(self, tokens: Tokens, names: NameIndex, endings: Endings, from_punctuation: bool = False) -> None:
+        self.never_first = layout.INSIDE_WORD | (layout.DASH if from_punctuation else layout.PUNCTUATION)
         self.tokens = tokens
         self.names = names
         self.endings = endings
@@ -34,7 +35,7 @@ class Spotter:
         index: cython.int
         for index in range(self.tokens.count):
             flags: uint32_t = items[index].flags
-            if flags & (layout.PUNCTUATION | layout.INSIDE_WORD):
+            if flags & self.never_first:
                 continue
             if not lower_case and flags & (layout.HAS_LOWER | layout.HAS_UPPER) == layout.HAS_LOWER:
                 ahead: uint32_t = items[index + 1].flags | items[min(index + 2, self.tokens.count)].flags
@@ -62,6 +63,19 @@ class Spotter:
                 row += 1
                 rows.append(row)
         return [row for row in dict.fromkeys(rows) if self.names.names[row].sources]
+
+    def cuts_word(self, spot: cython.pointer[cython.const[records.Spot]]) -> cython.bint:
+        """True for the "Brien" of "O'Brien", the "Don" of "Don't" and the "Jean" of "Jean-Luc"."""
+        first: cython.pointer[layout.Token] = self.tokens.items + spot.first
+        after: cython.pointer[layout.Token] = self.tokens.items + spot.end
+        joiners: uint32_t = layout.APOSTROPHE | layout.DASH
+        if first.flags & (first - 1).flags & layout.GLUED and (first - 1).flags & joiners:
+            # An elided article, as in "L'Europe", is no part of the name.
+            if (first - 1).flags & layout.APOSTROPHE and (first - 2).flags & layout.CAPITALISED:
+                return not self.tokens.is_starter(spot.first - 2)
+        if after.flags & layout.APOSTROPHE and after.flags & (after + 1).flags & layout.GLUED:
+            return (after + 1).flags & layout.CAPITALISED != 0 and not (after - 1).flags & layout.ALL_CAPITALS
+        return False
 
     def _extend(self, index: cython.int, folded: uint64_t, exact: uint64_t, inflected: cython.bint) -> cython.int:
         """Go on from `self.first`, whose tokens up to `index` have the two keys."""
