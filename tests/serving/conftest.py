@@ -1,7 +1,7 @@
 import pytest
+from serving.running import running
 
 import wikinym
-from serving.running import running
 
 
 @pytest.fixture(scope="session")

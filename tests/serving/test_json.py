@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openapi_spec_validator import validate
+from serving.running import as_json
 
 import wikinym
-from serving.running import as_json
 from wikinym.demo import PARAGRAPH
 from wikinym.formats import html, registry
 from wikinym.formats.annotated import WriteOptions

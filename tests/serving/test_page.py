@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-
 from serving.running import as_json
+
 from wikinym.demo import PARAGRAPH
 
 MENTIONS = "#result .mention"

@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
+from serving.running import as_json, running
 
 import wikinym
-from serving.running import as_json, running
 from wikinym.demo import PARAGRAPH
 
 
