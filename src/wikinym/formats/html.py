@@ -24,7 +24,7 @@ STYLE = """\
 .wikinym [data-type="MISC"] { --hue: 196 102 200; }
 .wikinym [data-kind] { background: rgb(var(--hue) / 0.12); }
 .wikinym a[data-kind] { border-bottom-style: dotted; }
-.wikinym [data-type]::after { content: attr(data-type); display: inline-block; margin-inline-start: 0.4em;
+.wikinym [data-type]::after { content: attr(data-type); unicode-bidi: isolate; padding-inline: 0.35em;
   font: 600 0.65em system-ui, sans-serif; opacity: 0.8; }
 """
 PAGE_START = """\

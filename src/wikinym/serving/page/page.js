@@ -23,7 +23,7 @@ const start = latest(async (signal) => {
   const showChosen = () => {
     const { wiki, language, dump_date: date, entities, licence } = chosen();
     const facts = [date ? `${wiki} of ${date}` : wiki, counted(entities, "entity", "entities")];
-    byId("source").textContent = `${facts.join(", ")}. Its text is by the wiki's contributors, under ${licence}.`;
+    byId("source").textContent = `${facts.join(", ")}. Licence of its text: ${licence}.`;
     byId("text").lang = byId("result").lang = language;
     route();
     link();
