@@ -92,6 +92,16 @@ def test_the_entities_of_an_earlier_component_are_linked(pipeline):
     assert ents(pipeline(*patterns, mode="find")("Marie Curie left Warsaw.")) == ENTS[:2]
 
 
+def test_an_article_or_a_possessive_in_an_earlier_entity_does_not_hide_the_name(nlp):
+    doc = Doc(nlp.vocab, ["the", "Chicago", "Bulls", "met", "Albert", "Einstein", "'s", "and", "The", "Who"])
+    doc.ents = [Span(doc, 0, 3, "ORG"), Span(doc, 4, 7, "PERSON"), Span(doc, 8, 10, "ORG")]
+    assert [(len(span), span._.wikinym["title"]) for span in nlp(doc).ents] == [
+        (3, "Chicago Bulls"),
+        (3, "Albert Einstein"),
+        (2, "The Who"),
+    ]
+
+
 def test_ids_that_an_earlier_component_gave_stay(nlp):
     doc = nlp.make_doc("Oslo and Warsaw")
     doc.ents = [Span(doc, 0, 1, "GPE", kb_id="mine"), Span(doc, 2, 3, "GPE", span_id="w")]

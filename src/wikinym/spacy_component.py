@@ -108,8 +108,9 @@ class EntityLinker:
         doc.spans[KEY] = [span for span, _ in linked]
         # Where `span._` keeps its values; setting them through it takes longer than linking does. They are plain,
         # because other processes and `DocBin` take user data as MessagePack.
+        user_data: dict[Any, Any] = doc.user_data
         for (span, _), fields in zip(linked, to_builtins([mention for _, mention in linked]), strict=True):
-            doc.user_data["._.", KEY, span.start_char, span.end_char] = fields
+            user_data["._.", KEY, span.start_char, span.end_char] = fields
         return doc
 
     def to_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> None:
@@ -129,7 +130,8 @@ class EntityLinker:
             # A path that differs was given to `spacy.load`, and wins.
             if self._configured[key] == stored["configured"][key]:
                 self._paths[key] = str(path.absolute() / saved) if saved == _BUNDLED_KB else saved
-        self.__dict__.pop("linker", None)
+        for cached in ("linker", "_function_words"):
+            self.__dict__.pop(cached, None)
         return self
 
     def _text(self, doc: Doc, orths: list[int], spaces: list[int]) -> str:
@@ -147,10 +149,27 @@ class EntityLinker:
 
     def _link_earlier(self, doc: Doc, earlier: Iterable[Span], text: str) -> "list[tuple[Span, Mention]]":
         spans = [span for span in earlier if self._needs_link(span)]
-        mentions = self.linker(text, spans=[(span.start_char, span.end_char) for span in spans], **self._options)
-        by_start = {mention.start: mention for mention in mentions.mentions}
-        pairs = ((span, by_start[span.start_char]) for span in spans)
-        return [(Span(doc, s.start, s.end, s.label, kb_id=m.id or NIL, span_id=s.id), m) for s, m in pairs]
+        whole, bare = [(span.start_char, span.end_char) for span in spans], list(map(self._bare_name, spans))
+        mentions = self.linker(text, spans=whole, **self._options).mentions
+        if bare != whole:
+            pairs = zip(mentions, self.linker(text, spans=bare, **self._options).mentions, strict=True)
+            mentions = [max(pair, key=lambda mention: mention.score if mention.id else 0) for pair in pairs]
+        return [
+            (Span(doc, span.start, span.end, span.label, kb_id=mention.id or NIL, span_id=span.id), mention)
+            for span, mention in zip(spans, mentions, strict=True)
+        ]
+
+    def _bare_name(self, span: Span) -> tuple[int, int]:
+        """spaCy's models mark "the United States" and "Obama's". But "The Hague" needs its article, so try both."""
+        if len(span) > 1 and span[-1].text in self.linker.kb.language.names.possessives:
+            span = span[:-1]
+        if len(span) > 1 and span[0].lower_ in self._function_words:
+            span = span[1:]
+        return span.start_char, span.end_char
+
+    @cached_property
+    def _function_words(self) -> set[str]:
+        return {word.lower() for word in self.linker.kb.language.text.sentence_starters}
 
 
 def _align(

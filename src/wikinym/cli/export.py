@@ -1,12 +1,12 @@
 """`wikinym export`"""
 
-import os
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from wikinym.cli.pipes import reader_may_leave
 from wikinym.errors import WikinymError
 
 _UNITS = {"linker": "index files", "qlever": "records"}
@@ -61,7 +61,7 @@ def export(
     on_terminal = output == STANDARD_STREAM and sys.stdout.isatty()
     if on_terminal and format == "parquet":
         raise WikinymError("Parquet is not text, so it is not written to a terminal. Name a file with -o.")
-    try:
+    with reader_may_leave(output == STANDARD_STREAM):
         count = api.export(
             kb,
             what,
@@ -79,13 +79,7 @@ def export(
             cluster=cluster,
             progress=not on_terminal,
         )
-    except BrokenPipeError:
         if output != STANDARD_STREAM:
-            raise
-        # The reader has all it wants. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return
-    if output != STANDARD_STREAM:
-        print(f"Wrote {count:,} {_UNITS.get(what, 'rows')} to {output}.", file=sys.stderr)
-    if what == "translations" and not count:
-        print("Language links come from a langlinks table beside the dump, or from --wikidata.", file=sys.stderr)
+            print(f"Wrote {count:,} {_UNITS.get(what, 'rows')} to {output}.", file=sys.stderr)
+        if what == "translations" and not count:
+            print("Language links come from a langlinks table beside the dump, or from --wikidata.", file=sys.stderr)

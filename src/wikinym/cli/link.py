@@ -1,12 +1,12 @@
 """`wikinym link`"""
 
-import os
 import sys
 from typing import Annotated, Any, Literal
 
 import typer
 
 from wikinym import __version__
+from wikinym.cli.pipes import reader_may_leave
 from wikinym.errors import WikinymError
 
 
@@ -97,13 +97,8 @@ def link(
         keeps_going=rejects is not None,
         wikinym_version=__version__,
     )
-    try:
+    with reader_may_leave(destination.location == STANDARD_STREAM):
         run(job, text or [], files, destination, rejects, workers=workers, cluster=cluster, say=_say)
-    except BrokenPipeError:
-        if destination.location != STANDARD_STREAM:
-            raise
-        # The reader has all it wants. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _say(message: str) -> None:

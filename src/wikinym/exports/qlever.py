@@ -54,7 +54,7 @@ def _documents(linker: Linker, options: Options, shard: int) -> Iterator[Documen
 
 def _with_subject(links: list[_Certain], text: str, bold_names: list[str], subject: int) -> list[_Certain]:
     """An article never links to itself. Its editors mark its subject by setting the name in bold."""
-    start = text.partition("\n")[0].find(bold_names[0]) if bold_names else -1
+    start = text.partition("\n")[0].find(bold_names[0]) if bold_names and bold_names[0] else -1
     if start < 0:
         return links
     end = start + len(bold_names[0])

@@ -55,9 +55,10 @@ def _encode_shard(kb: KnowledgeBase, what: str, format: TableFormat, selection: 
 def _database(output: str, runner: Runner) -> Iterator[duckdb.DuckDBPyConnection]:
     """It spills beside the output, since the system's temporary folder may be in memory."""
     is_file = output != STANDARD_STREAM and not is_url(output) and (Path(output).is_file() or not Path(output).exists())
+    beside = Path(output).resolve().parent if is_file else None
     try:
         with (
-            tempfile.TemporaryDirectory(prefix=".wikinym-", dir=Path(output).parent if is_file else None) as scratch,
+            tempfile.TemporaryDirectory(prefix=".wikinym-", dir=beside) as scratch,
             connect(int(runner.memory * _DATABASE_SHARE_OF_MEMORY), runner.workers, Path(scratch)) as database,
         ):
             yield database

@@ -55,11 +55,11 @@ class Entity(_Target):
     @property
     def id(self) -> str:
         """The id that its mentions have."""
-        return self._index.entities.identity(self._row).id
+        return self._identity.id
 
     @property
     def wikidata(self) -> str | None:
-        return self._index.entities.identity(self._row).wikidata
+        return self._identity.wikidata
 
     @property
     def freebase(self) -> str | None:
@@ -76,11 +76,11 @@ class Entity(_Target):
 
     @property
     def type(self) -> str | None:
-        return self._index.entities.identity(self._row).type
+        return self._identity.type
 
     @property
     def fine_type(self) -> str | None:
-        return self._index.entities.identity(self._row).fine_type
+        return self._identity.fine_type
 
     @property
     def confidence(self) -> float | None:
@@ -131,6 +131,10 @@ class Entity(_Target):
         title = self._title_in(other)
         row = other.kb.find_entity(title) if title else None
         return None if row is None else other.entities()[row]
+
+    @property
+    def _identity(self) -> Any:
+        return self._index.entities.identity(self._row)
 
     def _number(self, field: str) -> int:
         return self._index.kb.array(f"entity_{field}")[self._row]

@@ -95,8 +95,9 @@ class Pages(Sequence[Kind]):
         """Takes a page or its title."""
         if isinstance(page, str):
             return any(own.title == page for own in self)
-        is_alike = isinstance(page, Page) and page == self._kind(self._index, page._row)
-        return is_alike and page._row in np.asarray(self._rows)  # type: ignore[attr-defined]
+        if not isinstance(page, Page) or page != self._kind(self._index, page._row):
+            return False
+        return page._row in (np.asarray(self._rows) if isinstance(self._rows, memoryview) else self._rows)
 
     def __eq__(self, other: object) -> bool:
         return list(self) == list(other) if isinstance(other, list | Pages) else NotImplemented

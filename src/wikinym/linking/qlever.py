@@ -2,6 +2,7 @@
 """Linked documents as QLever records, with the triples of their entities."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import cython
 import msgspec
@@ -37,13 +38,13 @@ _literal = msgspec.json.encode
 class Encoder:
     """An entity with no id of the chosen kind is named by its Wikipedia IRI."""
 
-    kb: object
-    namespace: object
+    kb: Any
+    namespace: Any
     entities: EntityTable
     by_title: Lookup
     article_url: str
     urls_are_iris: cython.bint
-    freebase_ids: object
+    freebase_ids: Any
 
     def __init__(self, kb: KnowledgeBase, namespace: Namespace | None) -> None:
         self.kb, self.namespace = kb, namespace
