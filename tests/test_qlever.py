@@ -123,12 +123,14 @@ def test_the_export_has_editors_links_and_what_the_linker_adds(demo_kb, tmp_path
     count = wikinym.export(demo_kb, "qlever", tmp_path / "out", workers=1)
     records = check(tmp_path / "out")
     assert len(records) == count > 300
-    assert records[0].entities == {WIKI + title: 100 for title in ("Marie_Curie", "Poland", "Physicist", "France")}
+    assert [records[0].entities[WIKI + title] for title in ("Poland", "Physicist", "France")] == [100] * 3
+    assert records[0].entities[f"{WIKI}Marie_Curie"] > 100  # her name in bold, and "her"
     by_text = {record.text: record.entities for record in records}
     assert (
         f"{WIKI}Marie_Curie"
         in by_text["Curie grew up in Warsaw and moved to Paris in 1891 to study physics and chemistry."]
     )
+    assert f"{WIKI}Marie_Curie" in by_text["She later taught at the Sorbonne."]
     triples = (tmp_path / "out/enwiki.nt").read_text(encoding="utf-8").splitlines()
     assert len(triples) == len(set(triples))
     assert f"<{WIKI}Oslo> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <http://schema.org/Place> ." in triples
@@ -152,6 +154,12 @@ def test_ids_and_that_a_link_overrules_the_linker(small_kb, tmp_path, ids, oslo_
     assert not any(iri.endswith("Bergen") for iri in by_text["Its mayor likes Bergen and Nowhere."])
 
 
+def test_a_language_without_rules_for_references_is_exported_without_them(chinese_kb, tmp_path, caplog):
+    wikinym.export(chinese_kb, "qlever", tmp_path / "out", workers=1)
+    assert any(record.entities for record in check(tmp_path / "out"))
+    assert "not resolved" in caplog.text
+
+
 def test_workers_change_nothing(small_kb, tmp_path, run_cli):
     wikinym.export(small_kb, "qlever", tmp_path / "out", workers=1)
     alone = {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()}
@@ -168,13 +176,24 @@ def test_ids_that_no_entity_has_are_refused(demo_kb, tmp_path):
 def test_link_writes_one_index_for_all_inputs(demo_kb, tmp_path, run_cli):
     (tmp_path / "in").mkdir()
     (tmp_path / "in/a.txt").write_text("Marie Curie left Warsaw. It rained.")
-    (tmp_path / "in/b.jsonl").write_text(json.dumps({"text": "We flew to Oslo."}))
+    (tmp_path / "in/b.jsonl").write_text(json.dumps({"text": "We flew to Oslo for Zyxcorp."}))
+    (tmp_path / "own.csv").write_text("id,name,type\nacme:1,Zyxcorp,ORG\n")
     result = run_cli(
-        "link", demo_kb, tmp_path / "in", "--format", "qlever", "--ids", "wikidata", "-o", tmp_path / "out"
+        "link",
+        demo_kb,
+        tmp_path / "in",
+        "--format",
+        "qlever",
+        "--ids",
+        "wikidata",
+        "--entities",
+        tmp_path / "own.csv",
+        "-o",
+        tmp_path / "out",
     )
     assert result.returncode == 0, result.stderr
     entities = [[iri.removeprefix(WIKIDATA) for iri in record.entities] for record in check(tmp_path / "out")]
-    assert entities == [["Q7186", "Q270"], [], ["Q585"]]
+    assert entities == [["Q7186", "Q270"], [], ["Q585", "urn:wikinym:entity:acme:1"]]
 
 
 def test_link_needs_a_folder_of_its_own(demo_kb, tmp_path, run_cli):

@@ -81,6 +81,12 @@ def test_a_mention_without_a_type_still_has_a_label(pipeline):
     assert ("radioactivity", "CONCEPT") in [ent[:2] for ent in ents(pipeline(concepts=True)("We fear radioactivity."))]
 
 
+def test_references_are_spans_but_not_entities(pipeline):
+    doc = pipeline(references=True)("Marie Curie left. She taught.")
+    assert ents(doc) == ENTS[:1]
+    assert [(span.label_, span.kb_id_) for span in doc.spans["wikinym"]] == [("PER", "Q7186"), ("PRONOUN", "Q7186")]
+
+
 def test_the_entities_of_an_earlier_component_are_linked(pipeline):
     patterns = ("Marie Curie", "PERSON"), ("Zyx", "ORG"), ("1903", "DATE")
     text = "Marie Curie left Warsaw for Zyx in 1903."

@@ -1,5 +1,6 @@
 """`export KB qlever`: the whole wiki, annotated, as a text index for QLever."""
 
+import logging
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -28,7 +29,12 @@ def export_qlever(
     runner: Runner,
 ) -> int:
     """Return the number of records."""
-    annotate = partial(_annotate, kb, namespace, Options(concepts=concepts, references=True, threshold=threshold))
+    references = bool(kb.language.references.subjects)
+    if not references:
+        logging.getLogger("wikinym").warning(
+            "Pronouns and descriptions are not resolved: the language file has no [references] section."
+        )
+    annotate = partial(_annotate, kb, namespace, Options(concepts=concepts, references=references, threshold=threshold))
     with create_text_index(folder, kb.manifest.wiki) as index:
         for records in runner.map(annotate, ArticleStore(kb).shards, "Annotating the wiki"):
             index.write(records)
