@@ -90,7 +90,9 @@ async def sentences(linker: wikinym.Linker, server: psutil.Process, port: int, s
     waits: list[float] = []
     stream = for_seconds(itertools.cycle(exchanges), seconds)
     start, cpu = time.perf_counter(), cpu_seconds(server)
-    memory, *_ = await asyncio.gather(read_memory(), *(client(port, stream, outcomes, waits) for _ in range(CLIENTS)))
+    readings = asyncio.create_task(read_memory())
+    await asyncio.gather(*(client(port, stream, outcomes, waits) for _ in range(CLIENTS)))
+    memory = await readings
     wall, cpu = time.perf_counter() - start, cpu_seconds(server) - cpu
     waits.sort()
     words = sum(len(text.split()) for text in texts) / len(texts)

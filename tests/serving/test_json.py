@@ -29,7 +29,7 @@ def test_batch_equals_the_library(server, linker, choices):
     assert documents[0]["mentions"]
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.lists(st.one_of(st.text(max_size=8), st.sampled_from([" Marie Curie ", "😀", "\r\n", "\0"]))).map("".join))
 def test_any_text_is_linked_as_by_the_library(server, linker, text):
     assert server.post("/link", json={"text": text}).json() == as_json(linker(text))

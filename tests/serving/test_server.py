@@ -122,6 +122,29 @@ def test_a_rebuild_changes_no_answer_and_a_new_worker_refuses_it(demo_kb, linker
         assert "was rebuilt" in server.process.stderr.readline()
 
 
+def test_own_entities_are_served_and_kept_from_other_sites(demo_kb, tmp_path):
+    entities = tmp_path / "entities.csv"
+    entities.write_text("id,names,type,description,wiki\nc-1,Zorblatt,ORG,A maker of kettles.,\np-1,Manya,,,Q7186\n")
+    text = "Manya joined Zorblatt."
+    with running(demo_kb, "--entities", entities) as server:
+        server.get("/health")
+        entities.write_text("id,names\nc-2,Zorblatt\n")
+        for sent in (text, f"{text} " * 300):
+            mentions = server.post("/link", json={"text": sent}).json()["mentions"]
+            assert {mention["id"] for mention in mentions} == {"p-1", "c-1"}
+        assert server.get("/lookup?name=Zorblatt").json()["names"][0]["senses"][0]["id"] == "c-1"
+        assert server.get("/entity?id=c-1").json()["first_sentence"] == "A maker of kettles."
+        curie = server.get("/entity?id=Q7186").json()
+        assert (curie["id"], curie) == ("p-1", server.get("/entity?id=p-1").json())
+        reply = server.get("/rest/annotate", params={"text": text})
+        assert [(each["@URI"], each["@support"]) for each in reply.json()["Resources"]] == [
+            ("http://dbpedia.org/resource/Marie_Curie", str(curie["links"])),
+            ("urn:wikinym:entity:c-1", "0"),
+        ]
+        assert "access-control-allow-origin" not in reply.headers
+        assert server.get("/rest/spot?text=a", headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
+
+
 def test_two_of_one_language_are_named_by_folder_and_ctrl_c_stops_quietly(demo_kb, tmp_path):
     with running(demo_kb, shutil.copytree(demo_kb, tmp_path / "second"), "--dictionary-only") as server:
         assert [each["name"] for each in server.get("/info").json()["knowledge_bases"]] == ["kb", "second"]

@@ -39,6 +39,6 @@ def serve(
         workers=workers,
         max_body=parse_size(max_body),
         allowed_hosts=allow_host or [],
-        has_own_entities=entities is not None,
+        entities=entities,
         say=lambda message: print(message, file=sys.stderr, flush=True),
     )

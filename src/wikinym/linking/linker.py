@@ -38,7 +38,7 @@ class Linker:
         self.kb = kb
         self.dictionary_only = dictionary_only
         self._entities_path = None if entities is None else absolute(os.fspath(entities))
-        self._own = None if entities is None else OwnEntities(kb, os.fspath(entities))
+        self.own = None if entities is None else OwnEntities(kb, os.fspath(entities))
         self._local = threading.local()
         self._engine()
 
@@ -65,7 +65,7 @@ class Linker:
         if spans is None:
             return self._link([text], options)[0]
         mentions = self._engine().link_spans(text, _sorted_spans(spans, len(text)), options)
-        return Document(text, mentions, None, None, self._first_sentence)
+        return Document(text, mentions, None, None, self.first_sentence)
 
     def pipe(
         self,
@@ -93,7 +93,7 @@ class Linker:
     def link_rest(self, text: str, certain: Sequence[tuple[int, int, int]], options: Options) -> Document:
         """Link a text in which some mentions are known. Each is a start, an end and an entity's row, in order."""
         mentions = self._engine().link_rest(_checked(text), certain, options)
-        return Document(text, mentions, None, None, self._first_sentence)
+        return Document(text, mentions, None, None, self.first_sentence)
 
     def lookup(self, name: str) -> "list[Name]":
         """A name's counts and senses, followed by those of its other spellings."""
@@ -104,21 +104,21 @@ class Linker:
         if not hasattr(self._local, "names"):
             from wikinym.linking.lookup import NameTable
 
-            self._local.names = NameTable(self.kb, self._own)
+            self._local.names = NameTable(self.kb, self.own)
         return self._local.names
 
     def _engine(self) -> Engine:
         try:
             return self._local.engine
         except AttributeError:
-            self._local.engine = Engine(self.kb, self.dictionary_only, self._own)
+            self._local.engine = Engine(self.kb, self.dictionary_only, self.own)
             return self._local.engine
 
     def _link(self, texts: list[str], options: Options) -> list[Document]:
         linked = self._engine().link(texts, options)
         if len(texts[-1]) > _LONG_TEXT:
             del self._local.engine
-        describe = self._first_sentence
+        describe = self.first_sentence
         return [Document(text, mentions, None, None, describe) for text, mentions in zip(texts, linked, strict=True)]
 
     def _in_threads(self, batches: Iterator[list[str]], options: Options, workers: int) -> Iterator[list[Document]]:
@@ -133,8 +133,8 @@ class Linker:
             while pending:
                 yield pending.popleft().result()
 
-    def _first_sentence(self, mention: Mention) -> str | None:
-        row = self._own and self._own.row_of(mention.id)
+    def first_sentence(self, mention: Mention) -> str | None:
+        row = self.own and self.own.row_of(mention.id)
         if row and (row.description or not row.wiki):
             return row.description or None
         entity = self.kb.find_entity(mention.title) if mention.title else None

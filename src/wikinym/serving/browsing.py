@@ -94,17 +94,17 @@ def entity(call: Call, query: EntityQuery) -> Entity:
     row = served.find(query.id)
     if row is None:
         raise Refusal(404, f"The knowledge base {served.name!r} has no entity {query.id!r}.")
-    found = served.entities.identity(row)
+    found = served.as_mention(row)
     return Entity(
-        found.id,
-        found.title,
+        found.id or "",
+        found.title or "",
         found.type,
         found.fine_type,
         found.wikidata,
         found.url,
-        served.kb.first_sentence(row),
+        served.linker.first_sentence(found),
         served.links(row),
-        served.linker.names.synonyms(row, query.limit),
+        served.linker.names.synonyms(row, query.limit) if served.is_in_wiki(row) else [],
     )
 
 

@@ -8,6 +8,7 @@ import socket
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI
@@ -15,6 +16,7 @@ from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
 from wikinym.errors import WikinymError
+from wikinym.formats.inputs import version_of
 from wikinym.serving.app import create_app
 from wikinym.serving.service import Served, Service
 
@@ -32,7 +34,7 @@ def serve(
     workers: int,
     max_body: int,
     allowed_hosts: Sequence[str],
-    has_own_entities: bool,
+    entities: Path | None,
     say: Callable[[str], None],
 ) -> None:
     """Answer requests until interrupted."""
@@ -41,9 +43,10 @@ def serve(
         is_local = ipaddress.ip_address(address).is_loopback
         # A server that is open to the network may be known there by any name.
         names = frozenset(name.lower() for name in ("localhost", host, *allowed_hosts))
-        service = Service(served, max_body, names if is_local or allowed_hosts else None, has_own_entities)
+        service = Service(served, max_body, names if is_local or allowed_hosts else None)
+        start_worker = partial(_start_worker, pickle.dumps(service), entities, _version(entities))
         config = uvicorn.Config(
-            partial(_start, service) if workers == 1 else partial(_start_worker, pickle.dumps(service)),
+            partial(_start, service) if workers == 1 else start_worker,
             factory=True,
             workers=workers,
             ws="none",
@@ -87,9 +90,15 @@ def _start(service: Service) -> FastAPI:
     return app
 
 
-def _start_worker(pickled: bytes) -> FastAPI:
-    """A worker that replaces a dead one may find the folder rebuilt, and must not answer differently from the rest."""
+def _version(entities: Path | None) -> str | None:
+    return version_of(str(entities)) if entities else None
+
+
+def _start_worker(pickled: bytes, entities: Path | None, version: str | None) -> FastAPI:
+    """A worker that replaces a dead one may find the files changed, and must not answer differently from the rest."""
     try:
+        if _version(entities) != version:
+            raise WikinymError(f"{entities} has changed since the server started. Start it again.")
         return _start(pickle.loads(pickled))
     except WikinymError as error:
         print(f"wikinym: {error}", file=sys.stderr)

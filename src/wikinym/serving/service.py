@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from wikinym.documents import Mention
 from wikinym.errors import WikinymError
 from wikinym.formats.annotated import Namespace, WriteOptions
 from wikinym.formats.iris import parse_reference
@@ -15,6 +16,7 @@ from wikinym.linking.linker import Linker, load
 
 # A name is a part of a path, where "rest" is Spotlight's word for the first knowledge base.
 _NAME = re.compile(r"(?!rest$)\w[\w.-]*")
+_IDENTITY_FIELDS = ("id", "title", "type", "fine_type", "wikidata", "url")
 
 
 class Served:
@@ -24,7 +26,7 @@ class Served:
         self.name = name
         self.linker = linker
         self.kb = linker.kb
-        self.entities = EntityTable(linker.kb)
+        self._entities = linker.own or EntityTable(linker.kb)
 
     def __reduce__(self) -> tuple[type["Served"], tuple[str, Linker]]:
         return Served, (self.name, self.linker)
@@ -32,20 +34,28 @@ class Served:
     def write_options(self, namespace: Namespace | None) -> WriteOptions:
         return WriteOptions(namespace, self.kb.language)
 
-    def links(self, entity: int) -> int:
-        return self.kb.array("entity_links")[entity]
-
     def find(self, reference: str) -> int | None:
-        """The row of the entity with this id, title or IRI."""
-        found = self.kb.find_id(reference)
-        if found is None:
-            found = self.kb.find_entity(reference)
-        if found is None:
-            parsed = parse_reference(reference)
-            found = self.kb.find_wikidata(parsed.wikidata) if parsed.wikidata else None
-            if parsed.wiki and parsed.title:
-                found = self.kb.find_entity(parsed.title)
-        return found
+        """The row of the entity with this id, title or IRI. A user's own entities have rows past the wiki's last."""
+        parsed = parse_reference(reference)
+        searches = [
+            (self.linker.own.find, parsed.own_id or reference) if self.linker.own else None,
+            (self.kb.find_id, reference),
+            (self.kb.find_entity, reference),
+            (self.kb.find_wikidata, parsed.wikidata) if parsed.wikidata else None,
+            (self.kb.find_entity, parsed.title) if parsed.wiki and parsed.title else None,
+        ]
+        return next((row for search, key in filter(None, searches) if (row := search(key)) is not None), None)
+
+    def is_in_wiki(self, entity: int) -> bool:
+        return entity < self.kb.entity_count
+
+    def links(self, entity: int) -> int:
+        return self.kb.array("entity_links")[entity] if self.is_in_wiki(entity) else 0
+
+    def as_mention(self, entity: int) -> Mention:
+        """An empty span with the fields that every mention of the entity has."""
+        identity = self._entities.identity(entity)
+        return Mention(0, 0, **{name: getattr(identity, name) for name in _IDENTITY_FIELDS})
 
 
 class Service(msgspec.Struct, frozen=True):
@@ -54,7 +64,10 @@ class Service(msgspec.Struct, frozen=True):
     served: dict[str, Served]
     max_body: int
     host_names: frozenset[str] | None
-    has_own_entities: bool
+
+    @property
+    def has_own_entities(self) -> bool:
+        return any(served.linker.own for served in self.served.values())
 
     def choose(self, name: str | None) -> Served:
         if name is None:

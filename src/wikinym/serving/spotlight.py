@@ -5,6 +5,7 @@ from typing import Annotated, Literal, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
+from msgspec.structs import replace
 
 from wikinym.documents import Document, Mention
 from wikinym.errors import WikinymError
@@ -94,25 +95,15 @@ class _Ranking:
     def iri(self, mention: Mention) -> str:
         return entity_iri(mention, "dbpedia", self._served.write_options("dbpedia").wiki) or ""
 
-    def _row(self, id: str | None, title: str | None) -> int | None:
-        """None for an entity of the user's own, which may have the title of an article."""
-        row = self._served.kb.find_entity(title or "")
-        return row if row is not None and self._served.entities.identity(row).id == id else None
-
     def _runners_up(self, mention: Mention) -> list[Mention]:
-        others = []
-        for each in mention.candidates or []:
-            if each.id != mention.id:
-                other = Mention(mention.start, mention.end, id=each.id, title=each.title, type=each.type)
-                other.score = each.score
-                if (row := self._row(each.id, each.title)) is not None:
-                    identity = self._served.entities.identity(row)
-                    other.fine_type, other.url = identity.fine_type, identity.url
-                others.append(other)
-        return others
+        return [
+            replace(self._served.as_mention(row), score=each.score)
+            for each in mention.candidates or []
+            if each.id != mention.id and (row := self._served.find(each.id)) is not None
+        ]
 
     def _option(self, mention: Mention, next_score: float) -> _Option:
-        row = self._row(mention.id, mention.title)
+        row = self._served.find(mention.id or "")
         classes = list(_CLASSES_OF_TYPE.get(mention.type or "", ()))
         if mention.fine_type and f"DBpedia:{mention.fine_type}" not in classes:
             classes.append(f"DBpedia:{mention.fine_type}")

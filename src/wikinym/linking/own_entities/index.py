@@ -62,6 +62,10 @@ class OwnEntities:
         entities = [self.entity[sense["entity"]] for sense in self.names.senses_of(name)]
         return [entity for entity in entities if entity != NONE]
 
+    def find(self, id: str) -> int | None:
+        """The entity that the list gives this id."""
+        return self.entity[self.numbers[id]] if id in self.numbers else None
+
     def row_of(self, id: object) -> Row | None:
         return self.rows[self.numbers[id]] if id and id in self.numbers else None
 

@@ -53,8 +53,7 @@ function entityParts(entity) {
   ];
   return [
     ...describe(entity, entity.first_sentence, [["Linked", counted(entity.links, "time")]]),
-    element("h3", {}, "Names"),
-    ranking(entity.names.map(row)),
+    ...(entity.names.length ? [element("h3", {}, "Names"), ranking(entity.names.map(row))] : []),
   ];
 }
 
