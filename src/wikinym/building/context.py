@@ -16,7 +16,7 @@ from wikinym.text.tokens import Tokens
 
 # Places in a profile: some for each link to the entity and for its own page, up to a limit.
 _PLACES_FOR_PAGE = 32
-_MOST_PLACES = 64
+_MOST_PLACES = 96
 
 
 def make_context(build: Build) -> None:
@@ -24,7 +24,7 @@ def make_context(build: Build) -> None:
     links, has_page = np.asarray(kb.array("entity_links")), np.asarray(kb.array("entity_article")) >= 0
     with (
         _profiles(build, "context_words", 12 * np.minimum(links, _MOST_PLACES) + _PLACES_FOR_PAGE * has_page) as words,
-        _profiles(build, "neighbours", 6 * np.minimum(links, _MOST_PLACES) + _PLACES_FOR_PAGE * has_page) as neighbours,
+        _profiles(build, "neighbours", 8 * np.minimum(links, _MOST_PLACES) + _PLACES_FOR_PAGE * has_page) as neighbours,
     ):
         shards = build.runner.map(partial(observe_shard, kb), ArticleStore(kb).shards, "Collecting contexts")
         for ordinary, withheld in shards:

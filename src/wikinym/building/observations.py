@@ -7,7 +7,7 @@ import cython
 import numpy as np
 import pyarrow as pa
 from cython.cimports.libc.stdint import uint32_t
-from cython.cimports.wikinym.kb.profiles import item_id
+from cython.cimports.wikinym.kb.profiles import entity_id, word_id
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.text.tokens import Tokens
 
@@ -88,7 +88,7 @@ class _Observer:
             if found == wanted or not 0 <= index < self.tokens.count:
                 break
             if self.words.weight(self.words.find(self.tokens.items[index].folded)):
-                ids[found] = item_id(self.tokens.items[index].folded)
+                ids[found] = word_id(self.tokens.items[index].folded)
                 found += 1
             index += step
         return index
@@ -103,12 +103,12 @@ def _links_around(subject: cython.int, entity_array: Any) -> Any:
     link: cython.Py_ssize_t
     column: cython.Py_ssize_t
     for link in range(count):
-        rows[link, 0], rows[link, 1] = entities[link], item_id(subject) if subject >= 0 else 0
+        rows[link, 0], rows[link, 1] = entities[link], entity_id(subject) if subject >= 0 else 0
         for column in range(2, LINK_COLUMNS):
             other: cython.Py_ssize_t = link + column - (4 if column < 4 else 3)
             if 0 <= other < count and entities[other] != entities[link]:
-                rows[link, column] = item_id(entities[other])
+                rows[link, column] = entity_id(entities[other])
     for link in range(lead_links):
         rows[count + link // (LINK_COLUMNS - 1), 0] = subject
-        rows[count + link // (LINK_COLUMNS - 1), 1 + link % (LINK_COLUMNS - 1)] = item_id(entities[link])
+        rows[count + link // (LINK_COLUMNS - 1), 1 + link % (LINK_COLUMNS - 1)] = entity_id(entities[link])
     return result

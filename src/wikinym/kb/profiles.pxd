@@ -5,8 +5,16 @@ from wikinym.text.tokens cimport Tokens
 
 # An item of a profile is a 24-bit id of a word or an entity, above an 8-bit count. 0 is an empty place.
 
-cdef inline uint32_t item_id(uint64_t value) noexcept nogil:
+cdef inline uint32_t word_id(uint64_t value) noexcept nogil:
     return <uint32_t>(mix(0, value) >> 40) or 1
+
+# An entity's id is its row, scrambled reversibly. Rows are in order of popularity, so an id tells how rare it is.
+
+cdef inline uint32_t entity_id(uint32_t row) noexcept nogil:
+    return ((row + 1) * 0x9E3779U) & 0xFFFFFFU
+
+cdef inline uint32_t popularity_rank(uint32_t id) noexcept nogil:
+    return (id * 0xB382C9U) & 0xFFFFFFU
 
 cdef enum:
     # In place of a count, the word of a title says where it stands.

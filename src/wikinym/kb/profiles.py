@@ -76,10 +76,10 @@ def describe_titles(tokens: Tokens, titles: list[str], link_counts: Any, first_r
             if token.flags & layout.PUNCTUATION or tokens.is_starter(index) or words - first_word == _MOST_WORDS:
                 continue
             word_rows[words] = first_row + number
-            items[words] = records.item_id(token.folded) << 8
+            items[words] = records.word_id(token.folded) << 8
             items[words] |= records.IN_NAME if index < name_end else records.IN_QUALIFIER
             words += 1
-            if index < name_end and token.flags & layout.CAPITALISED and tokens.count > 1:
+            if index < name_end and token.flags & layout.LETTER and tokens.count > 1:
                 keys[count] = mix(records.WORD_OF_TITLE, token.folded)
                 count += 1
         if links[number] >= _WELL_KNOWN:

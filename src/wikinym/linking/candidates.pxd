@@ -9,7 +9,7 @@ from wikinym.spotting.spotter cimport Spotter
 from wikinym.text.tokens cimport Tokens
 
 cdef enum:
-    MOST_CANDIDATES = 20
+    MOST_CANDIDATES = 24
     MOST_MENTION_WORDS = 12
 
 cdef enum Route:

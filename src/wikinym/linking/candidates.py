@@ -18,10 +18,10 @@ from wikinym.kb.store import KnowledgeBase
 from wikinym.spotting.spotter import open_spotter
 
 # A name with this many links has shown all the senses that matter.
-_WELL_KNOWN_LINKS = cython.declare(cython.uint, 20)
+_WELL_KNOWN_LINKS = cython.declare(cython.uint, 60)
 # A sense with a smaller share of its name's links than one in this many hardly ever wins.
 _RAREST_SENSE = cython.declare(cython.uint, 150)
-_MOST_SENSES = cython.declare(cython.int, 10)
+_MOST_SENSES = cython.declare(cython.int, 16)
 
 
 class CandidateFinder:
@@ -48,7 +48,7 @@ class CandidateFinder:
         for index in range(first, end):
             if not self.tokens.items[index].flags & layout.PUNCTUATION and not self.tokens.is_starter(index):
                 if self.word_count < records.MOST_MENTION_WORDS:
-                    self.word_ids[self.word_count] = profiles.item_id(self.tokens.items[index].folded)
+                    self.word_ids[self.word_count] = profiles.word_id(self.tokens.items[index].folded)
                     self.word_count += 1
         self._add_names(first, end, records.AS_SPELT)
         while self.count == 0 and first < end and self.tokens.items[end - 1].flags & layout.PUNCTUATION:
@@ -130,7 +130,7 @@ class CandidateFinder:
                     rarest, fewest = index, documents
         if rarest < 0:
             return
-        wanted: cython.int = self.count + (2 if self.links > 3 else 5)
+        wanted: cython.int = self.count + (4 if self.links > 3 else 10)
         for index in range(self.titles.find(profiles.WORD_OF_TITLE, self.tokens.items[rarest].folded, found)):
             if self.count < wanted and self._words_in_title(found[index]) >= self.word_count - (self.word_count > 2):
                 self._candidate(found[index], records.IN_TITLE)

@@ -7,7 +7,7 @@ from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
 from cython.cimports.wikinym.kb import names
 from cython.cimports.wikinym.kb.entities import EntityTable
-from cython.cimports.wikinym.kb.profiles import IN_QUALIFIER, item_id
+from cython.cimports.wikinym.kb.profiles import IN_QUALIFIER, entity_id, popularity_rank, word_id
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking import features as f
 from cython.cimports.wikinym.linking.candidates import (
@@ -28,6 +28,8 @@ from wikinym.kb.store import KnowledgeBase
 
 # Tokens on either side of a mention that count as near it.
 _NEAR = cython.declare(cython.int, 15)
+# The first tokens of a text say what all of it is about.
+_OPENING = cython.declare(cython.int, 100)
 
 
 class Passage:
@@ -67,6 +69,7 @@ class Passage:
 
         self.word_clues.clear((end_token - first_token) // 3)
         self.word_count = 0
+        self._note_words(0, min(first_token, _OPENING))
         self._note_words(first_token, end_token)
         return self._gather_entities()
 
@@ -97,7 +100,7 @@ class Passage:
         for index in range(first, end):
             weight: cython.float = self.words.weight(self.tokens.items[index].word)
             if weight:
-                word: uint32_t = item_id(self.tokens.items[index].folded)
+                word: uint32_t = word_id(self.tokens.items[index].folded)
                 clue: cython.pointer[Clue] = place_of(self.word_clues, word)
                 self.word_count += clue.id != word
                 clue[0] = Clue(word, weight, index)
@@ -120,14 +123,15 @@ class Passage:
                 clue: cython.pointer[Clue] = place_of(self.name_word_clues, query.word_ids[word])
                 if clue.id != query.word_ids[word]:
                     clue[0] = Clue(query.word_ids[word], 1, number)
-            seen: cython.bint = place_of(self.entity_clues, item_id(entity)).id == item_id(entity)
+            seen: cython.bint = place_of(self.entity_clues, entity_id(entity)).id == entity_id(entity)
             weight: cython.float = 1 / sqrtf(sqrtf(self.entities.links[entity] + 10))
-            add_clue(self.entity_clues, item_id(entity), weight, number)
+            add_clue(self.entity_clues, entity_id(entity), weight, number)
             if not seen:
                 self.likely_count += 1
                 for place in range(self.neighbours.offsets[entity], self.neighbours.offsets[entity + 1]):
-                    if self.neighbours.members[place]:
-                        add_clue(self.neighbour_clues, self.neighbours.members[place] >> 8, weight, entity)
+                    item: uint32_t = self.neighbours.members[place] >> 8
+                    if item:
+                        add_clue(self.neighbour_clues, item, weight * _rarity(item), entity)
         for number in range(self.query_count):
             self._add_document_candidate(self.queries + number)
         return 0
@@ -262,8 +266,18 @@ class Passage:
                 shared += clue_weight(self.neighbour_clues, item, own)
         row[f.NEIGHBOURS] = direct / sqrtf(sqrtf(size + 1))
         row[f.SHARED_NEIGHBOURS] = shared / sqrtf((size + 2) * (self.likely_count + 1))
-        row[f.NEIGHBOUR_OF] = clue_weight(self.neighbour_clues, item_id(entity), own)
-        row[f.NAMED_ELSEWHERE] = clue_weight(self.entity_clues, item_id(entity), number) > 0
+        row[f.NEIGHBOUR_OF] = clue_weight(self.neighbour_clues, entity_id(entity), own)
+        row[f.NAMED_ELSEWHERE] = clue_weight(self.entity_clues, entity_id(entity), number) > 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _rarity(entity: uint32_t) -> cython.float:
+    """Near 0 for the likes of "United States", which are everybody's neighbours."""
+    rank: cython.float = popularity_rank(entity)
+    return rank / (rank + 3000)
 
 
 @cython.cfunc

@@ -9,6 +9,7 @@ cdef class PartialNames:
     cdef Tokens tokens
     cdef ShortForms forms
     cdef EntityTable entities
+    cdef bint tagged
 
     cdef int resolve(self, SpanList spans) except -1 nogil
     cdef int find_unspotted(self, SpanList spans, SpanList found) except -1 nogil
@@ -16,4 +17,5 @@ cdef class PartialNames:
     cdef int _collect(self, SpanList spans) except -1 nogil
     cdef void _enter(self, SpanList spans, int index, bint replace) noexcept nogil
     cdef int _full_name(self, int first, int end) noexcept nogil
+    cdef bint _yields(self, const Span* span, const Span* full) noexcept nogil
     cdef bint _is_person(self, const Span* span) noexcept nogil

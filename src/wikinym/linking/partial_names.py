@@ -2,7 +2,7 @@
 """Within a document, "Obama" is the "Barack Obama" beside it, and an acronym is its full form."""
 
 import cython
-from cython.cimports.wikinym.kb.entities import PER, EntityTable
+from cython.cimports.wikinym.kb.entities import LOC, PER, EntityTable
 from cython.cimports.wikinym.linking.spans import NAME, NONE, Span, SpanList
 from cython.cimports.wikinym.spotting.short_forms import NO_FORM, ShortForm, ShortForms
 from cython.cimports.wikinym.text import layout
@@ -10,8 +10,9 @@ from cython.cimports.wikinym.text.tokens import Tokens
 
 
 class PartialNames:
-    def __init__(self, tokens: Tokens, entities: EntityTable) -> None:
-        self.tokens, self.entities = tokens, entities
+    def __init__(self, tokens: Tokens, entities: EntityTable, tagged: bool) -> None:
+        """`tagged` says that the types of spans come from their context."""
+        self.tokens, self.entities, self.tagged = tokens, entities, tagged
         self.forms = ShortForms(tokens)
 
     def resolve(self, spans: SpanList) -> cython.int:
@@ -25,7 +26,7 @@ class PartialNames:
             full: cython.int = NONE if span.settled else self._full_name(span.first, span.end)
             if full == NONE or full == index:
                 self._enter(spans, index, True)
-            elif spans.items[full].entity != NONE or span.entity == NONE or self._is_person(spans.items + full):
+            elif self._yields(span, spans.items + full):
                 span.antecedent = full
         return 0
 
@@ -55,6 +56,17 @@ class PartialNames:
     def _full_name(self, first: cython.int, end: cython.int) -> cython.int:
         form: ShortForm = self.forms.find(first, end)
         return NONE if form.form == NO_FORM else form.owner
+
+    def _yields(self, span: cython.pointer[cython.const[Span]], full: cython.pointer[cython.const[Span]]) -> cython.bint:
+        """Whether a span gives up its own sense for the full name that it may be short for."""
+        if span.entity == NONE or span.entity >= self.entities.count:
+            return True
+        if not self._is_person(full):
+            return full.entity != NONE and (full.score > 0.5 or full.score > span.score)
+        if span.score < 0.5 or self.entities.type[span.entity] != LOC:
+            return True
+        # A place stays one beside "William of Tyre", and wherever the tagger saw a place.
+        return not (self.tokens.is_starter(full.end - 2) or (self.tagged and span.type == LOC))
 
     def _is_person(self, span: cython.pointer[cython.const[Span]]) -> cython.bint:
         if span.score >= 0.5 and 0 <= span.entity < self.entities.count and self.entities.type[span.entity]:

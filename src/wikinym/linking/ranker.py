@@ -19,7 +19,7 @@ from cython.cimports.wikinym.text.tokens import Tokens
 from wikinym.kb.store import KnowledgeBase
 
 # A longer text is ranked in passages of about this many tokens, which keeps time linear and context on topic.
-_PASSAGE_TOKENS = cython.declare(cython.int, 1000)
+_PASSAGE_TOKENS = cython.declare(cython.int, 1500)
 
 
 class Ranker:

@@ -13,6 +13,7 @@ cdef struct ShortForm:
     uint64_t key
     int32_t owner  # the caller's number for the full name
     int32_t form
+    int32_t used_until  # the token up to which no other name can take it over
 
 @cython.final
 cdef class ShortForms:
@@ -25,4 +26,4 @@ cdef class ShortForms:
     cdef void add(self, int first, int end, int owner, bint is_person, bint replace) noexcept nogil
     cdef ShortForm find(self, int first, int end) noexcept nogil
     cdef ShortForm* _slot(self, uint64_t key) noexcept nogil
-    cdef void _put(self, uint64_t key, int owner, int form, bint replace) noexcept nogil
+    cdef void _put(self, uint64_t key, int owner, int form, int replace_at) noexcept nogil

@@ -9,6 +9,9 @@ from cython.cimports.wikinym.text.hashing import home_slot, mix
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
 
+# A story that calls someone by a surname goes on doing so, though it names relatives in full on the way.
+_CLAIM_TOKENS = cython.declare(cython.int, 500)
+
 
 class ShortForms:
     """Only people go by a part of their name: "Scotland" is not short for "Bank of Scotland"."""
@@ -32,6 +35,7 @@ class ShortForms:
         items: cython.pointer[layout.Token] = self.tokens.items
         if end - first < 2 or items[first].flags & layout.UNSPACED:
             return
+        replace_at: cython.int = first if replace else -1
         # The first token of each word. "al-Maliki" and "O'Brien" are one word each.
         words = cython.declare(cython.int[12])
         count: cython.int = 0
@@ -48,25 +52,27 @@ class ShortForms:
         # Two letters are the initials of too many names, unless the text says so itself.
         initials: uint64_t = self.tokens.initials(first, end)
         if initials and (count > 2 or items[end].flags & layout.OPENER):
-            self._put(mix(0, initials), owner, records.INITIALS, replace)
+            self._put(mix(0, initials), owner, records.INITIALS, replace_at)
         if not is_person:
             return
-        self._put(self.tokens.folded_key(first, words[1]), owner, records.FIRST_PART, replace)
+        self._put(self.tokens.folded_key(first, words[1]), owner, records.FIRST_PART, replace_at)
         if count > 2:
-            self._put(self.tokens.folded_key(first, words[count - 1]), owner, records.FIRST_PART, replace)
+            self._put(self.tokens.folded_key(first, words[count - 1]), owner, records.FIRST_PART, replace_at)
             # "Jr." and "III" are no surnames.
             if items[end - 1].flags & (layout.DOTTED | layout.ALL_CAPITALS) and items[first].flags & layout.HAS_LOWER:
                 count -= 1
                 end = words[count] - (items[words[count] - 1].flags & layout.PUNCTUATION != 0)
         if count > 2:
-            self._put(self.tokens.folded_key(words[count - 2], end), owner, records.LAST_PART, replace)
-        self._put(self.tokens.folded_key(words[count - 1], end), owner, records.LAST_PART, replace)
+            self._put(self.tokens.folded_key(words[count - 2], end), owner, records.LAST_PART, replace_at)
+        self._put(self.tokens.folded_key(words[count - 1], end), owner, records.LAST_PART, replace_at)
         if end - words[count - 1] > 2 and items[end - 2].flags & layout.DASH:
-            self._put(self.tokens.folded_key(end - 1, end), owner, records.LAST_PART, replace)
+            self._put(self.tokens.folded_key(end - 1, end), owner, records.LAST_PART, replace_at)
 
     def find(self, first: cython.int, end: cython.int) -> records.ShortForm:
         """The full name that these tokens may be short for. Its `form` is NO_FORM if there is none."""
-        found: records.ShortForm = self._slot(self.tokens.folded_key(first, end))[0]
+        slot: cython.pointer[records.ShortForm] = self._slot(self.tokens.folded_key(first, end))
+        slot.used_until = end + _CLAIM_TOKENS
+        found: records.ShortForm = slot[0]
         if found.form == records.INITIALS and not self.tokens.items[first].flags & layout.ALL_CAPITALS:
             found.form = records.NO_FORM
         return found
@@ -77,8 +83,8 @@ class ShortForms:
             slot = slot + 1 if slot + 1 < self.size else 0
         return self.slots + slot
 
-    def _put(self, key: uint64_t, owner: cython.int, form: cython.int, replace: cython.bint) -> cython.void:
+    def _put(self, key: uint64_t, owner: cython.int, form: cython.int, replace_at: cython.int) -> cython.void:
         slot: cython.pointer[records.ShortForm] = self._slot(key)
         # A surname outranks another person's first name, wherever each stands.
-        if not slot.form or form < slot.form or (replace and form == slot.form):
-            slot.key, slot.owner, slot.form = key, owner, form
+        if not slot.form or form < slot.form or (form == slot.form and replace_at >= slot.used_until):
+            slot.key, slot.owner, slot.form, slot.used_until = key, owner, form, 0
