@@ -83,6 +83,9 @@ def _index_titles(build: Build) -> None:
                 yield rows, items
 
     write_groups(build.folder, "title_words", build.manifest.counts["entities"], title_words())
-    with new_array(build.folder, "title_slots", np.uint64, slots_for(sum(key_counts))) as slots, keys_file.open("rb") as file:
+    with (
+        new_array(build.folder, "title_slots", np.uint64, slots_for(sum(key_counts))) as slots,
+        keys_file.open("rb") as file,
+    ):
         for _ in key_counts:
             insert_title_keys(slots, np.load(file), np.load(file))

@@ -76,8 +76,8 @@ def _write_words(build: Build, database: duckdb.DuckDBPyConnection, folder: Path
         withheld_writer(build.folder, "word_rows", np.uint32) as append_withheld,
     ):
         for batch in batches(database, "SELECT * EXCLUDE (word) FROM counted"):
-            starts = 4 * insert_words(table, batch["key"].to_numpy())
-            for offset, column in enumerate(columns, 1):
-                whole, kept = batch[column].to_numpy(), batch[f"kept_{column}"].to_numpy()
-                table[starts + offset] = whole
-                append_withheld((starts + offset)[whole != kept], kept[whole != kept])
+            positions = 4 * insert_words(table, batch["key"].to_numpy())[:, None] + np.arange(1, 4, dtype=np.uint64)
+            whole = np.column_stack([batch[column].to_numpy() for column in columns])
+            kept = np.column_stack([batch[f"kept_{column}"].to_numpy() for column in columns])
+            table[positions] = whole
+            append_withheld(positions[whole != kept], kept[whole != kept])

@@ -29,8 +29,10 @@ def _sum_name_uses(build: Build, database: duckdb.DuckDBPyConnection, last_withh
     database.execute(f"""
         CREATE TABLE uses AS
         SELECT name, target,
-            count_if(source = {Source.ANCHOR})::UINTEGER AS count,
-            count_if(source = {Source.ANCHOR} AND draw > {last_withheld_draw})::UINTEGER AS kept_count,
+            sum(count)::UINTEGER AS count,
+            sum(if(draw > {last_withheld_draw}, count, 0))::UINTEGER AS kept_count,
+            count_if(in_prose)::UINTEGER AS articles,
+            count_if(in_prose AND draw > {last_withheld_draw})::UINTEGER AS kept_articles,
             bit_or(source) AS sources,
             bit_or(if(draw > {last_withheld_draw}, source, 0))::UTINYINT AS kept_sources
         FROM {parquet(build.scratch / "uses")} GROUP BY ALL""")
@@ -101,13 +103,15 @@ def _write_tables(build: Build, database: duckdb.DuckDBPyConnection) -> None:
     write_query(
         database,
         f"""
-        SELECT name, entity, count, kept_count, sources, kept_sources, contains(target, name) AS in_title
+        SELECT name, entity, count, kept_count, articles, kept_articles, sources, kept_sources,
+            contains(target, name) AS in_title
         FROM uses JOIN all_titles ON target = title
         UNION ALL
-        SELECT title, entity, 0, 0, {Source.TITLE}, if(kept_links > 0 OR article IS NOT NULL, {Source.TITLE}, 0), true
+        SELECT title, entity, 0, 0, 0, 0, {Source.TITLE},
+            if(kept_links > 0 OR article IS NOT NULL, {Source.TITLE}, 0), true
         FROM numbered
         UNION ALL
-        SELECT title, entity, 0, 0, {Source.REDIRECT}, {Source.REDIRECT}, true FROM aliases""",
+        SELECT title, entity, 0, 0, 0, 0, {Source.REDIRECT}, {Source.REDIRECT}, true FROM aliases""",
         build.scratch / "raw_names.parquet",
     )
     entities, with_page, links = database.execute(

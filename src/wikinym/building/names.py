@@ -14,6 +14,7 @@ from wikinym.languages.names import NameRewrite, NameRules
 from wikinym.text.tokens import Tokens
 
 _SUMS = """sum(count)::UINTEGER AS count, sum(kept_count)::UINTEGER AS kept_count,
+    sum(articles)::UINTEGER AS articles, sum(kept_articles)::UINTEGER AS kept_articles,
     bit_or(sources)::UTINYINT AS sources, bit_or(kept_sources)::UTINYINT AS kept_sources"""
 
 
@@ -62,7 +63,7 @@ def _run_pipeline(build: Build, database: duckdb.DuckDBPyConnection) -> None:
         CREATE VIEW candidates AS
         FROM (
             FROM cleaned UNION ALL
-            SELECT variant, entity, 0, 0, {Source.VARIANT}, if(kept_sources & {mapped} > 0, {Source.VARIANT}, 0)
+            SELECT variant, entity, 0, 0, 0, 0, {Source.VARIANT}, if(kept_sources & {mapped} > 0, {Source.VARIANT}, 0)
             FROM (
                 SELECT *, unnest([{variants}]::VARCHAR[]) AS variant FROM cleaned
                 WHERE sources & {mapped} > 0 AND {_matches_any([mapper.pattern for mapper in rules.mappers])})
@@ -114,12 +115,12 @@ def _number_names(build: Build, database: duckdb.DuckDBPyConnection) -> None:
         DROP TABLE spelt;
 
         CREATE TABLE ranked AS
-        SELECT name_id, entity, count, kept_count, summed.sources, summed.kept_sources,
+        SELECT name_id, entity, count, kept_count, articles, kept_articles, summed.sources, summed.kept_sources,
             if(links > 0, count / links, 1 / senses)::FLOAT AS commonness
         FROM summed JOIN numbered USING (exact)
         ORDER BY name_id, count DESC, summed.sources & {Source.TITLE | Source.REDIRECT} = 0, entity;
         DROP TABLE summed""")
-    write_query(database, "SELECT name_id, entity, count, commonness, sources FROM ranked", build.table("senses"))
+    write_query(database, "SELECT name_id, entity, count, commonness, articles, sources FROM ranked", build.table("senses"))
     write_query(database, "SELECT name_id, name, links FROM numbered", build.scratch / "names.parquet")
 
 
@@ -151,9 +152,9 @@ def _write_index(build: Build, database: duckdb.DuckDBPyConnection) -> None:
         append(end, end)
 
     with statistic_writer(folder, "sense_rows") as append:
-        for batch in batches(database, "SELECT entity, count, sources, kept_count, kept_sources FROM ranked"):
-            entity, count, sources, kept_count, kept_sources = _columns(batch)
-            append(np.column_stack([entity, count, sources]), np.column_stack([entity, kept_count, kept_sources]))
+        query = "SELECT entity, count, articles, sources, entity, kept_count, kept_articles, kept_sources FROM ranked"
+        for batch in batches(database, query):
+            append(*np.hsplit(np.column_stack(_columns(batch)), 2))
 
     write_strings(folder, "names", (batch[0] for batch in batches(database, "SELECT name FROM numbered")))
     by_entity = batches(database, "SELECT entity, name_id FROM ranked ORDER BY entity, count DESC, name_id")

@@ -81,7 +81,9 @@ class _Observer:
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def _gather(self, index: cython.int, step: cython.int, ids: cython.pointer[uint32_t], wanted: cython.int) -> cython.int:
+    def _gather(
+        self, index: cython.int, step: cython.int, ids: cython.pointer[uint32_t], wanted: cython.int
+    ) -> cython.int:
         """Take the next telling words from `index` on, in the direction `step`. Return where that ended."""
         found: cython.int = 0
         for _ in range(8 * wanted):

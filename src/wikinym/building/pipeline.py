@@ -140,8 +140,10 @@ def _run_stages(
                 workspace.save(progress)
     except duckdb.OutOfMemoryException as error:
         raise WikinymError(f"The build ran out of memory or disk. Give it more with --memory. {error}") from error
-    except duckdb.IOException as error:
-        raise WikinymError(f"The build could not write beside {workspace.output}: {error}") from error
+    except (duckdb.IOException, OSError) as error:
+        raise WikinymError(
+            f"The build of {workspace.output} failed to read or write. Is the disk full? {error}"
+        ) from error
     manifest.arrays = state.kb().checksums()
     manifest.fingerprint = hashlib.sha256(msgspec.json.encode([manifest.arrays, inputs.language])).hexdigest()[:32]
     with atomic(workspace.folder / MANIFEST_FILE) as path:

@@ -30,7 +30,9 @@ class Examples:
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
-        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("features", "right", "sizes")))
+        return cls(
+            *(np.concatenate([getattr(part, name) for part in parts]) for name in ("features", "right", "sizes"))
+        )
 
 
 class _Labelled(NamedTuple):

@@ -14,6 +14,7 @@ _TREES = 100
 # More of these never makes a candidate less likely. Saying so keeps the model sane on text unlike Wikipedia's.
 _NEVER_AGAINST = {
     features.COMMONNESS,
+    features.PROSE_COMMONNESS,
     features.EXACT_COMMONNESS,
     features.COUNT,
     features.POPULARITY_SHARE,
@@ -49,7 +50,9 @@ def _sum_by_mention(examples: Examples, values: Array) -> Array:
 
 def _loss(examples: Examples, log_odds: Array) -> float:
     odds = np.exp(np.minimum(log_odds, 30))
-    return float((np.log1p(_sum_by_mention(examples, odds)).sum() - (log_odds * examples.right).sum()) / len(examples.sizes))
+    return float(
+        (np.log1p(_sum_by_mention(examples, odds)).sum() - (log_odds * examples.right).sum()) / len(examples.sizes)
+    )
 
 
 def fit(training: Examples, calibration: Examples, threads: int) -> tuple[Array, Array, float]:
@@ -79,7 +82,9 @@ def _calibrate(examples: Examples, log_odds: Array) -> tuple[float, float]:
     """The scale and shift of the log-odds that best predict examples which the trees have not seen."""
     from scipy.optimize import minimize
 
-    found = minimize(lambda both: _loss(examples, both[0] * log_odds + both[1]), [1.0, 0.0], method="Nelder-Mead", tol=1e-3)
+    found = minimize(
+        lambda both: _loss(examples, both[0] * log_odds + both[1]), [1.0, 0.0], method="Nelder-Mead", tol=1e-3
+    )
     return found.x[0], found.x[1]
 
 

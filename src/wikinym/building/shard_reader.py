@@ -2,11 +2,15 @@
 
 import zlib
 from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
 import msgspec
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -55,7 +59,6 @@ _PAGES = pa.schema(
         "language_titles": _STRINGS,
     }
 )
-_USES = pa.schema({"name": pa.string(), "target": pa.string(), "source": pa.uint8(), "draw": pa.uint32()})
 
 
 @dataclass
@@ -99,7 +102,7 @@ class ShardReader:
             articles.append(row | {"wikitext": page.text} if self.keep_wikitext else row)
             uses.add_page(page.title, parsed, draw)
         _write(pa.Table.from_pylist(pages, _PAGES), self.tables / "pages" / file_name)
-        _write(pa.table(uses.columns, _USES), self.scratch / "uses" / file_name)
+        _write(uses.table(), self.scratch / "uses" / file_name)
         groups = _row_groups(articles)
         _write(pa.Table.from_pylist(articles, schema), self.tables / "articles" / file_name, groups)
         return groups
@@ -114,27 +117,45 @@ def _redirect_target(parser: Parser, page: Page, parsed: ParsedPage) -> str | No
 
 
 class _NameUses:
-    """Every place where a page gives a name for a title."""
+    """Every name that a page gives for a title, with the number of links that do so."""
 
     def __init__(self) -> None:
-        self.columns: dict[str, list[Any]] = {name: [] for name in _USES.names}
+        self._names: list[str] = []
+        self._targets: list[str] = []
+        self._counts: list[int] = []
+        # The source, draw and `in_prose` of each run of rows, and its length.
+        self._runs: list[tuple[int, int, bool, int]] = []
 
     def add_page(self, title: str, page: ParsedPage, draw: int) -> None:
-        text = page.text
-        anchors = [text[start:end] for start, end in zip(page.link_starts, page.link_ends, strict=True)]
-        self._add(anchors + page.other_anchors, page.link_targets + page.other_targets, Source.ANCHOR, draw)
+        anchors = map(page.text.__getitem__, map(slice, page.link_starts, page.link_ends))
+        self._add(zip(anchors, page.link_targets, strict=True), Source.ANCHOR, draw, in_prose=True)
+        self._add(zip(page.other_anchors, page.other_targets, strict=True), Source.ANCHOR, draw)
         if page.kind == "disambiguation":
-            entries = _disambiguation_entries(title, page)
-            self._add([title] * len(entries), entries, Source.DISAMBIGUATION, draw)
+            self._add(zip(repeat(title), _disambiguation_entries(title, page)), Source.DISAMBIGUATION, draw)
         elif page.kind == "article":
-            self._add(page.bold_names, [title] * len(page.bold_names), Source.BOLD, draw)
-            self._add(page.infobox_names, [title] * len(page.infobox_names), Source.INFOBOX, draw)
+            self._add(zip(page.bold_names, repeat(title)), Source.BOLD, draw)
+            self._add(zip(page.infobox_names, repeat(title)), Source.INFOBOX, draw)
 
-    def _add(self, names: list[str], targets: list[str], source: int, draw: int) -> None:
-        self.columns["name"] += names
-        self.columns["target"] += targets
-        self.columns["source"] += [int(source)] * len(names)
-        self.columns["draw"] += [draw] * len(names)
+    def _add(self, pairs: Iterable[tuple[str, str]], source: int, draw: int, in_prose: bool = False) -> None:
+        if counts := Counter(pairs):
+            names, targets = zip(*counts, strict=True)
+            self._names += names
+            self._targets += targets
+            self._counts += counts.values()
+            self._runs.append((source, draw, in_prose, len(counts)))
+
+    def table(self) -> pa.Table:
+        source, draw, in_prose, lengths = np.array(self._runs, np.uint32).reshape(-1, 4).T
+        return pa.table(
+            {
+                "name": pa.array(self._names, pa.string()),
+                "target": pa.array(self._targets, pa.string()),
+                "count": np.array(self._counts, np.uint32) * np.repeat(source == Source.ANCHOR, lengths),
+                "source": np.repeat(source.astype(np.uint8), lengths),
+                "draw": np.repeat(draw, lengths),
+                "in_prose": np.repeat(in_prose > 0, lengths),
+            }
+        )
 
 
 def _disambiguation_entries(title: str, page: ParsedPage) -> list[str]:

@@ -24,7 +24,9 @@ def train_ranker(build: Build) -> None:
     rows = np.concatenate([unseen_rows, np.flatnonzero(folds == TRAINING)])[:_MOST_ARTICLES]
     if len(rows) >= _FEWEST_ARTICLES:
         tasks = [calibration_rows, *np.array_split(rows, -(-len(rows) // _ARTICLES_PER_TASK))]
-        calibration, *parts = build.runner.map(partial(make_examples, kb), [task.tolist() for task in tasks], "Making examples")
+        calibration, *parts = build.runner.map(
+            partial(make_examples, kb), [task.tolist() for task in tasks], "Making examples"
+        )
         training = Examples.joined(parts)
         if len(training.sizes) >= _FEWEST_MENTIONS and len(calibration.sizes):
             from wikinym.building.ranker_fitting import fit
@@ -32,6 +34,8 @@ def train_ranker(build: Build) -> None:
             splits, values, loss = fit(training, calibration, build.runner.workers)
             write_array(build.folder, "ranker_values", values)
             write_array(build.folder, "ranker_splits", splits)
-            build.report("ranker", {"mentions": len(training.sizes), "candidates": len(training.right), "log_loss": loss})
+            build.report(
+                "ranker", {"mentions": len(training.sizes), "candidates": len(training.right), "log_loss": loss}
+            )
             return
     build.say("There is too little text to train a ranker, so each name is linked to its most frequent sense.")

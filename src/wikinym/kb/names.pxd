@@ -38,7 +38,8 @@ cdef struct Usage:
 
 cdef struct Sense:
     uint32_t entity
-    uint32_t count
+    uint32_t count  # links
+    uint32_t articles  # that have such a link in their prose
     uint32_t sources  # 0 where the sense is withheld
 
 @cython.final

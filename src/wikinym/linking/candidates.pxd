@@ -28,8 +28,9 @@ cdef enum Route:
 cdef struct Candidate:
     int32_t entity
     int32_t route
-    uint32_t exact_count  # links with the mention's very spelling
     uint32_t count  # links with any name that led to it
+    uint32_t articles  # the same, counting prose alone and each article once
+    uint32_t exact_articles  # those with the mention's very spelling
     uint32_t sources
 
 @cython.final

@@ -91,7 +91,8 @@ class CandidateFinder:
                 candidate = self._candidate(sense.entity, records.AS_SPELT if name == exact_name else route)
                 if candidate != cython.NULL:
                     candidate.count += sense.count
-                    candidate.exact_count += sense.count if name == exact_name else 0
+                    candidate.articles += sense.articles
+                    candidate.exact_articles += sense.articles if name == exact_name else 0
                     candidate.sources |= sense.sources
             if self.names.names[name].spelling & LAST_OF_GROUP:
                 return
@@ -147,7 +148,7 @@ class CandidateFinder:
             return cython.NULL
         if route > records.WITHOUT_MIDDLE and self.entities.links[entity] == 0 and self.entities.article[entity] < 0:
             return cython.NULL
-        self.items[self.count] = records.Candidate(entity, route, 0, 0, 0)
+        self.items[self.count] = records.Candidate(entity, route, 0, 0, 0, 0)
         self.count += 1
         return self.items + self.count - 1
 

@@ -23,7 +23,9 @@ class ChoiceList:
     def __init__(self) -> None:
         self.memory = Buffer()
 
-    def add(self, span: cython.pointer[Span], entity: cython.int, score: cython.float) -> cython.pointer[records.Choice]:
+    def add(
+        self, span: cython.pointer[Span], entity: cython.int, score: cython.float
+    ) -> cython.pointer[records.Choice]:
         """Give the span its next best choice. A span's choices must be added one after the other."""
         memory: cython.p_void = self.memory.reserve((self.count + 1) * cython.sizeof(records.Choice))
         self.items = cython.cast(cython.pointer[records.Choice], memory)

@@ -26,7 +26,9 @@ def _odds_share(value: cython.float, even: cython.float) -> cython.float:
 
 
 class Dictionary:
-    def __init__(self, spotter: Spotter, words: WordIndex, entities: EntityTable, choices: ChoiceList, capitalises_nouns: bool) -> None:
+    def __init__(
+        self, spotter: Spotter, words: WordIndex, entities: EntityTable, choices: ChoiceList, capitalises_nouns: bool
+    ) -> None:
         self.spotter, self.tokens, self.names = spotter, spotter.tokens, spotter.names
         self.words, self.entities, self.choices = words, entities, choices
         self.capitalises_nouns = capitalises_nouns

@@ -44,7 +44,7 @@ class Engine:
         if self.tags:
             self.tagger = Tagger(kb, self.spotter, self.words)
         self.ranks = not dictionary_only and kb.has("ranker_splits")
-        self.partial_names = PartialNames(self.tokens, self.entities)
+        self.partial_names = PartialNames(self.tokens, self.entities, self.tags)
         if own is not None:
             self.own_names = OwnNames(own, self.spotter, self.words, self.choices)
         self.maker = MentionMaker(self.entities, own, self.choices)

@@ -13,6 +13,7 @@ from wikinym.text.tokens cimport Tokens
 cpdef enum:
     # commonness
     COMMONNESS
+    PROSE_COMMONNESS
     EXACT_COMMONNESS
     COUNT
     NAME_LINKS

@@ -44,7 +44,11 @@ class Passage:
         self.candidate_memory, self.slot_memory = Buffer(), Buffer()
 
     def read(
-        self, spans: cython.pointer[cython.const[Span]], count: cython.int, first_token: cython.int, end_token: cython.int
+        self,
+        spans: cython.pointer[cython.const[Span]],
+        count: cython.int,
+        first_token: cython.int,
+        end_token: cython.int,
     ) -> cython.int:
         """Take in a stretch of tokens and its spans. Then `describe` each query, in order."""
         self.spans, self.first_token, self.end_token, self.cursor = spans, first_token, end_token, first_token
@@ -77,7 +81,9 @@ class Passage:
         memory = self.candidate_memory.reserve((self.candidate_count + MOST_CANDIDATES) * cython.sizeof(Candidate))
         self.candidates = cython.cast(cython.pointer[Candidate], memory)
         start: cython.int = self.spans[span].start
-        self.finder.find(self.tokens.text + start, self.spans[span].stop - start, self.candidates + self.candidate_count)
+        self.finder.find(
+            self.tokens.text + start, self.spans[span].stop - start, self.candidates + self.candidate_count
+        )
         query: cython.pointer[f.Query] = self.queries + self.query_count
         query.key, query.span, query.name, query.links = key, span, self.finder.name, self.finder.links
         query.first_candidate, query.candidates = self.candidate_count, self.finder.count
@@ -153,7 +159,7 @@ class Passage:
         for index in range(query.first_candidate, query.first_candidate + query.candidates):
             if self.candidates[index].entity == fuller.likeliest:
                 return
-        self.candidates[query.first_candidate + query.candidates] = Candidate(fuller.likeliest, IN_DOCUMENT, 0, 0, 0)
+        self.candidates[query.first_candidate + query.candidates] = Candidate(fuller.likeliest, IN_DOCUMENT, 0, 0, 0, 0)
         query.candidates += 1
 
     def describe(self, number: cython.int, rows: cython.p_float) -> cython.void:
@@ -165,10 +171,14 @@ class Passage:
         self.cursor = max(self.cursor, ahead)
 
         all_links: cython.float = 0
+        all_articles: cython.float = 0
+        all_exact_articles: cython.float = 0
         all_popularity: cython.float = 0
         index: cython.int
         for index in range(query.candidates):
             all_links += candidates[index].count
+            all_articles += candidates[index].articles
+            all_exact_articles += candidates[index].exact_articles
             all_popularity += self.entities.links[candidates[index].entity]
         name: cython.int = query.name
         # In bytes of UTF-8, as titles are stored.
@@ -182,8 +192,9 @@ class Passage:
             entity: cython.int = candidate.entity
             links: cython.float = self.entities.links[entity]
             row[f.COMMONNESS] = candidate.count / (all_links + 0.5)
-            row[f.EXACT_COMMONNESS] = candidate.exact_count / (self.finder.names.names[name].links + 0.5) if name >= 0 else -1
-            row[f.COUNT], row[f.NAME_LINKS], row[f.CANDIDATES] = candidate.count, query.links, query.candidates
+            row[f.PROSE_COMMONNESS] = (candidate.articles + row[f.COMMONNESS]) / (all_articles + 1)
+            row[f.EXACT_COMMONNESS] = (candidate.exact_articles + row[f.PROSE_COMMONNESS]) / (all_exact_articles + 1)
+            row[f.COUNT], row[f.NAME_LINKS], row[f.CANDIDATES] = candidate.articles, all_articles, query.candidates
             row[f.SHARE_OF_ENTITY_LINKS] = candidate.count / (links + 0.5)
             row[f.ROUTE] = candidate.route
             row[f.IS_TITLE] = candidate.sources & (names.TITLE | names.REDIRECT) != 0
@@ -194,7 +205,9 @@ class Passage:
             row[f.MENTION_CASE] = seen & (layout.HAS_UPPER | layout.HAS_LOWER)
             row[f.ENTITY_LINKS], row[f.POPULARITY_SHARE] = links, links / (all_popularity + 0.5)
             row[f.HAS_PAGE_OR_ID] = 2 * (self.entities.article[entity] >= 0) + (self.entities.wikidata[entity] > 0)
-            row[f.TITLE_LENGTH_GAP] = self.entities.titles.offsets[entity + 1] - self.entities.titles.offsets[entity] - size
+            row[f.TITLE_LENGTH_GAP] = (
+                self.entities.titles.offsets[entity + 1] - self.entities.titles.offsets[entity] - size
+            )
             row[f.MENTION_TYPE], row[f.ENTITY_TYPE] = span.type, self.entities.type[entity]
             row[f.TYPE_FIT] = 0
             if span.type:
@@ -210,7 +223,9 @@ class Passage:
             _add_lead(rows + index, query.candidates)
         _add_lead(rows + f.NAMED_ELSEWHERE, query.candidates)
 
-    def _describe_title(self, query: cython.pointer[cython.const[f.Query]], entity: cython.int, row: cython.p_float) -> cython.void:
+    def _describe_title(
+        self, query: cython.pointer[cython.const[f.Query]], entity: cython.int, row: cython.p_float
+    ) -> cython.void:
         """Whether the title's other words, such as the "Texas" of "Paris, Texas", are in the passage."""
         row[f.WORDS_NOT_IN_TITLE] = query.word_count
         row[f.TITLE_WORDS_SEEN] = row[f.TITLE_WORDS_UNSEEN] = row[f.QUALIFIER_SEEN] = 0
@@ -228,12 +243,16 @@ class Passage:
                 if clue.id == item >> 8:
                     weight = clue.weight * (3 if -_NEAR <= clue.source - self.spans[query.span].first <= _NEAR else 1)
                 if item & IN_QUALIFIER:
-                    row[f.QUALIFIER_SEEN] = max(row[f.QUALIFIER_SEEN], weight) if weight else row[f.QUALIFIER_SEEN] or -1
+                    row[f.QUALIFIER_SEEN] = (
+                        max(row[f.QUALIFIER_SEEN], weight) if weight else row[f.QUALIFIER_SEEN] or -1
+                    )
                 else:
                     row[f.TITLE_WORDS_SEEN] += weight
                     row[f.TITLE_WORDS_UNSEEN] += weight == 0
 
-    def _describe_context(self, query: cython.pointer[cython.const[f.Query]], entity: cython.int, row: cython.p_float) -> cython.void:
+    def _describe_context(
+        self, query: cython.pointer[cython.const[f.Query]], entity: cython.int, row: cython.p_float
+    ) -> cython.void:
         first: cython.int = self.spans[query.span].first
         end: cython.int = self.spans[query.span].end
         anywhere: cython.float = 0

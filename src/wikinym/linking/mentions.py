@@ -84,7 +84,9 @@ class MentionMaker:
                 self._add_choices(mentions[len(mentions) - 1], root, certainty)
         return mentions
 
-    def _add_choices(self, mention: Mention, root: cython.pointer[cython.const[Span]], certainty: cython.float) -> cython.int:
+    def _add_choices(
+        self, mention: Mention, root: cython.pointer[cython.const[Span]], certainty: cython.float
+    ) -> cython.int:
         choices: cython.pointer[Choice] = self.choices.items + root.first_choice
         ranked = [(root.entity, root.score)] if root.entity != NONE else []
         for index in range(1, root.choices):
@@ -93,7 +95,9 @@ class MentionMaker:
             mention.candidates = []
             for entity, score in ranked:
                 identity: Identity = self.identity(entity)
-                mention.candidates.append(Candidate(identity.id, identity.title, identity.type, _rounded(score * certainty)))
+                mention.candidates.append(
+                    Candidate(identity.id, identity.title, identity.type, _rounded(score * certainty))
+                )
         if self.choices.explain:
             reasons = zip(REASONS, choices.reasons, strict=True) if root.choices else ()
             mention.explanation = {reason: round(share, 2) for reason, share in reasons if round(share, 2)}

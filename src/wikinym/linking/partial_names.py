@@ -57,7 +57,9 @@ class PartialNames:
         form: ShortForm = self.forms.find(first, end)
         return NONE if form.form == NO_FORM else form.owner
 
-    def _yields(self, span: cython.pointer[cython.const[Span]], full: cython.pointer[cython.const[Span]]) -> cython.bint:
+    def _yields(
+        self, span: cython.pointer[cython.const[Span]], full: cython.pointer[cython.const[Span]]
+    ) -> cython.bint:
         """Whether a span gives up its own sense for the full name that it may be short for."""
         if span.entity == NONE or span.entity >= self.entities.count:
             return True
