@@ -31,6 +31,7 @@ def saved(tmp_path, name, text, encoding="utf-8"):
         ("seeds.toml", TOML.replace("\n", "\r\n"), "utf-16"),
         ("seeds.csv", TABLE, "utf-8-sig"),
         ("seeds.csv", "Our seeds\r\n\r\n" + TABLE.replace(",", ";").replace("\n", "\r\n\r\n"), "utf-8"),
+        ("seeds.csv", TABLE.replace("type,category,coarse_type", "Type,Category,Coarse_Type"), "utf-8"),
         ("seeds.txt", TABLE.replace(",", "\t"), "utf-16"),
     ],
 )

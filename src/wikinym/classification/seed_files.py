@@ -59,7 +59,7 @@ def _from_toml(path: Path) -> SeedSet:
 
 def _from_table(path: Path) -> SeedSet:
     types: dict[str, SeedType] = {}
-    with open_table(path, required=["type", "category"]) as table:
+    with open_table(path, required=["type", "category"], optional=["coarse_type"]) as table:
         for line, row in table:
             name, category, coarse_type = (row.get(key, "").strip() for key in ("type", "category", "coarse_type"))
             if not name or not category:

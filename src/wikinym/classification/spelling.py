@@ -98,9 +98,9 @@ class Words:
                 start += 1
                 continue
             end = token_end(text, start, limit)
-            self.ends[self.count] = end
-            self.words[self.count] = hash_text(text, start, end)
-            self.shapes[self.count] = shape_of(text, start, end)
+            self.ends[self.count] = end  # type: ignore[attr-defined]
+            self.words[self.count] = hash_text(text, start, end)  # type: ignore[attr-defined]
+            self.shapes[self.count] = shape_of(text, start, end)  # type: ignore[attr-defined]
             self.count += 1
             start = end
 
