@@ -8,7 +8,7 @@ from typing import Literal, get_args
 from wikinym.errors import WikinymError
 from wikinym.formats.annotated import Namespace
 from wikinym.formats.files import STANDARD_STREAM, absolute, is_url
-from wikinym.kb.manifest import LANGUAGE_FILE, MANIFEST_FILE
+from wikinym.kb.manifest import keep_out_of_knowledge_bases
 from wikinym.kb.store import KnowledgeBase
 from wikinym.runner import Runner
 
@@ -68,7 +68,7 @@ def export(
     location = absolute(os.fspath(output))
     is_local = location != STANDARD_STREAM and not is_url(location)
     if is_local:
-        _keep_out_of_knowledge_bases(Path(location).resolve(), opened)
+        keep_out_of_knowledge_bases(Path(location).resolve(), opened.folder)
     if what in ("linker", "qlever") and not is_local:
         raise WikinymError(f"The export {what} is a folder on this machine. Name one with -o.")
 
@@ -89,11 +89,3 @@ def export(
 
         selection = Selection.of(opened, types, names_only, languages, min_count)
         return export_table(opened, what, location, TableFormat.choose(location, format), selection, runner)
-
-
-def _keep_out_of_knowledge_bases(output: Path, source: KnowledgeBase) -> None:
-    if output == source.folder:
-        raise WikinymError(f"{output} is the knowledge base itself. Write the export somewhere else.")
-    for folder in output.parents:
-        if (folder / MANIFEST_FILE).is_file() and (folder / LANGUAGE_FILE).is_file():
-            raise WikinymError(f"{output} is inside the knowledge base {folder}. Write the export somewhere else.")

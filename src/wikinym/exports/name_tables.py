@@ -8,8 +8,8 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wikinym.exports.entity_columns import ENTITY_FIELDS, entity_columns
 from wikinym.exports.selection import Selection
+from wikinym.kb.entity_columns import ENTITY_FIELDS, entity_columns
 from wikinym.kb.names import Source
 from wikinym.kb.sql import batches, literal, parquet
 from wikinym.kb.store import KnowledgeBase

@@ -9,8 +9,8 @@ import numpy.typing as npt
 
 from wikinym.documents import ENTITY_TYPES
 from wikinym.errors import WikinymError
-from wikinym.exports.entity_columns import Rows
 from wikinym.kb.entities import TYPE_NAMES
+from wikinym.kb.entity_columns import Rows
 from wikinym.kb.store import KnowledgeBase
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wikinym.exports.entity_columns import ENTITY_FIELDS, Rows, entity_columns
 from wikinym.exports.selection import Selection
 from wikinym.formats.urls import article_url
 from wikinym.kb.articles import ArticleStore
+from wikinym.kb.entity_columns import ENTITY_FIELDS, Rows, entity_columns
 from wikinym.kb.store import KnowledgeBase
 
 _LINK_COLUMNS = ("text", "link_starts", "link_ends", "link_targets")
