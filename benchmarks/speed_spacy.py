@@ -33,9 +33,11 @@ def main(kb: str) -> None:
     cases = {"articles": articles, "paragraphs": [line for text in articles for line in text.split("\n")]}
     print(f"{'':12}{'blank s':>9}{'linker s':>10}{'together s':>12}{'added':>7}")
     for name, texts in cases.items():
-        alone = cpu_seconds(partial(run, blank, texts)), cpu_seconds(partial(link_all, linker, texts))
-        together = cpu_seconds(partial(run, linking, texts))
-        print(f"{name:12}{alone[0]:9.2f}{alone[1]:10.2f}{together:12.2f}{together / sum(alone) - 1:7.0%}")
+        works = partial(run, blank, texts), partial(link_all, linker, texts), partial(run, linking, texts)
+        # In turns, so that a busy spell of the machine does not fall on one of them.
+        rounds = [list(map(cpu_seconds, works)) for _ in range(2)]
+        tokenising, alone, together = map(min, *rounds)
+        print(f"{name:12}{tokenising:9.2f}{alone:10.2f}{together:12.2f}{together / (tokenising + alone) - 1:7.0%}")
 
 
 if __name__ == "__main__":

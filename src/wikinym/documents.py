@@ -8,6 +8,8 @@ from msgspec import UNSET, UnsetType
 
 MentionKind = Literal["name", "concept", "pronoun", "description"]
 ENTITY_TYPES = ("PER", "ORG", "LOC", "MISC")
+# By their value in the array `entity_gender`.
+GENDERS = (None, "male", "female", "other")
 
 
 class Candidate(msgspec.Struct, gc=False):

@@ -3,7 +3,7 @@
 spaCy imports this module whenever it makes any pipeline, so wikinym's own modules are imported only on use.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -13,6 +13,7 @@ import srsly
 from spacy.attrs import IDX, LENGTH, ORTH, SPACY
 from spacy.language import Language
 from spacy.tokens import Doc, Span
+from spacy.util import minibatch
 
 if TYPE_CHECKING:
     from wikinym.documents import Mention
@@ -112,6 +113,11 @@ class EntityLinker:
         for (span, _), fields in zip(linked, to_builtins([mention for _, mention in linked]), strict=True):
             user_data["._.", KEY, span.start_char, span.end_char] = fields
         return doc
+
+    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        """Taking turns with the tokeniser by the batch, and not by the document, keeps each one's data in the cache."""
+        for batch in minibatch(docs, batch_size):
+            yield from [self(doc) for doc in batch]
 
     def to_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> None:
         """Save where the knowledge base is, whatever the working directory. With `bundle`, save a slim copy."""

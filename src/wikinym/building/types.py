@@ -12,7 +12,7 @@ from wikinym.building.settings import BuildSettings
 from wikinym.classification.categories import category_names
 from wikinym.classification.evidence import EvidenceFolder, entity_blocks
 from wikinym.classification.genders import add_genders_by_given_name
-from wikinym.classification.labels import CLASSES, GENDERS, NAME, PER, Known, Labels, Source
+from wikinym.classification.labels import CLASSES, NAME, PER, Known, Labels, Source
 from wikinym.classification.ontologies import add_dbpedia, add_wikidata
 from wikinym.classification.other_wiki import add_other_wiki
 from wikinym.classification.prediction import NAME_GRADE, can_guess_types, decide, score_entities
@@ -20,6 +20,7 @@ from wikinym.classification.rules import Rules
 from wikinym.classification.seed_files import read_seeds, shipped_seeds
 from wikinym.classification.seeding import read_wiki
 from wikinym.classification.training import Floats, fit
+from wikinym.documents import GENDERS
 from wikinym.errors import WikinymError
 from wikinym.kb.store import KnowledgeBase
 from wikinym.kb.writing import Array, new_array, write_array, write_strings

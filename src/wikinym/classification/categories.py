@@ -5,8 +5,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from wikinym.classification import rules
-from wikinym.classification.labels import GENDERS, Known, Votes, votes_for
+from wikinym.classification.labels import Known, Votes, votes_for
 from wikinym.classification.queries import columns_of
+from wikinym.documents import GENDERS
 from wikinym.kb.store import KnowledgeBase
 from wikinym.languages import Language
 

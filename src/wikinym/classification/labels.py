@@ -28,8 +28,6 @@ ANY = CONCEPT | NAME
 MEMBERS = (np.arange(ANY + 1)[:, None] >> np.arange(len(CLASSES)) & 1).astype(bool)
 ONLY_CLASS = np.where(MEMBERS.sum(axis=1) == 1, MEMBERS.argmax(axis=1), -1).astype(np.int8)
 
-# By their value in the array `entity_gender`.
-GENDERS = (None, "male", "female", "other")
 MOST_FINE_TYPES = 30_000
 
 

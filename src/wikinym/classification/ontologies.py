@@ -8,8 +8,9 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from wikinym.classification.labels import CONCEPT, GENDERS, PER, Known, Labels, Source, label_of
+from wikinym.classification.labels import CONCEPT, PER, Known, Labels, Source, label_of
 from wikinym.classification.queries import columns_of
+from wikinym.documents import GENDERS
 
 
 def add_dbpedia(sql: duckdb.DuckDBPyConnection, known: Known) -> None:

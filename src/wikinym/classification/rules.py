@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wikinym.classification.labels import CONCEPT, GENDERS, NAME, Labels, Rows, Votes, votes_for
+from wikinym.classification.labels import CONCEPT, NAME, Labels, Rows, Votes, votes_for
+from wikinym.documents import GENDERS
 from wikinym.errors import WikinymError
 from wikinym.languages.types import TypeRules
 

@@ -46,6 +46,8 @@ def _senses(selection: Selection) -> str:
 def _gazetteer(language: Language, selection: Selection) -> str:
     # Editors also pipe words such as "here", "the war" or "1999" to a name's article.
     is_no_name = r"(name = lower(name) AND (name != upper(name) OR NOT regexp_matches(name, '\pL')))"
+    # A spelling that only links have may be one editor's whim.
+    is_stray = "(count < 2 OR commonness < 0.1)"
     # And "Spanish" leads to Spain, but is no name of a place.
     endings = "|".join(map(re.escape, language.corpus.derived_endings))
     is_derived = f"""
@@ -57,7 +59,7 @@ def _gazetteer(language: Language, selection: Selection) -> str:
     return f"""
         SELECT name, entity, count, commonness
         FROM ({_senses(selection)}) JOIN types USING (entity) JOIN entities USING (entity)
-        WHERE is_name AND NOT (sources = {Source.ANCHOR} AND {is_no_name}) AND NOT {is_derived}
+        WHERE is_name AND NOT (sources = {Source.ANCHOR} AND ({is_no_name} OR {is_stray})) AND NOT {is_derived}
         ORDER BY type NULLS LAST, entity, count DESC, name"""
 
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from wikinym.documents import GENDERS
 from wikinym.errors import WikinymError
 from wikinym.kb.wiki_index import LINK_COLUMNS, WikiIndex
 from wikinym.kb.wiki_pages import Page, Pages
@@ -12,8 +13,6 @@ from wikinym.wikitext.page import PageKind
 if TYPE_CHECKING:
     from wikinym.kb.wiki import Wiki
     from wikinym.kb.wiki_categories import Category
-
-_GENDERS = (None, "male", "female", "other")
 
 
 class _Target(Page):
@@ -94,7 +93,7 @@ class Entity(_Target):
 
     @property
     def gender(self) -> str | None:
-        return _GENDERS[self._number("gender")]
+        return GENDERS[self._number("gender")]
 
     @property
     def infobox(self) -> str | None:
