@@ -266,7 +266,10 @@ class Phrases:
         if not is_oblique and not self._attach(phrase, lead) and may_be_subject and not self.brackets:
             follows_verb: cython.bint = self.words.has(before, grammar.VERB | grammar.PARTICIPLE)
             is_first: cython.bint = self.subject == NONE and (self.lexicon.verb_second or not follows_verb)
-            if before_verb or is_first or (self.main_subject == NONE and self.words.has(before, IS_COMMA)):
+            is_first |= self.main_subject == NONE and self.words.has(before, IS_COMMA)
+            # A bare word or number, such as "Yesterday", needs a verb to show that it is a subject.
+            is_bare: cython.bint = phrase.span == NONE and phrase.noun != NONE and lead == phrase.first
+            if before_verb or (is_first and not (is_bare and not self.words.has(phrase.noun, grammar.NOUN))):
                 self._make_subject(phrase, before)
         if not (phrase.flags & records.IS_APPOSED or self.brackets):
             self.last = self.count - 1

@@ -174,10 +174,12 @@ class Referents:
             own_number: cython.int = name.entity - self.entities.count
             type: cython.int = self.own.type[own_number] if is_own else self.entities.type[name.entity]
             gender: cython.int = self.own.gender[own_number] if is_own else self.gender[name.entity]
+            # A lone surname is too often another bearer's for its link to be trusted fully.
+            trust: cython.float = name.score * (0.85 if name.end - name.first == 1 and not name.settled else 1)
             if type or gender:
-                person += name.score * ((1 - _DOUBT if type == PER or gender else 0) - person)
+                person += trust * ((1 - _DOUBT if type == PER or gender else 0) - person)
             if gender in (_MALE, _FEMALE):
-                female += name.score * ((1 - _DOUBT if gender == _FEMALE else _DOUBT) - female)
+                female += trust * ((1 - _DOUBT if gender == _FEMALE else _DOUBT) - female)
             if name.score >= self.sure_score:
                 referent.type = name.type or type
                 nouns_classes = self._add_known_nouns(referent, name.entity)

@@ -1,7 +1,6 @@
 cimport cython
 from wikinym.linking.references.phrases cimport Phrase, Phrases
 from wikinym.linking.references.referents cimport Referents
-from wikinym.linking.references.salience cimport Salience
 from wikinym.linking.references.words cimport Words
 from wikinym.linking.spans cimport SpanList
 
@@ -21,9 +20,7 @@ cdef class Resolver:
     cdef Words words
     cdef Phrases phrases
     cdef Referents referents
-    cdef Salience salience
     cdef bint takes_last
-    cdef public list examples
     cdef Vote[DESCRIPTION_REACH + 1] votes
     cdef int vote_count
 
@@ -36,7 +33,6 @@ cdef class Resolver:
     cdef float _weigh(self, int index, int candidate) noexcept nogil
     cdef void _vote(self, int referent, float weight, float fit) noexcept nogil
     cdef Vote _winner(self, float abstention) noexcept nogil
-    cdef int _record(self, int index, int candidate) except -1
     cdef int _refer(self, Phrase* phrase, int referent, int kind, float confidence) except -1 nogil
     cdef int _insert(self) except -1 nogil
     cdef void _apply_to_given(self) noexcept nogil

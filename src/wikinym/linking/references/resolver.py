@@ -10,7 +10,7 @@ from cython.cimports.wikinym.linking.references import phrases as syntax
 from cython.cimports.wikinym.linking.references.phrases import Phrase
 from cython.cimports.wikinym.linking.references.referents import Referent, Referents
 from cython.cimports.wikinym.linking.references.resolver import DESCRIPTION_REACH, PRONOUN_REACH, Vote
-from cython.cimports.wikinym.linking.references.salience import Salience
+from cython.cimports.wikinym.linking.references.salience import salience
 from cython.cimports.wikinym.linking.references.words import Words
 from cython.cimports.wikinym.linking.spans import NONE, Span, SpanList
 from cython.cimports.wikinym.text.tokens import Tokens
@@ -27,10 +27,7 @@ _CATAPHORA_REACH = cython.declare(cython.int, 8)
 
 
 class Resolver:
-    """Every earlier mention of a referent votes for it, so frequency and chains of pronouns add up by themselves.
-
-    Set `examples` to a list to collect what the model of salience learns from.
-    """
+    """Every earlier mention of a referent votes for it, so frequency and chains of pronouns add up by themselves."""
 
     def __init__(
         self, kb: KnowledgeBase, tokens: Tokens, spans: SpanList, entities: EntityTable, own: OwnEntities | None
@@ -39,7 +36,6 @@ class Resolver:
         self.words = Words(tokens, spans, grammar.Lexicon(kb.language))
         self.phrases = syntax.Phrases(self.words)
         self.referents = Referents(kb, self.words, entities, own)
-        self.salience = Salience()
 
     def resolve(self, given: cython.bint) -> cython.int:
         """Add the references to the spans. If these were `given`, none is added, and some become references."""
@@ -85,9 +81,6 @@ class Resolver:
                 if agreement >= _PLAIN_AGREEMENT and self.referents.items[referent].span != NONE:
                     return self._refer(phrase, referent, kinds.PRONOUN, 1)
                 continue
-            if self.examples is not None:
-                with cython.gil:
-                    self._record(index, candidate)
             if self.phrases.items[candidate].flags & syntax.IN_LIST and phrase.agreement >> grammar.PLURAL:
                 self._vote(NONE, self._weigh(index, candidate), 1)  # "Marie and Pierre" are no one entity
             if agreement >= _LEAST_AGREEMENT and not self._is_bound(phrase, referent):
@@ -142,15 +135,19 @@ class Resolver:
             other: cython.pointer[Phrase] = self.phrases.items + candidate
             if other.sentence != phrase.sentence:
                 break
-            if not other.flags & syntax.IS_FRONTED:
-                # In "His wife Marie left", the subject is what is possessed.
-                if candidate == index + 1 and phrase.role == syntax.POSSESSOR:
-                    break
-                if other.span == NONE or other.flags & (syntax.MAY_DESCRIBE | syntax.IS_APPOSED):
-                    break
+            if other.flags & syntax.IS_FRONTED or other.role != syntax.SUBJECT:
+                continue
+            # In "His wife Marie left", the subject is what is possessed.
+            is_possessed: cython.bint = candidate == index + 1 and phrase.role == syntax.POSSESSOR
+            is_possessed &= not self.words.has(self.words.before(phrase.first), grammar.PREPOSITION)
+            if other.flags & syntax.IS_PRONOUN or is_possessed:
+                break
+            if self.words.is_name(other.end - 1) and not other.flags & (syntax.MAY_DESCRIBE | syntax.IS_APPOSED):
                 if other.referent == NONE:
                     other.referent = self.referents.of(other)
                 return candidate
+            if other.flags & syntax.BEFORE_VERB:
+                break
         return NONE
 
     def _is_bound(self, phrase: cython.pointer[cython.const[Phrase]], referent: cython.int) -> cython.bint:
@@ -166,7 +163,7 @@ class Resolver:
 
     def _weigh(self, index: cython.int, candidate: cython.int) -> cython.float:
         mentions: cython.int = self.referents.items[self.phrases.items[candidate].referent].mentions
-        return self.salience.weigh(self.phrases.items, index, candidate, mentions)
+        return salience(self.phrases.items, index, candidate, mentions)
 
     def _vote(self, referent: cython.int, weight: cython.float, fit: cython.float) -> cython.void:
         index: cython.int = 0
@@ -188,17 +185,6 @@ class Resolver:
                 winner = self.votes[index]
         winner.weight = winner.weight / total if total else 0
         return winner
-
-    def _record(self, index: cython.int, candidate: cython.int) -> cython.int:
-        """An example: the pronoun's token and classes, a candidate's chance of each gender, and their features."""
-        phrase: cython.pointer[Phrase] = self.phrases.items + index
-        referent: cython.int = self.phrases.items[candidate].referent
-        if not (phrase.flags & syntax.IS_REFLEXIVE or self._is_bound(phrase, referent)):
-            self._weigh(index, candidate)
-            agrees: cython.p_float = self.referents.items[referent].agrees
-            features = [self.salience.features[each] for each in range(self.salience.count)]
-            self.examples.append((phrase.first, phrase.agreement, agrees[grammar.MAN], agrees[grammar.WOMAN], features))
-        return 0
 
     def _refer(
         self, phrase: cython.pointer[Phrase], referent: cython.int, kind: cython.int, confidence: cython.float

@@ -1,15 +1,6 @@
-cimport cython
 from wikinym.linking.references.phrases cimport Phrase
 
-cdef enum:
-    MOST_FEATURES = 24
-
-@cython.final
-cdef class Salience:
-    cdef const float[::1] weights
-    # Those of the last pair that was weighed.
-    cdef int[MOST_FEATURES] features
-    cdef int count
-
-    cdef float weigh(self, const Phrase* phrases, int reference, int candidate, int mentions) noexcept nogil
-    cdef inline void _note(self, bint holds, int feature) noexcept nogil
+cdef float salience(const Phrase* phrases, int reference, int candidate, int mentions) noexcept nogil
+cdef float _by_syntax(const Phrase* phrases, const Phrase* this, int candidate) noexcept nogil
+cdef float _by_distance(const Phrase* this, const Phrase* that) noexcept nogil
+cdef float _by_prominence(const Phrase* this, const Phrase* that, int mentions) noexcept nogil
