@@ -34,7 +34,9 @@ def main() -> None:
     ]
     table = Table(["F1 by rule for references", *RULES], [])
     for name, gold, figures, concepts in runs:
-        results = [evaluate_linker(linker, gold, Settings(concepts=concepts, references=rule)) for rule in RULES.values()]
+        results = [
+            evaluate_linker(linker, gold, Settings(concepts=concepts, references=rule)) for rule in RULES.values()
+        ]
         for figure in figures:
             table.rows.append([f"{name}: {title_of(figure)}", *(percent(each.scores[figure].f1) for each in results)])
     print(aligned(table))

@@ -161,7 +161,9 @@ def test_no_heavy_library_is_loaded(demo_kb, entities):
         f"import sys, wikinym; wikinym.load({str(demo_kb)!r}, entities={str(entities)!r})('Acme', references=True);"
         "print({'duckdb', 'numpy', 'pyarrow'} & set(sys.modules))"
     )
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "set()\n"
+    assert (
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "set()\n"
+    )
 
 
 LAYOUTS = {

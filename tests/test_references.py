@@ -102,7 +102,7 @@ def test_short_forms_keep_their_names_when_references_are_inserted(linker):
     ],
 )
 def test_gender_of_names_with_no_article(linker, names, text, expected):
-    spans = [(text.index(word), text.index(word) + len(word)) for word in [*names, text.split()[-2]]]
+    spans = [(text.rindex(word), text.rindex(word) + len(word)) for word in [*names, text.split()[-2]]]
     *found, pronoun = linker(text, spans=spans, references=True, threshold=0.9).mentions
     assert (pronoun.kind, pronoun.title) == ("pronoun", None)
     assert [each.text for each in found if each.cluster == pronoun.cluster] == [expected]
@@ -115,6 +115,13 @@ def test_given_spans_are_resolved_and_none_is_added(linker):
         ("The city", "description", "Warsaw"),
         ("her", "pronoun", MARIE),
     ]
+
+
+def test_no_link_scores_under_the_threshold(linker):
+    text = "Pierre Curie wrote to Albert Einstein. He was tired."
+    score = linker(text, references=True).mentions[-1].score
+    assert references(linker, text, threshold=score) == [("He", PIERRE)]
+    assert references(linker, text, threshold=score + 0.001) == []
 
 
 def test_the_rule_last(linker, demo_kb, run_cli):

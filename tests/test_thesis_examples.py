@@ -28,7 +28,9 @@ CONCEPTS = [
 
 @pytest.fixture(scope="module")
 def linker(make_dump, tmp_path_factory):
-    links = " ".join(f"Readers ask about [[{title}|{title.partition(' (')[0]}]] often." for title in [*NAMES, *CONCEPTS])
+    links = " ".join(
+        f"Readers ask about [[{title}|{title.partition(' (')[0]}]] often." for title in [*NAMES, *CONCEPTS]
+    )
     links += " They also ask about [[bill (law)|bills]]."
     pages = {title: f"{{{{Infobox {box}|name={title}}}}}\n'''{title}''' {text}" for title, (box, text) in NAMES.items()}
     pages |= {title.capitalize(): f"A '''{title}''' is a concept in daily use." for title in CONCEPTS}

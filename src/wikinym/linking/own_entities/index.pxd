@@ -8,7 +8,8 @@ from wikinym.text.tokens cimport Tokens
 cdef class OwnEntities:
     cdef readonly NameIndex names
     cdef readonly list spellings
-    cdef int count
+    # Whether a name may stand in lower case in a text that has capitals.
+    cdef bint has_lower_case
     cdef EntityTable wiki
     cdef Tokens tokens
     cdef str file

@@ -1,6 +1,7 @@
 # cython: language_level=3
 """A user's entities in memory, with their names in the same kind of index as the wiki's."""
 
+import re
 from array import array
 
 import cython
@@ -22,6 +23,7 @@ from wikinym.linking.own_entities.reading import Row, read_rows
 from wikinym.linking.references.lexicon import head_word
 
 _MOST_CLUES = 32
+_may_be_lower_case = re.compile(r"^[^A-Z]|\d").search
 _FIELDS = ("title", "type", "fine_type", "description", "gender", "wiki")
 
 
@@ -49,7 +51,8 @@ class OwnEntities:
         """Of any entity, the wiki's too."""
         if entity >= self.wiki.count:
             row = self.rows[entity - self.wiki.count]
-            return Identity(row.id, row.title or row.names[0], row.type or None, row.fine_type or None, None, None)
+            title = " ".join((row.title or row.names[0]).split())
+            return Identity(row.id, title, row.type or None, row.fine_type or None, None, None)
         known: Identity = self.wiki.identity(entity)
         if entity in self.number_of_wiki_entity:
             row = self.rows[self.number_of_wiki_entity[entity]]
@@ -59,12 +62,12 @@ class OwnEntities:
 
     def entities_of(self, name: int) -> list[int]:
         """A blocked name has none."""
-        entities = [self.entity[sense["entity"]] for sense in self.names.senses_of(name)]
+        entities = [self.entity[cython.cast(cython.int, sense["entity"])] for sense in self.names.senses_of(name)]
         return [entity for entity in entities if entity != NONE]
 
     def find(self, id: str) -> int | None:
         """The entity that the list gives this id."""
-        return self.entity[self.numbers[id]] if id in self.numbers else None
+        return self.entity[cython.cast(cython.int, self.numbers[id])] if id in self.numbers else None
 
     def row_of(self, id: object) -> Row | None:
         return self.rows[self.numbers[id]] if id and id in self.numbers else None
@@ -87,15 +90,14 @@ class OwnEntities:
         return number
 
     def _describe(self, kb: KnowledgeBase) -> None:
-        self.count = len(self.rows)
-        self.entity = array("i", [self._entity(kb, number) for number in range(self.count)])
+        self.entity = array("i", [self._entity(kb, number) for number in range(len(self.rows))])
         self.type = bytearray([TYPE_NAMES.index(row.type or None) for row in self.rows])
         self.gender = bytearray([row.gender for row in self.rows])
         head_first = kb.language.references.head_first
         nouns = {kind: head_word(self.tokens, kind, head_first) for kind in {row.fine_type for row in self.rows}}
         self.noun = array("Q", [nouns[row.fine_type] for row in self.rows])
 
-    def _entity(self, kb: KnowledgeBase, number: int) -> int:
+    def _entity(self, kb: KnowledgeBase, number: cython.int) -> int:
         row = self.rows[number]
         if row.block or not row.wiki:
             return NONE if row.block else self.wiki.count + number
@@ -119,6 +121,7 @@ class OwnEntities:
                 f"{names[bad][:80]!r} cannot be a name. A name has a letter or digit, starts with no dash, "
                 f"and has at most {records.MAX_NAME_TOKENS} words and marks.",
             )
+        self.has_lower_case = any(map(_may_be_lower_case, names))
         exact: uint64_t[::1] = keys["exact"]
         folded: uint64_t[::1] = keys["folded"]
         spelling: uint8_t[::1] = keys["spelling"]
@@ -154,7 +157,7 @@ class OwnEntities:
                 continue
             else:
                 pair = numbers[previous], numbers[index]
-                if NONE in (self.entity[pair[0]], self.entity[pair[1]]):
+                if self.rows[pair[0]].block or self.rows[pair[1]].block:
                     problem = f"{names[index]!r} is both blocked and a name, here and on {places[previous]}."
                     raise self._error(places[index], problem)
                 shared.update(pair)

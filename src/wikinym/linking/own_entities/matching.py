@@ -34,7 +34,7 @@ class OwnNames:
 
     def find(self, spans: SpanList, uncased: cython.bint) -> cython.int:
         """Put the longest matches, from left to right, in place of the spans that they overlap."""
-        self.spotter.scan(True, False)
+        self.spotter.scan(uncased or self.own.has_lower_case, False)
         self.found.count = 0
         around: cython.int = 0
         index: cython.int

@@ -96,7 +96,7 @@ class Lexicon:
         self.tokens = Tokens(language)
         facts = self._grammar(rules) + self._descriptions(rules.descriptions)
 
-        self.size, self.memory = 2 * len(facts) + 1, Buffer()
+        self.size, self.memory = 3 * len({fact[0] for fact in facts}) + 1, Buffer()
         self.entries = cython.cast(
             cython.pointer[grammar.Entry], self.memory.zeroed(self.size * cython.sizeof(grammar.Entry))
         )
@@ -114,6 +114,7 @@ class Lexicon:
         for name, flags in _FLAGS_OF_ENDINGS.items():
             for ending in _words(getattr(rules, name)):
                 facts.append((mix(_ENDING, head_word(self.tokens, ending, True)), "flags", flags))
+                self.last_letters |= cython.cast(uint64_t, 1) << ord(ending[len(ending) - 1]) % 64
                 self.longest_ending = max(self.longest_ending, len(ending))
         for name, (field, flags) in _USES_OF_FORMS.items():
             forms: Forms = getattr(rules, name)
@@ -165,8 +166,9 @@ class Lexicon:
         token: cython.pointer[layout.Token] = tokens.items + index
         flags: uint32_t = 0
         cut: cython.int
+        last: uint32_t = tokens.text[token.end - 1]
         # "class" is no plural, and "red" no verb.
-        if token.end - token.start > 3 and tokens.text[token.end - 1] != tokens.text[token.end - 2]:
+        if self.last_letters >> last % 64 & 1 and token.end - token.start > 3 and last != tokens.text[token.end - 2]:
             for cut in range(max(token.start + 2, token.end - self.longest_ending), token.end):
                 flags |= self.find(mix(_ENDING, tokens.folded_hash(cut, token.end))).flags
         return flags

@@ -24,7 +24,8 @@ cdef enum:
     IN_SUBCLAUSE = 1 << 9
     BEFORE_VERB = 1 << 10
     BEFORE_PLURAL_VERB = 1 << 11
-    IS_FRONTED = 1 << 12  # it stands before the subject of its sentence
+    HAS_TITLE = 1 << 12  # a noun stands before the name
+    IS_FRONTED = 1 << 13  # it stands before the subject of its sentence
 
 # A name, a concept, a pronoun or a common noun, with its place in the sentence. Phrases point to others by number.
 cdef struct Phrase:

@@ -193,6 +193,8 @@ class Phrases:
             phrase.noun = head
             if span != NONE and spans[span].kind == NAME:
                 phrase.first = spans[span].first
+                if head != NONE and (article != NONE or self.words.has(head, grammar.NOUN)):
+                    phrase.flags |= records.HAS_TITLE
             possessed: cython.int = self.words.past_possessive(index)
             if possessed == NONE:
                 entry: cython.pointer[cython.const[grammar.Entry]] = self.words.items[article].entry
@@ -267,6 +269,8 @@ class Phrases:
             follows_verb: cython.bint = self.words.has(before, grammar.VERB | grammar.PARTICIPLE)
             is_first: cython.bint = self.subject == NONE and (self.lexicon.verb_second or not follows_verb)
             is_first |= self.main_subject == NONE and self.words.has(before, IS_COMMA)
+            if self.lexicon.verb_second or self.words.has(lead, grammar.PRONOUN):
+                is_first |= self.words.has(before, grammar.CONJUNCTION)
             # A bare word or number, such as "Yesterday", needs a verb to show that it is a subject.
             is_bare: cython.bint = phrase.span == NONE and phrase.noun != NONE and lead == phrase.first
             if before_verb or (is_first and not (is_bare and not self.words.has(phrase.noun, grammar.NOUN))):
@@ -298,6 +302,7 @@ class Phrases:
             if self.main_subject == NONE and not self.words.is_marked(phrase.end, layout.PUNCTUATION):
                 return False
             phrase.noun, last.flags = last.noun, last.flags | records.IS_APPOSED
+            phrase.flags |= records.HAS_TITLE
             self.main_subject = self.count - 1 if self.main_subject == self.last else self.main_subject
             self.subject = self.count - 1 if self.subject == self.last else self.subject
         elif not has_conjunction and self.main_subject == NONE:

@@ -11,6 +11,7 @@ from wikinym.text.memory cimport Buffer
 
 cdef enum:
     MOST_NOUNS = 8
+    NOUN_SLOTS = 2039
 
 # Someone or something that the text has mentioned, and what is known of it so far.
 cdef struct Referent:
@@ -21,6 +22,7 @@ cdef struct Referent:
     int32_t span  # its latest name, or NONE for a common noun
     int32_t type
     int32_t mentions
+    bint is_name
 
 @cython.final
 cdef class Referents:
@@ -31,17 +33,20 @@ cdef class Referents:
     cdef const uint8_t[::1] gender, female_share, given_share
     cdef const uint32_t[::1] infobox, head_noun
     cdef const uint64_t[::1] infobox_words, head_noun_words, fine_type_words
-    cdef float sure_score
     cdef Referent* items
     cdef int count
     cdef Buffer memory
     cdef KeyTable numbers
+    # The nouns and marks of all names so far. Nouns may share a slot.
+    cdef uint8_t[NOUN_SLOTS] named_nouns
+    cdef uint64_t named_marks
 
     cdef int clear(self, int phrases) except -1 nogil
     cdef int of(self, const Phrase* phrase) noexcept nogil
     cdef void describe(self, int number, int token) noexcept nogil
     cdef void observe(self, int number, int agreement, float certainty) noexcept nogil
     cdef float agreement(self, int number, int mask) noexcept nogil
+    cdef bint may_fit(self, int token) noexcept nogil
     cdef float fit(self, int number, int token) noexcept nogil
 
     cdef Referent* _new(self, int span) noexcept nogil

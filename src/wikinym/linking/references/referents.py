@@ -8,8 +8,14 @@ from cython.cimports.wikinym.kb.entities import ORG, PER, EntityTable
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.own_entities.index import OwnEntities
 from cython.cimports.wikinym.linking.references import lexicon as grammar
-from cython.cimports.wikinym.linking.references.phrases import BEFORE_PLURAL_VERB, HAS_ARTICLE, IN_LIST, Phrase
-from cython.cimports.wikinym.linking.references.referents import MOST_NOUNS, Referent
+from cython.cimports.wikinym.linking.references.phrases import (
+    BEFORE_PLURAL_VERB,
+    HAS_ARTICLE,
+    HAS_TITLE,
+    IN_LIST,
+    Phrase,
+)
+from cython.cimports.wikinym.linking.references.referents import MOST_NOUNS, NOUN_SLOTS, Referent
 from cython.cimports.wikinym.linking.references.words import Words
 from cython.cimports.wikinym.linking.spans import NAME, NONE, Span
 from cython.cimports.wikinym.text import layout
@@ -24,6 +30,7 @@ from wikinym.linking.options import DEFAULT_THRESHOLD
 # The chance that a person of whom nothing is known is called "she".
 FEMALE_PRIOR = 0.35
 _FEMALE_PRIOR = cython.declare(cython.float, FEMALE_PRIOR)
+_LINKED = cython.declare(cython.float, DEFAULT_THRESHOLD)
 _MALE = cython.declare(cython.int, 1)
 _FEMALE = cython.declare(cython.int, 2)
 _THINGS = cython.declare(cython.int, 1 << grammar.MASCULINE | 1 << grammar.FEMININE | 1 << grammar.NEUTER)
@@ -63,12 +70,12 @@ class Referents:
         self.infobox, self.infobox_words = kb.array("entity_infobox"), kb.array("infoboxes_words")
         self.head_noun, self.head_noun_words = kb.array("entity_head_noun"), kb.array("head_nouns_words")
         self.fine_type_words = kb.array("fine_types_words")
-        self.sure_score = DEFAULT_THRESHOLD
         self.memory, self.numbers = Buffer(), KeyTable()
 
     def clear(self, phrases: cython.int) -> cython.int:
         self.items = cython.cast(cython.pointer[Referent], self.memory.reserve(phrases * cython.sizeof(Referent)))
-        self.count = 0
+        self.count = self.named_marks = 0
+        memset(self.named_nouns, 0, cython.sizeof(self.named_nouns))
         return self.numbers.clear(self.words.spans.count)
 
     def of(self, phrase: cython.pointer[cython.const[Phrase]]) -> cython.int:
@@ -81,7 +88,7 @@ class Referents:
         for _ in range(3):
             root = root if spans[root].antecedent == NONE else spans[root].antecedent
         name: cython.pointer[Span] = spans + root
-        is_linked: cython.bint = name.entity != NONE and name.score >= self.sure_score
+        is_linked: cython.bint = name.entity != NONE and name.score >= _LINKED
         key: uint64_t = mix(1, name.entity) if is_linked else self.words.tokens.folded_key(name.first, name.end)
         known: cython.pointer[int32_t] = self.numbers.at(key)
         if not known[0]:
@@ -91,7 +98,7 @@ class Referents:
                 self._common(self._new(root), phrase)
             known[0] = self.count
         self.items[known[0] - 1].span = root
-        if name.kind == NAME and self.words.has(phrase.noun, grammar.NOUN):
+        if phrase.flags & HAS_TITLE:
             self.describe(known[0] - 1, phrase.noun)
         if name.type == PER and spans[phrase.span].end - spans[phrase.span].first > 1:
             if self.words.items[spans[phrase.span].first].entry.noun & grammar.PEOPLE:
@@ -122,6 +129,11 @@ class Referents:
         for each in range(grammar.CLASSES):
             total += self.items[number].agrees[each] if mask >> each & 1 else 0
         return total
+
+    def may_fit(self, token: cython.int) -> cython.bint:
+        """False for most nouns, which describe no name in the text."""
+        noun: uint64_t = self.words.tokens.items[token].folded
+        return self.named_nouns[noun % NOUN_SLOTS] or self.words.items[token].entry.describes & self.named_marks != 0
 
     def fit(self, number: cython.int, token: cython.int) -> cython.float:
         """How well a noun describes the referent: as its own noun, as a related one, or only by its type."""
@@ -168,7 +180,7 @@ class Referents:
             person *= 0.2
         female: cython.float = self._female_share(name)
         nouns_classes: cython.int = 0
-        referent.type = name.type
+        referent.type, referent.is_name = name.type, True
         if name.entity != NONE:
             is_own: cython.bint = name.entity >= self.entities.count
             own_number: cython.int = name.entity - self.entities.count
@@ -180,9 +192,10 @@ class Referents:
                 person += trust * ((1 - _DOUBT if type == PER or gender else 0) - person)
             if gender in (_MALE, _FEMALE):
                 female += trust * ((1 - _DOUBT if gender == _FEMALE else _DOUBT) - female)
-            if name.score >= self.sure_score:
+            if name.score >= _LINKED:
                 referent.type = name.type or type
                 nouns_classes = self._add_known_nouns(referent, name.entity)
+        self.named_marks |= self.lexicon.marks_of_type[referent.type]
         if referent.type != PER:
             nouns_classes = self._add_head_of_name(referent, name) or nouns_classes
         referent.agrees[grammar.MAN], referent.agrees[grammar.WOMAN] = person * (1 - female), person * female
@@ -246,6 +259,9 @@ class Referents:
             return 0
         entry: cython.pointer[grammar.Entry] = self.lexicon.find(mix(0, noun))
         referent.marks |= entry.marks
+        if referent.is_name:
+            self.named_nouns[noun % NOUN_SLOTS] = True
+            self.named_marks |= entry.marks
         index: cython.int
         for index in range(min(referent.noun_count, MOST_NOUNS)):
             if referent.nouns[index] == noun:

@@ -76,12 +76,15 @@ class Resolver:
             referent: cython.int = self.phrases.items[candidate].referent
             if referent == NONE:
                 continue
+            if phrase.flags & syntax.IS_REFLEXIVE and self.phrases.items[candidate].sentence != phrase.sentence:
+                break
             agreement: cython.float = self.referents.agreement(referent, phrase.agreement)
             if self.takes_last:
                 if agreement >= _PLAIN_AGREEMENT and self.referents.items[referent].span != NONE:
                     return self._refer(phrase, referent, kinds.PRONOUN, 1)
                 continue
-            if self.phrases.items[candidate].flags & syntax.IN_LIST and phrase.agreement >> grammar.PLURAL:
+            is_listed: cython.bint = self.phrases.items[candidate].flags & syntax.IN_LIST != 0
+            if is_listed and phrase.agreement >> grammar.PLURAL and not phrase.flags & syntax.IS_JOINED:
                 self._vote(NONE, self._weigh(index, candidate), 1)  # "Marie and Pierre" are no one entity
             if agreement >= _LEAST_AGREEMENT and not self._is_bound(phrase, referent):
                 self._vote(referent, agreement * self._weigh(index, candidate), 1)
@@ -93,7 +96,9 @@ class Resolver:
 
     def _description(self, index: cython.int) -> cython.int:
         phrase: cython.pointer[Phrase] = self.phrases.items + index
-        if phrase.span != NONE and self.spans.items[phrase.span].settled:
+        if not self.referents.may_fit(phrase.end - 1) or (
+            phrase.span != NONE and self.spans.items[phrase.span].settled
+        ):
             return 0
         self.vote_count = 0
         candidate: cython.int
@@ -104,8 +109,7 @@ class Resolver:
             fit: cython.float = self.referents.fit(other.referent, phrase.end - 1)
             if not fit:
                 continue
-            name: cython.int = self.referents.items[other.referent].span
-            is_named: cython.bint = name != NONE and self.spans.items[name].kind == kinds.NAME
+            is_named: cython.bint = self.referents.items[other.referent].is_name
             if self.takes_last:
                 if is_named:
                     return self._refer(phrase, other.referent, kinds.DESCRIPTION, 1)

@@ -36,7 +36,7 @@ def _by_syntax(
     weight: cython.float = _BY_ROLE[that.role]
     if that.role == syntax.SUBJECT and that.flags & syntax.IN_SUBCLAUSE:
         weight = _SUBJECT_OF_SUBCLAUSE
-    if candidate == this.governor and syntax.SUBJECT not in (this.role, that.role):
+    if candidate == this.governor and this.role != syntax.SUBJECT and that.role != syntax.SUBJECT:
         weight = _SUBJECT_OF_SUBCLAUSE  # of "who ..." or "to ..."
     elif that.role == syntax.OBJECT and this.role in (syntax.OBJECT, syntax.OBLIQUE):
         if this.clause == that.clause:
@@ -46,11 +46,13 @@ def _by_syntax(
     if this.governor != NONE and phrases[this.governor].referent == that.referent:
         weight += _AS_GOVERNOR[this.role]
     if this.previous == candidate:
-        weight += 2.8 if this.flags & syntax.IS_JOINED else 0.3  # "Pierre and his wife"
+        weight += 3.8 if this.flags & syntax.IS_JOINED else 0.3  # "Pierre and his wife"
     return weight
 
 
-def _by_distance(this: cython.pointer[cython.const[Phrase]], that: cython.pointer[cython.const[Phrase]]) -> cython.float:
+def _by_distance(
+    this: cython.pointer[cython.const[Phrase]], that: cython.pointer[cython.const[Phrase]]
+) -> cython.float:
     step: cython.int = 0
     while step < 6 and max(this.first - that.end, that.first - this.end) >= 4 << step:
         step += 1
