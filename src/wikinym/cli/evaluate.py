@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, BadParameter, Option
 
@@ -22,6 +22,9 @@ def evaluate(
     format: Annotated[str | None, Option(help="The gold files' format. Default: told from the content.")] = None,
     concepts: Annotated[bool | None, Option(help="Link common nouns. Default: if the gold set has them.")] = None,
     references: Annotated[bool | None, Option(help="Link pronouns. Default: if the gold set has them.")] = None,
+    reference_rule: Annotated[
+        Literal["salient", "last"], Option(help="Link references to the most salient entity that fits, or the last.")
+    ] = "salient",
     threshold: Annotated[float | None, Option(min=0, max=1, help="The lowest score of a link.")] = None,
     dictionary_only: Annotated[bool, Option("--dictionary-only", help="Score the baseline without models.")] = False,
     given_spans: Annotated[bool, Option("--given-spans", help="Run only the tasks with given spans.")] = False,
@@ -50,7 +53,7 @@ def evaluate(
             gold.name = path
     settings = evaluation.Settings(
         concepts=concepts,
-        references=references,
+        references="last" if reference_rule == "last" and references is not False else references,
         threshold=threshold,
         given_spans_only=given_spans,
         known_only=known_only,

@@ -16,19 +16,24 @@ def lookup(
     kb: KnowledgeBasePath,
     name: Annotated[str, Argument(help="A name or a title.")],
     limit: Annotated[int, Option(min=1, help="The most senses and synonyms to show.")] = 20,
+    entities: Annotated[str | None, Option(metavar="FILE", help="A list of your own entities.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show a name's senses, and the synonyms of the entity that it most likely names."""
     from wikinym.linking.linker import load
 
-    linker = load(kb, dictionary_only=True)
+    linker = load(kb, entities=entities, dictionary_only=True)
     names = linker.lookup(name)
     entity = linker.kb.find_entity(name)
     if entity is None and names:
         entity = linker.kb.find_entity(names[0].senses[0].title)
-    if entity is None:
+    if names and names[0].senses[0].url is None:
+        sense = names[0].senses[0]
+        title, synonyms = sense.title, linker.names.own_synonyms(sense.id)[:limit]
+    elif entity is None:
         raise WikinymError(f"{kb} has no name or title {name!r}.")
-    title, synonyms = linker.kb.titles[entity], linker.names.synonyms(entity, limit)
+    else:
+        title, synonyms = linker.kb.titles[entity], linker.names.synonyms(entity, limit)
     for found in names:
         del found.senses[limit:]
     if as_json:

@@ -61,6 +61,10 @@ def link(
     ] = None,
     concepts: Annotated[bool, _option("Linking", "Also link common nouns.", "--concepts")] = False,
     references: Annotated[bool, _option("Linking", "Also link pronouns and descriptions.", "--references")] = False,
+    reference_rule: Annotated[
+        Literal["salient", "last"] | None,
+        _option("Linking", "Link references to the most salient entity that fits, or to the last one."),
+    ] = None,
     threshold: Annotated[
         float | None, _option("Linking", "The lowest score that is linked.", metavar="P", min=0, max=1)
     ] = None,
@@ -91,7 +95,13 @@ def link(
     is_filter = workers == 1 and files == [STANDARD_STREAM] == [destination.location]
     job = Job(
         LinkerSource.open(kb, entities, dictionary_only),
-        Options(concepts, references, threshold, candidates, explain),
+        Options(
+            concepts,
+            "last" if reference_rule == "last" else references or bool(reference_rule),
+            threshold,
+            candidates,
+            explain,
+        ),
         Reading(input_format, field, given_spans, eager=is_filter),
         destination.output(format, compress, ids),
         keeps_going=rejects is not None,

@@ -17,6 +17,7 @@ from wikinym.evaluation.scoring import Scorer
 from wikinym.formats.files import Location, display_name
 from wikinym.formats.registry import read_documents
 from wikinym.kb.store import KnowledgeBase
+from wikinym.linking.options import References
 
 if TYPE_CHECKING:
     from wikinym.linking.linker import Linker
@@ -28,7 +29,7 @@ _CANDIDATES = 50
 class Settings:
     concepts: bool | None = None
     """None leaves this, and `references`, to what the gold set marks."""
-    references: bool | None = None
+    references: References | None = None
     threshold: float | None = None
     given_spans_only: bool = False
     known_only: bool = False

@@ -30,7 +30,7 @@ cdef class Engine:
     cdef OwnEntities own
     cdef OwnNames own_names
     # Made when references are first asked for.
-    cdef readonly Resolver resolver
+    cdef Resolver resolver
     cdef ChoiceList choices
     cdef MentionMaker maker
     cdef bint dictionary_only, tags, ranks

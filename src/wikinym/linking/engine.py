@@ -160,7 +160,8 @@ class Engine:
             self.spare.merge(self.certain, self.spans)
             self.spans.count = 0
             self.spans.extend(self.spare)
-        if not self.dictionary_only and not self.tags:
+        # The tagger knows nothing of a user's names, and so nothing of their short forms.
+        if not self.dictionary_only and (not self.tags or (self.own is not None and self.own_names.found.count)):
             self.partial_names.find_unspotted(self.spans, self.extra)
             self._fill_gaps()
         if self.ranks:
@@ -170,10 +171,10 @@ class Engine:
         return 0
 
     def _link_given(self) -> cython.int:
-        if self.own is not None:
-            self.own_names.link_given(self.spans)
         if self.tags:
             self.tagger.assign_types(self.spans)
+        if self.own is not None:
+            self.own_names.link_given(self.spans)
         if self.ranks:
             self._rank_among_others()
         else:

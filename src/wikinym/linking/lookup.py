@@ -70,6 +70,11 @@ class NameTable:
             if sense["entity"] == entity
         ]
 
+    def own_synonyms(self, id: str) -> list[Synonym]:
+        """The names of one of the user's entities."""
+        row = self._own.row_of(id) if self._own else None
+        return [Synonym(name, 0) for name in dict.fromkeys(row.names)] if row else []
+
     def _own_names(self, name: str) -> Iterator[Name]:
         if self._own and self._own_spotter:
             for row in self._own_spotter.rows_of(name):

@@ -56,8 +56,12 @@ class MentionMaker:
                 if root.antecedent != NONE:
                     certainty *= root.confidence if root.kind > CONCEPT else 1
                     root = spans + root.antecedent
-            score: cython.double = _rounded(root.score * certainty)
+            score: cython.double = _rounded(min(root.score, certainty))
             linked: cython.bint = root.entity != NONE and _rounded(root.score) >= threshold
+            if linked and score < threshold:  # a doubtful reference to a sure name
+                if not span.may_be_unknown:
+                    continue
+                linked = False
             if not linked:
                 if not (span.may_be_unknown or root.may_be_unknown):
                     continue
@@ -96,7 +100,7 @@ class MentionMaker:
             for entity, score in ranked:
                 identity: Identity = self.identity(entity)
                 mention.candidates.append(
-                    Candidate(identity.id, identity.title, identity.type, _rounded(score * certainty))
+                    Candidate(identity.id, identity.title, identity.type, _rounded(min(score, certainty)))
                 )
         if self.choices.explain:
             reasons = zip(REASONS, choices.reasons, strict=True) if root.choices else ()
