@@ -15,6 +15,8 @@ extensions = [
     Extension(
         ".".join(path.relative_to("src").with_suffix("").parts),
         [path.as_posix()],
+        # Microsoft's compiler has no such hint, so there it does nothing.
+        define_macros=[("__builtin_prefetch", "(void)")] if sys.platform == "win32" else [],
         extra_compile_args=[] if sys.platform == "win32" else ["-O1" if CHECKED else "-O3", "-g0"],
     )
     for path in sorted(Path("src").rglob("*.py"))

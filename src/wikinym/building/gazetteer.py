@@ -13,7 +13,7 @@ from wikinym.text.tokens import Tokens
 
 def make_gazetteer(build: Build) -> None:
     kb = build.kb()
-    tokens, words, entities = Tokens(kb.language), WordIndex(kb.array("word_rows")), EntityTable(kb)
+    tokens, words, entities = Tokens(kb.language), WordIndex(kb), EntityTable(kb)
     views = [open_spotter(view, tokens).names for view in (kb, kb.withheld())]
     spellings = kb.strings("names")
     slots = len(kb.array("word_rows")) // 4

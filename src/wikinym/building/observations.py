@@ -26,7 +26,7 @@ def observe_shard(kb: KnowledgeBase, shard: int) -> list[tuple[Any, Any]]:
     """Observations of words and of links, first in the shard's ordinary articles and then in its withheld ones."""
     by_title = kb.lookup("entity_by_title")
     folds, subjects = kb.array("article_fold"), kb.array("article_entity")
-    observer = _Observer(Tokens(kb.language), WordIndex(kb.array("word_rows"), kb.manifest.counts["word_articles"]))
+    observer = _Observer(Tokens(kb.language), WordIndex(kb))
     found = [([np.zeros((0, WORD_COLUMNS), np.uint32)], [np.zeros((0, LINK_COLUMNS), np.uint32)]) for _ in range(2)]
     columns = ["title", "text", "link_starts", "link_ends", "link_targets", "other_targets"]
     for batch in ArticleStore(kb).batches(columns, shard):
@@ -61,9 +61,9 @@ class _Observer:
         result = np.zeros((entities.shape[0] + LEAD_ROWS, WORD_COLUMNS), np.uint32)
         rows: uint32_t[:, ::1] = result
         topic = cython.declare(uint32_t[2], [0, 0])
-        self.tokens.load(title)
+        self._read(title)
         self._gather(self.tokens.count - 1, -1, topic, 2)
-        self.tokens.load(text)
+        self._read(text)
         count: cython.Py_ssize_t = 0
         link: cython.Py_ssize_t
         for link in range(entities.shape[0]):
@@ -79,6 +79,10 @@ class _Observer:
             count += 1
         return result[:count]
 
+    def _read(self, text: str) -> None:
+        self.tokens.load(text)
+        self.words.look_up(self.tokens)
+
     @cython.cfunc
     @cython.exceptval(check=False)
     def _gather(
@@ -89,7 +93,7 @@ class _Observer:
         for _ in range(8 * wanted):
             if found == wanted or not 0 <= index < self.tokens.count:
                 break
-            if self.words.weight(self.words.find(self.tokens.items[index].folded)):
+            if self.words.is_telling(self.tokens.items[index].word):
                 ids[found] = word_id(self.tokens.items[index].folded)
                 found += 1
             index += step

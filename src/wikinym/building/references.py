@@ -45,7 +45,7 @@ def make_references(build: Build) -> None:
                 [head_word(tokens, phrases[row], build.language.references.head_first) for row in range(len(phrases))]
             )
 
-    words = WordIndex(kb.array("word_rows"), build.manifest.counts["word_articles"])
+    words = WordIndex(kb)
     size = len(kb.array("word_rows")) // 4
     with (
         build.sql() as database,

@@ -71,7 +71,7 @@ class Learner:
 
     def __init__(self, kb: KnowledgeBase) -> None:
         """`kb` must be withheld, so that no text finds itself in the statistics."""
-        self.tokens, self.words = Tokens(kb.language), WordIndex(kb.array("word_rows"))
+        self.tokens, self.words = Tokens(kb.language), WordIndex(kb)
         self.spotter = open_spotter(kb, self.tokens)
         self.survey = Survey(kb, self.spotter, self.words)
         self.lattice = Lattice(self.survey)

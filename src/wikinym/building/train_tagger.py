@@ -54,7 +54,7 @@ def _fit(kb: KnowledgeBase, examples: list[Example]) -> np.ndarray:
 
 def _outcomes(kb: KnowledgeBase, examples: list[Example]) -> tuple[np.ndarray, np.ndarray]:
     """The confidence of each span that the labels can judge, and whether it is a name."""
-    tagger = Tagger(kb, open_spotter(kb, Tokens(kb.language)), WordIndex(kb.array("word_rows")))
+    tagger = Tagger(kb, open_spotter(kb, Tokens(kb.language)), WordIndex(kb))
     outcomes = []
     for text, labels in examples:
         rows = labels.tolist()

@@ -53,7 +53,7 @@ class Labeller:
     ) -> None:
         """`links_only` is the recipe of Hahm et al.: links as they are, their repeats and the article's title."""
         self.tokens = Tokens(kb.language)
-        self.words = WordIndex(kb.array("word_rows"))
+        self.words = WordIndex(kb)
         self.spotter = open_spotter(kb, self.tokens)
         self.names, self.entities = self.spotter.names, EntityTable(kb)
         self.conventions = Conventions(self.tokens, self.names, self.words, self.entities, kb.language)

@@ -7,7 +7,7 @@ from typing import Any
 import cython
 from cython.cimports.cpython.unicode import PyUnicode_DecodeUTF8
 from cython.cimports.libc.stdint import int64_t, uint8_t, uint32_t, uint64_t
-from cython.cimports.wikinym.text.hashing import home_slot, mix
+from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, prefetch
 
 # A slot holds the two halves of a string's hash, and its row plus one.
 SLOT_WIDTH = 3
@@ -71,6 +71,8 @@ class Lookup:
         rows: cython.int[::1] = found
         index: cython.Py_ssize_t
         for index in range(keys.shape[0]):
+            coming: uint64_t = keys[min(index + AHEAD, keys.shape[0] - 1)]
+            prefetch(cython.address(self.slots[3 * home_slot(coming, self.slots.shape[0] // 3)]))
             rows[index] = self.find(keys[index])
         return found
 

@@ -8,7 +8,7 @@ import cython
 from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
 from cython.cimports.wikinym.kb import profiles as records
 from cython.cimports.wikinym.text import layout
-from cython.cimports.wikinym.text.hashing import home_slot, mix
+from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, prefetch
 from cython.cimports.wikinym.text.tokens import Tokens
 
 # A title gives the index at most this many words and two other keys.
@@ -98,6 +98,7 @@ def insert_title_keys(table: Any, row_array: Any, key_array: Any) -> None:
     size: uint64_t = slots.shape[0]
     index: cython.Py_ssize_t
     for index in range(keys.shape[0]):
+        prefetch(cython.address(slots[home_slot(keys[min(index + AHEAD, keys.shape[0] - 1)], size)]))
         slot: uint64_t = home_slot(keys[index], size)
         taken: cython.int = 0
         while slots[slot] and taken < records.MOST_TITLES_FOR_KEY:
@@ -120,6 +121,10 @@ def add_to_profiles(offset_array: Any, item_array: Any, observations: Any) -> No
     column: cython.Py_ssize_t
     place: cython.Py_ssize_t
     for row in range(rows.shape[0]):
+        if row + 2 * AHEAD < rows.shape[0]:
+            prefetch(cython.address(offsets[rows[row + 2 * AHEAD, 0]]))
+            for place in range(offsets[rows[row + AHEAD, 0]], offsets[rows[row + AHEAD, 0] + 1], 16):
+                prefetch(cython.address(items[place]))
         start: int64_t = offsets[rows[row, 0]]
         buckets: uint32_t = (offsets[rows[row, 0] + 1] - start) // 4
         for column in range(1, rows.shape[1]):

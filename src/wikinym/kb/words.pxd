@@ -15,9 +15,11 @@ cdef class WordIndex:
     cdef uint64_t size
     cdef object array
     cdef float articles
+    cdef uint32_t most_documents
 
     cdef int find(self, uint64_t folded) noexcept nogil
     cdef void look_up(self, Tokens tokens) noexcept nogil
+    cdef bint is_telling(self, int word) noexcept nogil
     cdef float weight(self, int word) noexcept nogil
     cdef float capital_share(self, const Token* token) noexcept nogil
 

@@ -8,9 +8,11 @@ from cython.cimports.libc.math import log2f
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.wikinym.kb import words as records
 from cython.cimports.wikinym.kb.names import address_of
-from cython.cimports.wikinym.text.hashing import home_slot, mix
+from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, prefetch
 from cython.cimports.wikinym.text.layout import PUNCTUATION, Token
 from cython.cimports.wikinym.text.tokens import Tokens
+
+from wikinym.kb.store import KnowledgeBase
 
 
 def _find_slot(words: cython.pointer[cython.const[records.Word]], size: uint64_t, key: uint64_t) -> uint64_t:
@@ -21,8 +23,9 @@ def _find_slot(words: cython.pointer[cython.const[records.Word]], size: uint64_t
 
 
 class WordIndex:
-    def __init__(self, words: Any, articles: int = 0) -> None:
-        self.articles = articles
+    def __init__(self, kb: KnowledgeBase) -> None:
+        words, articles = kb.array("word_rows"), kb.manifest.counts["word_articles"]
+        self.articles, self.most_documents = articles, max(10, articles // 5)
         self.array = words
         self.words = cython.cast(cython.pointer[records.Word], address_of(words))
         self.size = len(words) // 4
@@ -35,18 +38,20 @@ class WordIndex:
     def look_up(self, tokens: Tokens) -> cython.void:
         """Set `word` on every token but punctuation."""
         index: cython.int
-        for index in range(tokens.count):
-            if not tokens.items[index].flags & PUNCTUATION:
+        for index in range(-AHEAD, tokens.count):
+            if index + AHEAD < tokens.count:
+                prefetch(self.words + home_slot(mix(0, tokens.items[index + AHEAD].folded), self.size))
+            if index >= 0 and not tokens.items[index].flags & PUNCTUATION:
                 tokens.items[index].word = self.find(tokens.items[index].folded)
 
+    def is_telling(self, word: cython.int) -> cython.bint:
+        """Whether the word in this slot says something of a text's topic: it is known, and not in very many articles."""
+        documents: uint32_t = self.words[word].documents if word >= 0 else 0
+        return (documents >= 2) & (documents <= self.most_documents)
+
     def weight(self, word: cython.int) -> cython.float:
-        """How much the word in this slot tells of a text's topic: 0 if it is unknown or in very many articles."""
-        if word < 0:
-            return 0
-        documents: cython.float = self.words[word].documents
-        if documents < 2 or (documents > 10 and documents > self.articles / 5):
-            return 0
-        return log2f(self.articles / (documents + self.articles / 2000) + 1)
+        """How much a telling word says."""
+        return log2f(self.articles / (self.words[word].documents + self.articles / 2000) + 1)
 
     def capital_share(self, token: cython.pointer[cython.const[Token]]) -> cython.float:
         """How often the token's word is capitalised in mid-sentence. Most unseen words are names."""

@@ -32,7 +32,7 @@ class Engine:
     def __init__(self, kb: KnowledgeBase, dictionary_only: bool, own: OwnEntities | None = None) -> None:
         self.kb, self.own = kb, own
         self.tokens = Tokens(kb.language)
-        self.words = WordIndex(kb.array("word_rows"), kb.manifest.counts["word_articles"])
+        self.words = WordIndex(kb)
         self.spotter = open_spotter(kb, self.tokens)
         self.entities = EntityTable(kb)
         self.choices = ChoiceList()

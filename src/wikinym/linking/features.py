@@ -104,12 +104,13 @@ class Passage:
         """The source of a word's clue is the last token where it was noted."""
         index: cython.int
         for index in range(first, end):
-            weight: cython.float = self.words.weight(self.tokens.items[index].word)
-            if weight:
+            if self.words.is_telling(self.tokens.items[index].word):
                 word: uint32_t = word_id(self.tokens.items[index].folded)
                 clue: cython.pointer[Clue] = place_of(self.word_clues, word)
-                self.word_count += clue.id != word
-                clue[0] = Clue(word, weight, index)
+                if clue.id != word:
+                    self.word_count += 1
+                    clue.id, clue.weight = word, self.words.weight(self.tokens.items[index].word)
+                clue.source = index
 
     def _gather_entities(self) -> cython.int:
         """The entities that the passage surely names are clues to its other names, the rarer ones more so."""

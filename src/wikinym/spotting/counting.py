@@ -7,7 +7,7 @@ import cython
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.wikinym.spotting.spotter import Spot, Spotter
 from cython.cimports.wikinym.text import layout
-from cython.cimports.wikinym.text.hashing import home_slot, mix
+from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, prefetch
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
 
@@ -31,7 +31,7 @@ class Tally:
     def _grow(self) -> cython.int:
         old_memory, old_entries = self.memory, self.entries
         old_size: uint64_t = self.size
-        self.size, self.memory = 4 * old_size if old_size else 1024, Buffer()
+        self.size, self.memory = 3 * old_size if old_size else 1 << 15, Buffer()
         self.entries = cython.cast(cython.pointer[Entry], self.memory.zeroed(self.size * cython.sizeof(Entry)))
         slot: uint64_t
         for slot in range(old_size):
@@ -47,6 +47,11 @@ class Tally:
         while self.entries[slot].last_document and self.entries[slot].key != key:
             slot = slot + 1 if slot + 1 < self.size else 0
         return self.entries + slot
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def announce(self, key: uint64_t) -> cython.void:
+        prefetch(self.entries + home_slot(mix(0, key), self.size))
 
     @cython.cfunc
     def entry(self, key: uint64_t) -> cython.pointer[Entry]:
@@ -101,6 +106,7 @@ class UsageCounter:
         self.spotter.scan(True, True)
         index: cython.int
         for index in range(self.spotter.count):
+            self.names.announce(self.spotter.spots[min(index + AHEAD, self.spotter.count - 1)].name)
             spot: Spot = self.spotter.spots[index]
             entry: cython.pointer[Entry] = self.names.entry(spot.name)
             entry.counts[0] += 1
@@ -133,6 +139,7 @@ class UsageCounter:
     def _count_words(self, text: str) -> cython.int:
         index: cython.int
         for index in range(self.tokens.count):
+            self.words.announce(self.tokens.items[min(index + AHEAD, self.tokens.count)].folded)
             token: cython.pointer[layout.Token] = self.tokens.items + index
             if token.flags & layout.PUNCTUATION:
                 continue

@@ -26,8 +26,8 @@ cdef class Spotter:
     cdef int count
 
     cdef Buffer memory
-    cdef int first, only_end, first_spot
-    cdef bint exact_only
+    cdef int first, only_end
+    cdef bint lower_case, exact_only
     cdef uint32_t never_first
 
     cdef int scan(self, bint lower_case, bint exact_only) except -1 nogil
@@ -35,4 +35,8 @@ cdef class Spotter:
     cdef bint cuts_word(self, const Spot* spot) noexcept nogil
 
     cdef int _extend(self, int index, uint64_t folded, uint64_t exact, bint inflected) except -1 nogil
-    cdef int _add(self, int end, int group, uint64_t exact, bint inflected, bint must_be_exact) except -1 nogil
+    cdef inline bint _may_start(self, int index) noexcept nogil
+    cdef inline void _announce(self, int first) noexcept nogil
+    cdef inline int _add(self, int end, int group, uint64_t exact, int worst_match) except -1 nogil
+    cdef void _resolve(self) noexcept nogil
+    cdef inline void _insert(self, Spot spot) noexcept nogil

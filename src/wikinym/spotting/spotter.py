@@ -7,7 +7,7 @@ from cython.cimports.wikinym.kb.names import LAST_OF_GROUP, MAX_NAME_TOKENS, STA
 from cython.cimports.wikinym.spotting import spotter as records
 from cython.cimports.wikinym.spotting.endings import MAX_BASES, Endings
 from cython.cimports.wikinym.text import layout
-from cython.cimports.wikinym.text.hashing import mix
+from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, prefetch
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
 
@@ -31,25 +31,23 @@ class Spotter:
         most look-ups.
         """
         self.count, self.only_end, self.exact_only = 0, -1, exact_only
-        items: cython.pointer[layout.Token] = self.tokens.items
+        self.lower_case = lower_case
         index: cython.int
-        for index in range(self.tokens.count):
-            flags: uint32_t = items[index].flags
-            if flags & self.never_first:
-                continue
-            if not lower_case and flags & (layout.HAS_LOWER | layout.HAS_UPPER) == layout.HAS_LOWER:
-                ahead: uint32_t = items[index + 1].flags | items[min(index + 2, self.tokens.count)].flags
-                if items[index].end - items[index].start > 3 or not ahead & layout.CAPITALISED:
-                    continue
-            self.first, self.first_spot = index, self.count
-            self._extend(index, 0, 0, False)
+        for index in range(-AHEAD, self.tokens.count):
+            if index + AHEAD < self.tokens.count and self._may_start(index + AHEAD):
+                self._announce(index + AHEAD)
+            if index >= 0 and self._may_start(index):
+                self.first = index
+                self._extend(index, 0, 0, False)
+        self._resolve()
         return 0
 
     def match(self, first: cython.int, end: cython.int) -> cython.int:
         """In place of the text's spots, find each group of names that fits exactly these tokens, best first."""
-        self.count, self.only_end, self.exact_only = 0, end, False
-        self.first, self.first_spot = first, 0
-        return self._extend(first, 0, 0, False)
+        self.count, self.only_end, self.exact_only, self.first = 0, end, False, first
+        self._extend(first, 0, 0, False)
+        self._resolve()
+        return 0
 
     def rows_of(self, name: str) -> list[int]:
         """The rows of every spelling that fits `name`, the best first."""
@@ -76,6 +74,23 @@ class Spotter:
         if after.flags & layout.APOSTROPHE and after.flags & (after + 1).flags & layout.GLUED:
             return (after + 1).flags & layout.CAPITALISED != 0 and not (after - 1).flags & layout.ALL_CAPITALS
         return False
+
+    def _may_start(self, index: cython.int) -> cython.bint:
+        token: cython.pointer[layout.Token] = self.tokens.items + index
+        if token.flags & self.never_first:
+            return False
+        if self.lower_case or token.flags & (layout.HAS_LOWER | layout.HAS_UPPER) != layout.HAS_LOWER:
+            return True
+        ahead: uint32_t = (token + 1).flags | self.tokens.items[min(index + 2, self.tokens.count)].flags
+        return (token.end - token.start <= 3) & (ahead & layout.CAPITALISED != 0)
+
+    def _announce(self, first: cython.int) -> cython.void:
+        """Have the slots of the first three words from here fetched, so that they are at hand when their turn comes."""
+        key: uint64_t = 0
+        index: cython.int
+        for index in range(first, min(first + 3, self.tokens.count)):
+            key = mix(key, self.tokens.items[index].folded)
+            prefetch(cython.address(self.names.slots[home_slot(key, self.names.slots.shape[0])]))
 
     def _extend(self, index: cython.int, folded: uint64_t, exact: uint64_t, inflected: cython.bint) -> cython.int:
         """Go on from `self.first`, whose tokens up to `index` have the two keys."""
@@ -105,52 +120,75 @@ class Spotter:
                 for number in range(self.endings.bases(self.tokens, index - 1, bases)):
                     slot = self.names.probe(mix(folded, bases[number]))
                     if slot % STARTS_LONGER_NAME:
-                        self._add(index, slot % STARTS_LONGER_NAME - 1, 0, True, False)
+                        self._add(index, slot % STARTS_LONGER_NAME - 1, 0, records.INFLECTED)
                     if slot & STARTS_LONGER_NAME:
                         self._extend(index, mix(folded, bases[number]), 0, True)
             folded = mix(folded, items[index - 1].folded)
             slot = self.names.probe(folded)
             if slot % STARTS_LONGER_NAME:
-                self._add(index, slot % STARTS_LONGER_NAME - 1, exact, inflected, must_be_exact)
+                worst: cython.int = records.INFLECTED if inflected else records.FOLDED
+                if not (must_be_exact and inflected):
+                    self._add(index, slot % STARTS_LONGER_NAME - 1, exact, records.EXACT if must_be_exact else worst)
             if not slot & STARTS_LONGER_NAME:
                 break
         return 0
 
-    def _add(
-        self, end: cython.int, group: cython.int, exact: uint64_t, inflected: cython.bint, must_be_exact: cython.bint
-    ) -> cython.int:
-        if (end != self.only_end) if self.only_end >= 0 else not self.endings.ends_word(self.tokens, end, 3):
-            return 0
-        spot = cython.declare(records.Spot)
-        spot.first, spot.end, spot.group, spot.match = self.first, end, group, records.EXACT
-        spot.name = -1 if inflected else self.names.variant(group, exact)
-        if spot.name < 0:
-            spot.name = -1 if must_be_exact else self.names.commonest(group)
-            spot.match = records.INFLECTED if inflected else records.FOLDED
-            if spot.name < 0:
+    def _add(self, end: cython.int, group: cython.int, exact: uint64_t, worst_match: cython.int) -> cython.int:
+        """Note a group that fits. Until `_resolve`, `name` holds the check of the spelling, and `match` its limit."""
+        if self.only_end >= 0:
+            if end != self.only_end:
                 return 0
-        self.spots = cython.cast(
-            cython.pointer[records.Spot], self.memory.reserve((self.count + 1) * cython.sizeof(records.Spot))
-        )
-        position: cython.int = self.first_spot
-        while position < self.count and self.spots[position].end <= end:
-            rival: cython.pointer[records.Spot] = self.spots + position
-            if rival.end == end:
+        elif self.tokens.items[end].flags & layout.INSIDE_WORD and not self.endings.ends_word(self.tokens, end, 3):
+            return 0
+        size: cython.size_t = (self.count + 1) * cython.sizeof(records.Spot)
+        if size >= self.memory.capacity:
+            self.spots = cython.cast(cython.pointer[records.Spot], self.memory.reserve(size))
+        self.spots[self.count] = records.Spot(self.first, end, group, cython.cast(cython.int, exact >> 32), worst_match)
+        self.count += 1
+        return 0
+
+    def _resolve(self) -> cython.void:
+        """Find each noted group's name, and sort the spots."""
+        noted: cython.int = self.count
+        self.count = 0
+        index: cython.int
+        for index in range(-AHEAD, noted):
+            if index + AHEAD < noted:
+                prefetch(self.names.names + self.spots[index + AHEAD].group)
+            if index < 0:
+                continue
+            spot: records.Spot = self.spots[index]
+            exact: uint64_t = cython.cast(uint64_t, spot.name) << 32
+            spot.name = -1 if spot.match == records.INFLECTED else self.names.variant(spot.group, exact)
+            if spot.name >= 0:
+                spot.match = records.EXACT
+            elif spot.match != records.EXACT:
+                spot.name = self.names.commonest(spot.group)
+            if spot.name >= 0:
+                if not self.exact_only:
+                    prefetch(self.names.usage + spot.name)
+                    prefetch(self.names.senses + self.names.names[spot.name].first_sense)
+                self._insert(spot)
+
+    def _insert(self, spot: records.Spot) -> cython.void:
+        position: cython.int = self.count
+        while position and self.spots[position - 1].first == spot.first and self.spots[position - 1].end >= spot.end:
+            rival: cython.pointer[records.Spot] = self.spots + position - 1
+            if rival.end == spot.end:
                 better: cython.bint = spot.match < rival.match or (
                     spot.match == rival.match and self.names.names[spot.name].links > self.names.names[rival.name].links
                 )
                 if self.only_end < 0:
                     rival[0] = spot if better else rival[0]
-                    return 0
-                if better:
+                    return
+                if not better:
                     break
-            position += 1
+            position -= 1
         later: cython.int
         for later in range(self.count, position, -1):
             self.spots[later] = self.spots[later - 1]
         self.spots[position] = spot
         self.count += 1
-        return 0
 
 
 def open_spotter(kb: KnowledgeBase, tokens: Tokens) -> Spotter:

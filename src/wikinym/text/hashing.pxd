@@ -1,5 +1,12 @@
 from libc.stdint cimport uint64_t
 
+# Waiting for memory is most of the cost of a large table. Asking for it some steps ahead lets the waits overlap.
+cdef extern from *:
+    void prefetch "__builtin_prefetch"(const void* address) noexcept nogil
+
+cdef enum:
+    AHEAD = 12
+
 # Inline functions must live in a declaration file to be inlined across modules. Stored indexes depend on these.
 
 cdef inline uint64_t mix(uint64_t key, uint64_t part) noexcept nogil:

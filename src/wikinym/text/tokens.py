@@ -138,7 +138,7 @@ class Tokens:
         return 0
 
     def _code(self, at: cython.int) -> uint32_t:
-        """Every read of the text goes through here. Past its end there are spaces."""
+        """Past the end of the text there are spaces."""
         return self.text[at] if at < self.length else BLANK
 
     def _character(self, at: cython.int) -> cython.pointer[Character]:
@@ -150,6 +150,7 @@ class Tokens:
     def _read_word(self, token: cython.pointer[Token], at: cython.int) -> cython.int:
         """Add to the token the characters from `at` that belong together, and return their end."""
         character: cython.pointer[Character] = self._character(at)
+        table, text, length = self.characters, self.text, self.length
         exact: uint64_t = token.exact
         folded: uint64_t = token.folded
         flags: uint32_t = token.flags | (layout.CAPITALISED if character.flags & layout.HAS_UPPER else 0)
@@ -164,7 +165,9 @@ class Tokens:
             capitals += character.flags & layout.HAS_UPPER != 0
             at += 1
             in_number: cython.bint = character.flags & layout.DIGIT
-            character = self._character(at)
+            character = table + (text[at] if at < length else BLANK)
+            if not character.flags:
+                character = self._character(at)
             if not character.flags & stoppers:
                 continue
             # "3.5" and "1,000" are one token each.
