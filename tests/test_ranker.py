@@ -1,0 +1,82 @@
+"""Linking by context, on a generated wiki in which only the context tells three senses apart."""
+
+import random
+
+import pytest
+
+import wikinym
+
+TOPICS = {
+    "Mercury (planet)": ("orbit crater telescope probe axis eclipse", ["Venus", "Mariner Program"]),
+    "Mercury (element)": ("toxic liquid vapour alloy ore thermometer", ["Cadmium", "Minamata Bay"]),
+    "Mercury (god)": ("temple myth altar messenger worship sandals", ["Apollo", "Aventine Hill"]),
+}
+SHARES = (6, 3, 2)
+
+
+def sentence(chance, sense):
+    words, neighbours = TOPICS[sense]
+    first, second = chance.sample(words.split(), 2)
+    other = chance.choice([f"[[{chance.choice(neighbours)}]]", f"[[Town{chance.randrange(900)}]]"])
+    return chance.choice(
+        [f"The {first} of [[{sense}|Mercury]] has a {second} like {other}.", f"People near {other} know the {first}."]
+    )
+
+
+@pytest.fixture(scope="module")
+def kb(make_dump):
+    chance, pages = random.Random(0), {}
+    for number in range(4000):
+        # Most pages are about other things, so that the topics' words are rare enough to tell something.
+        sense = chance.choices(list(TOPICS), SHARES)[0]
+        filler = (f"Then [[Town{chance.randrange(900)}]] grew." for _ in range(6))
+        pages[f"Page {number}"] = " ".join(filler if number % 4 else (sentence(chance, sense) for _ in range(6)))
+    dump = make_dump(pages)
+    return wikinym.build(dump, dump.parent / "kb", partial=True, workers=1)
+
+
+def mercury(linker, text, **options):
+    start = text.lower().index("mercury")
+    return linker(text, spans=[(start, start + 7)], **options).mentions[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("The vapour of Mercury is toxic.", "Mercury (element)"),
+        ("An altar in the temple of Mercury.", "Mercury (god)"),
+        ("mercury temple myth", "Mercury (god)"),
+        ("Mercury and Apollo on the Aventine Hill.", "Mercury (god)"),
+        ("A probe in orbit of Mercury.", "Mercury (planet)"),
+    ],
+)
+def test_context_decides(kb, text, title):
+    assert mercury(wikinym.load(kb), text).title == title
+    assert mercury(wikinym.load(kb, dictionary_only=True), text).title == "Mercury (planet)"
+
+
+def test_without_context_the_commonest_sense_wins(kb):
+    assert mercury(wikinym.load(kb), "Mercury").title == "Mercury (planet)"
+
+
+def test_runners_up_and_reasons(kb):
+    mention = mercury(wikinym.load(kb), "The vapour of Mercury is toxic.", candidates=3, explain=True)
+    scores = [candidate.score for candidate in mention.candidates]
+    assert {candidate.title for candidate in mention.candidates} == set(TOPICS)
+    assert scores == sorted(scores, reverse=True) and scores[0] == mention.score and sum(scores) <= 1.001
+    assert max(mention.explanation, key=mention.explanation.get) == "context_words"
+
+
+def test_each_part_of_a_long_text_has_its_own_context(kb):
+    parts = ["It was so. " * 60 + "The vapour of Mercury is a toxic liquid. ", "An altar in the temple of Mercury."]
+    text = ("It was so. " * 1500).join(parts)
+    spans = [(start, start + 7) for start in (text.index("Mercury"), text.rindex("Mercury"))]
+    assert [m.title for m in wikinym.load(kb)(text, spans=spans).mentions] == ["Mercury (element)", "Mercury (god)"]
+
+
+def test_withheld_articles_are_out_of_the_counts_and_then_back_in(kb):
+    linker = wikinym.load(kb)
+    [whole], [withheld] = linker.lookup("Mercury"), wikinym.Linker(linker.kb.withheld()).lookup("Mercury")
+    links = sum(link.title in TOPICS for article in wikinym.Wiki(kb).articles() for link in article.links)
+    assert whole.links == whole.mentions == links
+    assert 0.7 * links < withheld.links == withheld.mentions < 0.9 * links
