@@ -29,7 +29,7 @@ class Workspace:
         self.root = self.output.with_name(f"{temporary_stem(self.output.name)}.building")
         self.folder = self.root / "kb"
         self.scratch = self.root / "scratch"
-        self._progress_file = self.scratch / "progress.json"
+        self.progress_file = self.scratch / "progress.json"
         self._replaced = self.root / "replaced"
 
     def current(self) -> Manifest | None:
@@ -76,8 +76,8 @@ class Workspace:
 
     def resume(self, fresh: Manifest) -> Progress:
         """How far an earlier build of the same recipe came. The work of any other is thrown away."""
-        if self._progress_file.exists() and self.folder.exists():
-            progress = msgspec.json.decode(self._progress_file.read_bytes(), type=Progress)
+        if self.progress_file.exists() and self.folder.exists():
+            progress = msgspec.json.decode(self.progress_file.read_bytes(), type=Progress)
             if progress.manifest.recipe == fresh.recipe:
                 return progress
         self._clear()
@@ -87,7 +87,7 @@ class Workspace:
         return progress
 
     def save(self, progress: Progress) -> None:
-        with atomic(self._progress_file) as path:
+        with atomic(self.progress_file) as path:
             path.write_bytes(msgspec.json.encode(progress))
 
     def publish(self) -> None:
@@ -97,7 +97,7 @@ class Workspace:
         self.folder.rename(self.output)
 
     def _clear(self) -> None:
-        self._progress_file.unlink(missing_ok=True)
+        self.progress_file.unlink(missing_ok=True)
         for folder in (self.folder, self.scratch, self._replaced):
             if folder.exists():
                 shutil.rmtree(folder)
