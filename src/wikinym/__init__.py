@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from wikinym.building.pipeline import build
+    from wikinym.corpus.pipeline import make_corpus
     from wikinym.documents import Document, Mention
     from wikinym.errors import NotFoundError, WikinymError
     from wikinym.exports.api import export
@@ -23,6 +24,7 @@ __all__ = [
     "build",
     "export",
     "load",
+    "make_corpus",
     "to_arrow",
 ]
 
@@ -37,6 +39,7 @@ _MODULES = {
     "build": "building.pipeline",
     "export": "exports.api",
     "load": "linking.linker",
+    "make_corpus": "corpus.pipeline",
     "to_arrow": "formats.arrow",
 }
 

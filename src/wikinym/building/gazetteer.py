@@ -4,7 +4,8 @@ import numpy as np
 
 from wikinym.building.build import BATCH_ROWS, Build
 from wikinym.kb.entities import EntityTable
-from wikinym.kb.gazetteer import COUNTS_PER_WORD, count_words, profile_names, profile_words
+from wikinym.kb.gazetteer import COUNTS_PER_WORD, count_words, mark_head_nouns, profile_names, profile_words
+from wikinym.kb.store import ORDINARY, KnowledgeBase
 from wikinym.kb.words import WordIndex
 from wikinym.kb.writing import statistic_writer
 from wikinym.spotting.spotter import open_spotter
@@ -25,8 +26,22 @@ def make_gazetteer(build: Build) -> None:
                 profile_names(names, entities, first, out)
             count_words(tokens, words, spellings, first, profiles, counts)
             append(*profiles)
+    nouns = _telling_head_nouns(kb)
     word_profiles = np.zeros((len(views), 4 * slots), np.uint16)
     for view_counts, out in zip(counts, word_profiles, strict=True):
         profile_words(view_counts, out)
+        mark_head_nouns(tokens, words, nouns, out)
     with statistic_writer(build.folder, "gazetteer_words") as append:
         append(*word_profiles.view(np.uint32))
+
+
+def _telling_head_nouns(kb: KnowledgeBase) -> dict[str, int]:
+    """The nouns that define mostly pages of one type, with that type. Withheld pages have no say."""
+    pages = np.asarray(kb.array("article_entity"))[np.asarray(kb.array("article_fold")) == ORDINARY]
+    pages = pages[pages >= 0]
+    nouns = kb.strings("head_nouns")
+    counts = np.zeros((len(nouns), 5), np.int32)
+    np.add.at(counts, tuple(np.asarray(kb.array(f"entity_{name}"))[pages] for name in ("head_noun", "type")), 1)
+    types = counts.argmax(axis=1)
+    telling = (types > 0) & (counts.max(axis=1) > 0.6 * counts.sum(axis=1) + 0.5)
+    return {nouns[row]: int(types[row]) for row in np.flatnonzero(telling).tolist()}

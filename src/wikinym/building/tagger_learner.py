@@ -8,8 +8,9 @@ import numpy as np
 from cython.cimports.libc.math import sqrt
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.libc.string import memset
-from cython.cimports.wikinym.corpus.marks import DOUBTFUL, LABELLED, OUTSIDE, SOME_NAME, Mark
+from cython.cimports.wikinym.corpus.marks import CONCEPT_WORDS, DOUBTFUL, LABELLED, OUTSIDE, SOME_NAME, Mark
 from cython.cimports.wikinym.kb import gazetteer as codes
+from cython.cimports.wikinym.kb.entities import MISC
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.tagger_lattice import (
     MAX_CANDIDATES,
@@ -35,12 +36,17 @@ from wikinym.spotting.spotter import open_spotter
 # A silver label is the gazetteer's type by construction. So that context and spelling are learnt too, each text
 # loses these shares of its words and of its known names, and some names have their type changed.
 UNKNOWN_WORDS = cython.declare(cython.double, 0.1)
+COMMON_WORDS = cython.declare(cython.double, 0.03)
+MISSPELT_WORDS = cython.declare(cython.double, 0.04)
 UNKNOWN_NAMES = cython.declare(cython.double, 0.2)
 # By the confidence in the name's type, lowest first.
 WRONG_TYPES = cython.declare(cython.double[4], [0.45, 0.25, 0.1, 0.02])
 DROPPED_FEATURES = cython.declare(cython.double, 0.1)
+# Labels have wrong types too. Allowing for that keeps the weights from bending to fit them.
+OTHER_TYPE = cython.declare(cython.double, 0.02)
+COMMON_WORD_COUNT = cython.declare(cython.int, 2048)
 # Most regions are easy, and an update this small is not worth its time.
-NEGLIGIBLE = cython.declare(cython.float, 0.004)
+NEGLIGIBLE = cython.declare(cython.float, 0.01)
 
 SpanErrors = cython.struct(values=cython.float[TYPES])
 TokenErrors = cython.struct(values=cython.float[WIDTH])
@@ -66,6 +72,7 @@ class Learner:
     lattice: Lattice
     marks: cython.pointer[Mark]
     mark_memory: Buffer
+    common_words: uint64_t[::1]
     seed: uint64_t
     rate: cython.float
 
@@ -76,18 +83,20 @@ class Learner:
         self.survey = Survey(kb, self.spotter, self.words)
         self.lattice = Lattice(self.survey)
         # The row after the last stays zero, and stands in for a dropped feature.
-        padded = np.zeros(((1 << ROW_BITS) + 1) * WIDTH, np.float32)
+        padded = np.zeros(((1 << ROW_BITS) + 2) * WIDTH, np.float32)
+        padded = padded[-padded.ctypes.data % 64 // 4 :][: len(padded) - WIDTH]  # a row is one cache line
         self.values, self.weights = padded, padded[:-WIDTH]
         self.squares = np.full(1 << ROW_BITS, 1, np.float32)
+        self.common_words = np.zeros(COMMON_WORD_COUNT, np.uint64)
         self.mark_memory = Buffer()
 
-    def learn(self, text: str, labels: Any, rate: cython.float) -> None:
+    def learn(self, text: str, labels: Any, rate: cython.float, misspell: cython.bint) -> None:
         """`labels` are rows of start, end, state and type, as `Labeller.labels` gives them."""
         self.seed, self.rate = mix(self.seed, 1), rate
         self.tokens.load(text)
         self.words.look_up(self.tokens)
         self._mark(labels)
-        self._forget_words()
+        self._replace_words(misspell)
         self.spotter.scan(self.survey.read(), False)
         self.survey.read_spots()
         self._spoil_spots()
@@ -119,16 +128,29 @@ class Learner:
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def _forget_words(self) -> cython.void:
-        """Make some words of names into words that the wiki has never seen, alike throughout the text."""
+    def _replace_words(self, misspell: cython.bint) -> cython.void:
+        """Turn some words of names into unknown or common words, alike throughout the text. With `misspell`, some
+        other words become unknown too."""
         index: cython.int
         for index in range(self.tokens.count):
             token: cython.pointer[layout.Token] = self.tokens.items + index
-            if self.marks[index].state == OUTSIDE or token.word < 0 or token.end - token.start < 3:
+            in_name: cython.bint = self.marks[index].state != OUTSIDE
+            if not (in_name or misspell) or token.word < 0 or token.end - token.start < 3:
                 continue
             key: uint64_t = mix(self.seed, token.folded)
-            if _uniform(key) < UNKNOWN_WORDS and self.words.capital_share(token) > 0.9:
+            draw: cython.double = _uniform(key)
+            if in_name and self.words.capital_share(token) < 0.9:
+                continue
+            if draw < (UNKNOWN_WORDS if in_name else MISSPELT_WORDS):
                 token.folded, token.exact, token.word = key, key, -1
+            elif in_name and not misspell and draw < UNKNOWN_WORDS + COMMON_WORDS:
+                token.folded = token.exact = self.common_words[key % COMMON_WORD_COUNT]
+                token.word = self.words.find(token.folded)
+        for index in range(0, self.tokens.count, 8):
+            token = self.tokens.items + index
+            if token.word >= 0 and not token.flags & layout.HAS_UPPER and token.end - token.start > 3:
+                if self.marks[index].state == OUTSIDE and self.words.capital_share(token) > 0.03:
+                    self.common_words[token.word % COMMON_WORD_COUNT] = token.folded
 
     @cython.cfunc
     @cython.exceptval(check=False)
@@ -208,12 +230,17 @@ class Learner:
             is_labelled: cython.bint = marks[candidate.first].end == self.lattice.first + candidate.end
             only_type: cython.int = marks[candidate.first].type if is_labelled else 0
             is_free: cython.bint = True
+            is_concept: cython.bint = True
             for index in range(candidate.first, candidate.end):
                 is_free &= marks[index].state >= DOUBTFUL
+                is_concept &= marks[index].state == CONCEPT_WORDS
+            only_type = MISC if is_concept else only_type
             candidate.weight = 0
             for type in range(TYPES):
-                if not (is_free or is_labelled) or (only_type and only_type != type + 1):
+                if not (is_free or is_labelled):
                     candidate.weights[type] = 0
+                elif only_type and only_type != type + 1:
+                    candidate.weights[type] *= OTHER_TYPE
                 candidate.weight += candidate.weights[type]
 
     @cython.cfunc
@@ -244,9 +271,12 @@ class Learner:
         memset(sums, 0, WIDTH * cython.sizeof(cython.float))
         feature: cython.int
         column: cython.int
+        # In a loop of its own, so that no branch stands between the reads of the weights.
+        factor: uint32_t = cython.cast(uint32_t, self.seed | 1)
+        limit: uint32_t = cython.cast(uint32_t, DROPPED_FEATURES * 4294967295.0)
         for feature in range(count):
-            if _uniform(mix(self.seed, rows[feature])) < DROPPED_FEATURES:
-                rows[feature] = 1 << ROW_BITS
+            rows[feature] = 1 << ROW_BITS if cython.cast(uint32_t, rows[feature] * factor) < limit else rows[feature]
+        for feature in range(count):
             row: cython.p_float = cython.address(self.values[rows[feature] * WIDTH + start])
             for column in range(width):
                 sums[column] += row[column]

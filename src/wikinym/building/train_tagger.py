@@ -17,7 +17,7 @@ from wikinym.text.tokens import Tokens
 
 # With fewer typed names than this, the dictionary alone does better.
 _LEAST_NAMES = 2000
-_RATES = (0.12, 0.12, 0.08, 0.05)
+_RATES = (0.12, 0.1, 0.06, 0.04)
 _RESTYLED_SHARE = 0.8
 
 
@@ -45,10 +45,11 @@ def train_tagger(build: Build) -> None:
 def _fit(kb: KnowledgeBase, examples: list[Example]) -> np.ndarray:
     learner, restyler, random = Learner(kb), Restyler(examples, kb.language.corpus), Random(0)
     for rate in _RATES:
-        epoch = [*examples, *restyler.examples(int(_RESTYLED_SHARE * len(examples)))]
+        restyled = restyler.examples(int(_RESTYLED_SHARE * len(examples)))
+        epoch = [(example, False) for example in examples] + [(example, True) for example in restyled]
         random.shuffle(epoch)
-        for text, labels in epoch:
-            learner.learn(text, labels, rate)
+        for (text, labels), misspell in epoch:
+            learner.learn(text, labels, rate, misspell)
     return learner.scaled_weights()
 
 

@@ -14,7 +14,12 @@ from wikinym.documents import GENDERS
 
 
 def add_dbpedia(sql: duckdb.DuckDBPyConnection, known: Known) -> None:
-    labels = _add_classes(sql, known, "dbpedia", Source.DBPEDIA)
+    # DBpedia infers classes from infoboxes, so a broadcaster can be a Person too. The classifier picks among them.
+    inherited = " ".join(
+        f"WHEN '{name}' THEN {label_of(above)}" for name, above in _mappings()["dbpedia_exceptions"].items()
+    )
+    choice = f"(bit_or(label) & ~bit_or(CASE class {inherited} ELSE 0 END))"
+    labels = _add_classes(sql, known, "dbpedia", Source.DBPEDIA, f"coalesce(nullif({choice}, 0), bit_or(label))")
     # The finest class agrees with the label, and has no other class of the entity below it. Without the ontology, the
     # files tell by their counts: a class is never more frequent than the classes above it.
     query = """
@@ -24,7 +29,7 @@ def add_dbpedia(sql: duckdb.DuckDBPyConnection, known: Known) -> None:
             EXCEPT SELECT entity, parent FROM dbpedia_classes JOIN dbpedia_subclasses USING (class)
         )
         SELECT entity, arg_min(
-            class, (coalesce(reached.label != labelled.label, false), size, coalesce(list_position(?, class), 0), class)
+            class, (coalesce(reached.label & labelled.label = 0, false), size, coalesce(list_position(?, class), 0), class)
         )
         FROM leaves JOIN sizes USING (class) LEFT JOIN reached USING (class) LEFT JOIN labelled USING (entity)
         GROUP BY entity ORDER BY entity
@@ -36,7 +41,7 @@ def add_dbpedia(sql: duckdb.DuckDBPyConnection, known: Known) -> None:
 
 
 def add_wikidata(sql: duckdb.DuckDBPyConnection, known: Known) -> None:
-    labels = _add_classes(sql, known, "wikidata", Source.WIKIDATA)
+    labels = _add_classes(sql, known, "wikidata", Source.WIKIDATA, "arg_min(label, (depth, rank))")
     # What is itself a class is a concept, unless it is also a language, a car model or the like.
     for (column,) in columns_of(sql, "SELECT entity FROM ids SEMI JOIN wikidata_subclasses ON wikidata = class"):
         entities = column.to_numpy()
@@ -55,8 +60,8 @@ def _mappings() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name("classes.toml").read_text("utf-8"))
 
 
-def _add_classes(sql: duckdb.DuckDBPyConnection, known: Known, ontology: str, source: Source) -> Labels:
-    """Label each entity by the nearest root above any of its classes, and return the labels.
+def _add_classes(sql: duckdb.DuckDBPyConnection, known: Known, ontology: str, source: Source, choice: str) -> Labels:
+    """Label each entity by the roots above its classes, and return the labels. `choice` aggregates over those.
 
     It leaves the tables `reached`, with the label of each class, and `labelled`, with that of each entity.
     """
@@ -78,7 +83,7 @@ def _add_classes(sql: duckdb.DuckDBPyConnection, known: Known, ontology: str, so
         depth += 1
     sql.execute(f"""
         CREATE OR REPLACE TEMP TABLE labelled AS
-        SELECT entity, arg_min(label, (depth, rank)) AS label FROM {ontology}_classes JOIN reached USING (class)
+        SELECT entity, {choice} AS label FROM {ontology}_classes JOIN reached USING (class)
         GROUP BY entity""")
 
     labels = np.zeros(len(known.votes), np.uint8)

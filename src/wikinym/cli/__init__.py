@@ -6,6 +6,7 @@ import typer
 
 from wikinym.cli.build import build
 from wikinym.cli.convert import convert
+from wikinym.cli.corpus import corpus
 from wikinym.cli.demo import demo
 from wikinym.cli.download import download
 from wikinym.cli.evaluate import evaluate
@@ -27,6 +28,7 @@ app.command()(evaluate)
 app.command()(convert)
 app.command()(build)
 app.command()(link)
+app.command()(corpus)
 app.command()(lookup)
 app.command()(info)
 app.command()(serve)

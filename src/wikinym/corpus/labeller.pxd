@@ -37,11 +37,13 @@ cdef class Labeller:
     cdef KeyTable known
     cdef Buffer mark_memory, sentence_memory
     cdef int own_entity, least_confidence
-    cdef bint links_only
+    cdef bint links_only, fine_types
 
     cpdef int label(self, object article) except -1
 
     cdef int _mark_links(self, object article) except -1
+    cdef bint _has_only_fine_type(self, int entity) noexcept
+    cdef bint _recover_fine_type(self, const Spot* spot) noexcept
     cdef int _copy_links(self, object article) except -1
     cdef int _recover(self, bint has_forms) except -1
     cdef bint _recover_known(self, const Spot* spot) except -1
@@ -54,6 +56,7 @@ cdef class Labeller:
     cdef int _collect_forms(self) except -1
     cdef void _doubt_words(self) noexcept
     cdef void _doubt_spots(self) noexcept
+    cdef bint _is_capitalised_concept(self, const Spot* spot) noexcept
     cdef void _doubt_neighbours(self) noexcept
     cdef int _neighbour(self, int index, int step) noexcept
     cdef void _set_state(self, int first, int end, int state) noexcept

@@ -9,7 +9,7 @@ from cython.cimports.libc.stdint import int32_t, uint32_t
 from cython.cimports.wikinym.corpus import labeller as records
 from cython.cimports.wikinym.corpus import marks as kinds
 from cython.cimports.wikinym.corpus.conventions import Conventions
-from cython.cimports.wikinym.corpus.marks import DOUBTFUL, LABELLED, OUTSIDE, SOME_NAME, Mark
+from cython.cimports.wikinym.corpus.marks import CONCEPT_WORDS, DOUBTFUL, LABELLED, OUTSIDE, SOME_NAME, Mark
 from cython.cimports.wikinym.kb.entities import MISC, PER, EntityTable
 from cython.cimports.wikinym.kb.names import ANCHOR, DISAMBIGUATION, WITHOUT_CAPITAL, Sense
 from cython.cimports.wikinym.kb.words import WordIndex
@@ -22,11 +22,11 @@ from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
 
 from wikinym.corpus.articles import Article, Numbers
+from wikinym.corpus.settings import DEFAULT_MIN_CONFIDENCE
 from wikinym.kb.store import KnowledgeBase
 from wikinym.spotting.spotter import open_spotter
 
 ORIGINS = ("link", "own_name", "repeat", "partial_name", "acronym", "only_sense")
-DEFAULT_MIN_CONFIDENCE = 0.7
 LABELLED_STATE = int(LABELLED)
 
 MOST_SENSES = cython.declare(uint32_t, 48)
@@ -49,9 +49,17 @@ class Labeller:
     """Holds the labels of one article at a time. `kb` must be whole, not withheld."""
 
     def __init__(
-        self, kb: KnowledgeBase, min_confidence: float = DEFAULT_MIN_CONFIDENCE, links_only: bool = False
+        self,
+        kb: KnowledgeBase,
+        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+        *,
+        links_only: bool = False,
+        fine_types: bool = False,
     ) -> None:
-        """`links_only` is the recipe of Hahm et al.: links as they are, their repeats and the article's title."""
+        """`links_only` is the recipe of Hahm et al.: links as they are, their repeats and the article's title.
+
+        With `fine_types`, an entity that has only a fine type, such as a disease, is labelled too, as MISC.
+        """
         self.tokens = Tokens(kb.language)
         self.words = WordIndex(kb)
         self.spotter = open_spotter(kb, self.tokens)
@@ -59,7 +67,8 @@ class Labeller:
         self.conventions = Conventions(self.tokens, self.names, self.words, self.entities, kb.language)
         self.forms, self.known = ShortForms(self.tokens), KeyTable()
         self.mark_memory, self.sentence_memory = Buffer(), Buffer()
-        self.least_confidence, self.links_only = round(255 * min_confidence), links_only
+        self.least_confidence = round(255 * min_confidence)
+        self.links_only, self.fine_types = links_only, fine_types
 
     def label(self, article: Article) -> cython.int:
         self.tokens.load(article.text)
@@ -68,7 +77,7 @@ class Labeller:
         memory: cython.p_void = self.mark_memory.zeroed((self.tokens.count + 2) * cython.sizeof(Mark))
         self.marks = cython.cast(cython.pointer[Mark], memory) + 1
         self.known.clear(2 * len(article.link_entities) + len(article.other_entities) + 1)
-        self.spotter.scan(False, self.links_only)
+        self.spotter.scan(self.fine_types, self.links_only)
         if self.links_only:
             self._copy_links(article)
         else:
@@ -134,16 +143,31 @@ class Labeller:
             self.known.at(mix(1, entities[link]))[0] = 1
             first: cython.int = self.tokens.first_ending_after(starts[link])
             end: cython.int = min(self.tokens.first_ending_after(ends[link] - 1) + 1, self.tokens.count)
-            if (
-                first < end
-                and self.conventions.narrow(cython.address(first), cython.address(end), entities[link])
-                and self._is_free(first, end)
+            if self._has_only_fine_type(entities[link]):
+                mark.end, mark.entity, mark.type, mark.confidence = end, entities[link], MISC, 255
+            elif not (
+                self.conventions.narrow(cython.address(first), cython.address(end), entities[link])
                 and self.conventions.classify(cython.address(mark), first, end, entities[link])
             ):
+                continue
+            if first < end and self._is_free(first, end):
                 self._claim(first, mark, kinds.LINK)
                 anchor: cython.pointer[int32_t] = self.known.at(self.tokens.folded_key(first, end))
                 anchor[0] = anchor[0] or first + 1
         return 0
+
+    def _has_only_fine_type(self, entity: cython.int) -> cython.bint:
+        return self.fine_types and entity >= 0 and self.entities.fine_type[entity] and not self.entities.type[entity]
+
+    def _recover_fine_type(self, spot: cython.pointer[cython.const[Spot]]) -> cython.bint:
+        """Case says nothing about such words, so only the usual name of the subject or of a link's target counts."""
+        mark = cython.declare(Mark)
+        mark.entity, mark.state = self.conventions.main_sense(spot.name).entity, LABELLED
+        if not self._has_only_fine_type(mark.entity) or not self.known.get(mix(1, mark.entity)):
+            return False
+        mark.end, mark.type, mark.confidence = spot.end, MISC, 255
+        self._claim(spot.first, mark, kinds.OWN_NAME if mark.entity == self.own_entity else kinds.REPEAT)
+        return True
 
     def _copy_links(self, article: Article) -> cython.int:
         mark = cython.declare(Mark)
@@ -186,7 +210,11 @@ class Labeller:
             longest: cython.int
             for longest in range(number - 1, first_spot - 1, -1):
                 spot: cython.pointer[Spot] = self.spotter.spots + longest
-                if not self._is_free(spot.first, spot.end) or not self._looks_like_name(spot):
+                if not self._is_free(spot.first, spot.end):
+                    continue
+                if self.fine_types and self._recover_fine_type(spot):
+                    break
+                if not self._looks_like_name(spot):
                     continue
                 if has_forms and self._recover_short_form(index, spot.end):
                     break
@@ -341,7 +369,12 @@ class Labeller:
         index: cython.int
         for index in range(self.tokens.count):
             flags: uint32_t = self.tokens.items[index].flags
-            if not flags & layout.HAS_UPPER or self.marks[index].state != OUTSIDE or self.conventions.is_plain(index):
+            if not flags & layout.HAS_UPPER or self.marks[index].state != OUTSIDE:
+                continue
+            if self.conventions.is_plain(index):
+                # A title or a month can end a name, as in "Burger King".
+                if self.marks[index - 1].state > LABELLED and not flags & layout.FIRST_WORD:
+                    self.marks[index].state = DOUBTFUL
                 continue
             share: cython.float = self.conventions.capital_share(index)
             has_company: cython.bint = self._neighbour(index, 1) >= 0 or self._neighbour(index, -1) >= 0
@@ -369,20 +402,36 @@ class Labeller:
                     state = OUTSIDE
             elif share > 0.9 and not is_concept and flags & layout.HAS_LOWER and not flags & layout.FIRST_WORD:
                 state = SOME_NAME
+            if state == DOUBTFUL and is_concept and not has_company and share > 0.3:
+                state = CONCEPT_WORDS
             self.marks[index].state = state
 
     def _doubt_spots(self) -> cython.void:
-        """Without capitals, the only sign of a name that has no label is that it is often linked elsewhere."""
+        """Without capitals, the only sign of a name that has no label is that it is often linked elsewhere.
+        With them, a spot may show that some doubtful words are a concept."""
         number: cython.int
         index: cython.int
         for number in range(self.spotter.count):
             spot: cython.pointer[Spot] = self.spotter.spots + number
-            if self.tokens.items[spot.first].flags & CASED or not self.tokens.items[spot.first].flags & layout.LETTER:
-                continue
-            if self._looks_like_name(spot) and self.names.link_probability(spot.name) >= 0.05:
+            flags: uint32_t = self.tokens.items[spot.first].flags
+            if flags & CASED:
+                if spot.end - spot.first > 1 and self._is_capitalised_concept(spot):
+                    self._set_state(spot.first, spot.end, CONCEPT_WORDS)
+            elif (
+                flags & layout.LETTER and self._looks_like_name(spot) and self.names.link_probability(spot.name) >= 0.05
+            ):
                 if self.conventions.is_name(self.conventions.main_sense(spot.name).entity):
                     for index in range(spot.first, spot.end):
                         self.marks[index].state = self.marks[index].state or DOUBTFUL
+
+    def _is_capitalised_concept(self, spot: cython.pointer[cython.const[Spot]]) -> cython.bint:
+        index: cython.int
+        for index in range(spot.first, spot.end):
+            if self.marks[index].state not in (DOUBTFUL, SOME_NAME):
+                return False
+        if self._neighbour(spot.first, -1) >= 0 or self._neighbour(spot.end - 1, 1) >= 0:
+            return False
+        return not self.conventions.is_name(self.conventions.main_sense(spot.name).entity)
 
     def _neighbour(self, index: cython.int, step: cython.int) -> cython.int:
         """The next capitalised word in that direction with which this one may form a name, or -1."""

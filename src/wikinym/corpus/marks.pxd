@@ -7,6 +7,7 @@ cdef enum State:
     LABELLED = 1  # part of a mention whose bounds are sure
     DOUBTFUL = 2  # may be anything
     SOME_NAME = 3  # part of a name whose bounds are unknown
+    CONCEPT_WORDS = 4  # a concept in capitals, such as "Internet": MISC or no name
 
 cdef enum Origin:
     LINK = 0

@@ -27,6 +27,7 @@ cdef enum:
 cdef enum:
     JOINS_NAMES = 1
     ENDS_NAMES = 2
+    DESCRIBES_SHIFT = 2  # 3 bits: the class of the pages whose first sentence calls them this, as "band" or "river"
 
 cdef inline uint32_t top_class(uint32_t blend) noexcept nogil:
     return blend >> TOP_SHIFT & 7

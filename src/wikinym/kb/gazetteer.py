@@ -116,6 +116,18 @@ def _add(classes: cython.pointer[uint8_t], top: cython.int) -> cython.void:
     classes[top - 1] += 1
 
 
+def mark_head_nouns(tokens: Tokens, words: WordIndex, classes: dict[str, int], out: Any) -> None:
+    profiles: uint16_t[::1] = out
+    for noun, top in classes.items():
+        tokens.load(noun)
+        words.look_up(tokens)
+        word: cython.Py_ssize_t = tokens.items[0].word
+        if tokens.count == 1 and word >= 0:
+            place: cython.Py_ssize_t = word * codes.WORD_PROFILE_WIDTH + codes.IN_LOWER_CASE
+            if not profiles[place] >> codes.DESCRIBES_SHIFT:
+                profiles[place] |= top << codes.DESCRIBES_SHIFT
+
+
 def profile_words(counts: Any, out: Any) -> None:
     word_counts: cython.const[uint8_t][::1] = counts
     profiles: uint16_t[::1] = out

@@ -9,8 +9,10 @@ from wikinym.text.memory cimport Buffer
 from wikinym.text.tokens cimport Tokens
 
 cdef struct Belief:
-    float[TYPES] own  # the probability of each type, from the span and its sentence
+    float[TYPES] own  # the log probability of each type, from the span and its sentence
     float[TYPES] pooled  # the sum of `own` over the spans with these words; kept at the first of them
+    int repeats
+    float confidences  # the highest of theirs
     int first_alike
 
 @cython.final
@@ -32,4 +34,6 @@ cdef class Tagger:
     cdef void _score(self) noexcept nogil
     cdef int _choose(self, SpanList out) except -1 nogil
     cdef int _believe(self, int index, const Candidate* candidate) except -1 nogil
+    cdef int _pool(self, SpanList spans) except -1 nogil
+    cdef void _settle_confidences(self, SpanList spans) noexcept nogil
     cdef int _settle_types(self, SpanList spans) except -1 nogil

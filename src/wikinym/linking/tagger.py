@@ -18,7 +18,7 @@ from cython.cimports.wikinym.linking.tagger_lattice import (
     Position,
     length_column,
 )
-from cython.cimports.wikinym.linking.tagger_survey import MAX_REGION, REGION_EDGES, Survey
+from cython.cimports.wikinym.linking.tagger_survey import LOWER, MAX_REGION, REGION_EDGES, Survey
 from cython.cimports.wikinym.spotting.short_forms import NO_FORM, ShortForm, ShortForms
 from cython.cimports.wikinym.spotting.spotter import Spotter
 from cython.cimports.wikinym.text.key_table import KeyTable
@@ -31,10 +31,15 @@ WEIGHTS = "tagger_weights"
 SCALES = "tagger_scales"
 
 # A span adds to the expected F1 from a probability of about half that F1.
-LEAST_PROBABILITY = cython.declare(cython.double, 0.35)
+LEAST_PROBABILITY = cython.declare(cython.double, 0.55)
+# From here on, the rest of the text may still raise it to that.
+LEAST_ON_TRIAL = cython.declare(cython.double, 0.02)
+SMOOTHING = cython.declare(cython.double, 0.01)
 # How much the same words elsewhere in the text, and a fuller name there, count against a span's own evidence.
-WEIGHT_OF_REPEATS = cython.declare(cython.float, 2.0)
-WEIGHT_OF_FULL_NAME = cython.declare(cython.float, 1.5)
+WEIGHT_OF_REPEATS = cython.declare(cython.float, 1.5)
+WEIGHT_OF_FULL_NAME = cython.declare(cython.float, 2.5)
+# How much of the difference they make up where they are surer that the words are a name.
+PULL_OF_OTHERS = cython.declare(cython.float, 0.55)
 
 
 class Tagger:
@@ -74,7 +79,10 @@ class Tagger:
                 self.lattice.spread()
                 self._choose(out)
             first = max(end, first + 1)
-        return self._settle_types(out)
+        self._pool(out)
+        self._settle_types(out)
+        self._settle_confidences(out)
+        return 0
 
     def assign_types(self, spans: SpanList) -> cython.int:
         """Give a type to each of the caller's spans that has a token. This replaces the spotter's spots."""
@@ -90,6 +98,7 @@ class Tagger:
                 self.lattice.add(first, end)
                 self._score()
             self._believe(index, self.lattice.candidates if first < end else cython.NULL)
+        self._pool(spans)
         return self._settle_types(spans)
 
     def _score(self) -> cython.void:
@@ -133,7 +142,8 @@ class Tagger:
             gains[index], chosen[index] = gains[index + 1], -1
             while number >= 0 and self.lattice.candidates[number].first == index:
                 candidate = self.lattice.candidates + number
-                gain: cython.double = candidate.weight * candidate.surroundings - LEAST_PROBABILITY
+                probability: cython.double = candidate.weight * candidate.surroundings
+                gain: cython.double = max(probability - LEAST_PROBABILITY, (probability - LEAST_ON_TRIAL) / 100)
                 if gain + gains[candidate.end] > gains[index]:
                     gains[index], chosen[index] = gain + gains[candidate.end], number
                 number -= 1
@@ -146,9 +156,7 @@ class Tagger:
             span: cython.pointer[Span] = out.add(
                 self.tokens, self.lattice.first + index, self.lattice.first + candidate.end
             )
-            probability: cython.double = min(candidate.weight * candidate.surroundings, 0.99999)
-            span.confidence = 1 / (1 + exp(-self.slope * log(probability / (1 - probability)) - self.intercept))
-            span.may_be_unknown = True
+            span.confidence, span.may_be_unknown = min(candidate.weight * candidate.surroundings, 0.99999), True
             self._believe(out.count - 1, candidate)
             index = candidate.end
         return 0
@@ -156,37 +164,50 @@ class Tagger:
     def _believe(self, index: cython.int, candidate: cython.pointer[cython.const[Candidate]]) -> cython.int:
         memory: cython.p_void = self.belief_memory.reserve((index + 1) * cython.sizeof(records.Belief))
         self.beliefs = cython.cast(cython.pointer[records.Belief], memory)
+        self.beliefs[index].confidences = self.beliefs[index].repeats = 0
         type: cython.int
         for type in range(TYPES):
-            self.beliefs[index].own[type] = candidate.weights[type] / candidate.weight if candidate else 0
+            self.beliefs[index].own[type] = (
+                log(candidate.weights[type] / candidate.weight + SMOOTHING) if candidate else 0
+            )
             self.beliefs[index].pooled[type] = 0
         return 0
 
-    def _settle_types(self, spans: SpanList) -> cython.int:
-        """A name tends to keep one sense in a text, and a surname or acronym has the type of its full name."""
+    def _pool(self, spans: SpanList) -> cython.int:
+        """Sum the beliefs of spans with the same words, and enter the short forms of the likely names."""
         self.alike.clear(spans.count)
         self.forms.clear(spans.count)
-        span: cython.pointer[Span]
-        belief: cython.pointer[records.Belief]
         index: cython.int
         type: cython.int
         for index in range(spans.count):
-            span, belief = spans.items + index, self.beliefs + index
+            span: cython.pointer[Span] = spans.items + index
+            belief: cython.pointer[records.Belief] = self.beliefs + index
             first_alike: cython.pointer[int32_t] = self.alike.at(self.tokens.folded_key(span.first, span.end))
             if not first_alike[0]:
                 first_alike[0] = index + 1
             belief.first_alike = first_alike[0] - 1
+            total: cython.pointer[records.Belief] = self.beliefs + belief.first_alike
+            total.repeats += 1
+            total.confidences = max(total.confidences, span.confidence)
             for type in range(TYPES):
-                self.beliefs[belief.first_alike].pooled[type] += belief.own[type]
-            self.forms.add(span.first, span.end, index, belief.own[PER - 1] > 0.5, False)
+                total.pooled[type] += belief.own[type]
+            if span.confidence > 0.5:
+                self.forms.add(span.first, span.end, index, belief.own[PER - 1] > log(0.4), False)
+        return 0
+
+    def _settle_types(self, spans: SpanList) -> cython.int:
+        """A name tends to keep one sense in a text, and a surname or acronym has the type of its full name."""
+        index: cython.int
+        type: cython.int
         for index in range(spans.count):
-            span, belief = spans.items + index, self.beliefs + index
-            if span.first == span.end:
+            span: cython.pointer[Span] = spans.items + index
+            belief: cython.pointer[records.Belief] = self.beliefs + index
+            if span.first == span.end or span.settled:
                 continue
             pooled: cython.p_float = self.beliefs[belief.first_alike].pooled
-            repeats: cython.float = pooled[0] + pooled[1] + pooled[2] + pooled[3]
+            repeats: cython.float = self.beliefs[belief.first_alike].repeats
             form: ShortForm = self.forms.find(span.first, span.end)
-            most: cython.float = 0
+            most: cython.float = -1e9
             for type in range(TYPES):
                 vote: cython.float = belief.own[type] + WEIGHT_OF_REPEATS * (pooled[type] - belief.own[type]) / repeats
                 if form.form != NO_FORM:
@@ -194,3 +215,21 @@ class Tagger:
                 if vote > most:
                     most, span.type = vote, type + 1
         return 0
+
+    def _settle_confidences(self, spans: SpanList) -> cython.void:
+        """Words with a capital that are a name elsewhere in the text are more likely one here. Drop the unlikely."""
+        kept: cython.int = 0
+        index: cython.int
+        for index in range(spans.count):
+            span: cython.pointer[Span] = spans.items + index
+            probability: cython.double = span.confidence
+            if probability < 0.9 and self.survey.clues[span.first].shape != LOWER:
+                elsewhere: cython.double = self.beliefs[self.beliefs[index].first_alike].confidences
+                if self.forms.find(span.first, span.end).form != NO_FORM:
+                    elsewhere = 1
+                probability += PULL_OF_OTHERS * (elsewhere - probability)
+            if probability >= LEAST_PROBABILITY:
+                span.confidence = 1 / (1 + exp(-self.slope * log(probability / (1 - probability)) - self.intercept))
+                spans.items[kept] = span[0]
+                kept += 1
+        spans.count = kept

@@ -94,6 +94,41 @@ def _cover(survey: Survey, index: cython.int) -> uint64_t:
     return top_class(survey.profiles[number]) << 2 | (spot.first == index) << 1 | (spot.end == index + 1)
 
 
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _describes(survey: Survey, index: cython.int) -> uint64_t:
+    """The type of what this common noun usually defines, or 0."""
+    if survey.clues[index].shape != kinds.LOWER:
+        return 0
+    return survey.word_profile(index)[codes.IN_LOWER_CASE] >> codes.DESCRIBES_SHIFT
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _definition(survey: Survey, index: cython.int) -> uint64_t:
+    """What follows a name, past any brackets: the first word, and the type that a noun soon after it suggests."""
+    index += 1
+    if survey.clues[index].roles & STARTS:
+        return 0
+    limit: cython.int = index + 30
+    if survey.clues[index].shape == kinds.OPENING:
+        while index < limit and survey.clues[index - 1].shape != kinds.CLOSING and index < survey.tokens.count:
+            index += 1
+    link: uint64_t = survey.tokens.items[index].folded
+    type: uint64_t = 0
+    limit = index + 8
+    while index < limit and not survey.clues[index].roles & OPENS_SENTENCE:
+        noun: uint64_t = _describes(survey, index)
+        if type and not noun:
+            break
+        type = noun
+        index += 1
+    return _pair(link, type)
+
+
 def describe_token(survey: Survey, index: cython.int, rows: cython.pointer[uint32_t]) -> cython.void:
     left = cython.declare(View[3])
     right = cython.declare(View[5])
@@ -158,6 +193,10 @@ def describe_token(survey: Survey, index: cython.int, rows: cython.pointer[uint3
     values[41] = _pair(left[0].word, _cover(survey, left[1].index))
     values[42] = _pair(right[0].word, _cover(survey, right[1].index))
     values[43] = _cover(survey, left[0].index) << 16 | _cover(survey, index) << 8 | _cover(survey, right[0].index)
+    # Nouns that say what it is: "the band X", "the town of X", "X is a small river".
+    near: uint64_t = _describes(survey, left[0].index) << 4 | _describes(survey, right[0].index)
+    values[44] = near or _pair(left[0].word, _describes(survey, left[1].index))
+    values[45] = _definition(survey, index)
     _hash(values, TOKEN_FEATURES, 0, rows)
 
 

@@ -9,7 +9,7 @@ cdef enum:
     # For a span they are, for each type: of one token, two, three, and more.
     WIDTH = 16
     ROW_BITS = 18
-    TOKEN_FEATURES = 44
+    TOKEN_FEATURES = 46
     SPAN_FEATURES = 10
     LONGEST_UNKNOWN = 9
     MAX_CANDIDATES = 512

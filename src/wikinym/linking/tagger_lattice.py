@@ -13,8 +13,8 @@ from cython.cimports.wikinym.linking.tagger_lattice import TYPES, Candidate, Pos
 from cython.cimports.wikinym.linking.tagger_survey import (
     ENDS,
     JOINS,
-    REGION_EDGES,
     OPENS_SENTENCE,
+    REGION_EDGES,
     STARTS,
     Clue,
     Survey,

@@ -27,6 +27,7 @@ cdef enum Role:
     IN_SPOT = 8  # a known name runs over it
     OPENS_SENTENCE = 16
     IS_FIRST_WORD = 32
+    IN_ADDRESS = 64  # part of a URL, an e-mail address or a file name
 
 cdef struct Clue:
     uint8_t shape
@@ -64,6 +65,8 @@ cdef class Survey:
 
     cdef inline uint8_t _shape(self, const Token* token) noexcept nogil
     cdef inline uint8_t _share(self, const Token* token) noexcept nogil
+    cdef void _mark_address(self, int index) noexcept nogil
+    cdef bint _quotes_nickname(self, int index) noexcept nogil
     cdef void _set_casing(self, int first, int end) noexcept nogil
     cdef void _set_roles(self) noexcept nogil
     cdef void _join(self, int left, int right) noexcept nogil

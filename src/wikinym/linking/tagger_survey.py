@@ -79,6 +79,8 @@ class Survey:
         )
         first: cython.int = 0
         for index in range(1, count + 1):
+            if self.clues[index - 1].shape in (kinds.STOP, kinds.OTHER_MARK) and items[index].flags & layout.GLUED:
+                self._mark_address(index - 1)
             if self.clues[index].roles & OPENS_SENTENCE:
                 self._set_casing(first, index)
                 first = index
@@ -121,6 +123,30 @@ class Survey:
             return 0
         share: cython.float = self.words.capital_share(token)
         return 1 + (share > 0.02) + (share > 0.1) + (share > 0.3) + (share > 0.6) + (share > 0.9) + (share > 0.985)
+
+    def _mark_address(self, index: cython.int) -> cython.void:
+        """If this mark shows that its run of characters without spaces is an address, say so on all its tokens."""
+        items: cython.pointer[Token] = self.tokens.items
+        if self.clues[index].roles & kinds.IN_ADDRESS or not items[index].flags & layout.GLUED:
+            return
+        code: uint32_t = self.tokens.text[items[index].start]
+        is_extension: cython.bint = code == layout.DOT and self.clues[index + 1].shape == kinds.LOWER
+        if is_extension:
+            # A site such as "Amazon.com" is a name, and a file or a longer address is not.
+            is_extension = 2 <= items[index + 1].end - items[index + 1].start <= 4 and (
+                self.clues[index - 1].share == 0 or self.clues[index - 1].shape == kinds.LOWER
+            )
+        is_scheme: cython.bint = code == 0x2F and self.tokens.text[items[index - 1].start] == layout.COLON
+        is_joint: cython.bint = code in (0x40, 0x5F, 0x3D) and not items[index + 1].flags & layout.PUNCTUATION  # @ _ =
+        if not (is_extension or is_scheme or is_joint):
+            return
+        while items[index].flags & layout.GLUED and not items[index - 1].flags & (layout.UNSPACED | layout.SYLLABLE):
+            index -= 1
+        while True:
+            self.clues[index].roles |= kinds.IN_ADDRESS
+            index += 1
+            if items[index].flags & (layout.GLUED | layout.UNSPACED | layout.SYLLABLE) != layout.GLUED:
+                return
 
     def _set_casing(self, first: cython.int, end: cython.int) -> cython.void:
         lower: cython.int = 0  # words with a small letter
@@ -177,8 +203,10 @@ class Survey:
         for index in range(self.tokens.count):
             clue: cython.pointer[Clue] = self.clues + index
             token: cython.pointer[Token] = self.tokens.items + index
-            if clue.roles & OPENS_SENTENCE:
+            if clue.roles & (OPENS_SENTENCE | kinds.IN_ADDRESS):
                 previous = -1
+                if clue.roles & kinds.IN_ADDRESS:
+                    continue
             follows: cython.bint = previous >= 0 and previous == index - 1
             if clue.shape == kinds.LOWER:
                 if not self.careless or 0 < clue.share <= 3 or token.end - token.start < 2:
@@ -214,11 +242,22 @@ class Survey:
                     return
                 if self.title_case and token.end - token.start > 3 and not self.particles.has(token.folded):
                     return
+            elif shape == kinds.QUOTE_MARK:
+                if not (self._quotes_nickname(index) or self._quotes_nickname(index - 2)):
+                    return
             elif shape not in (kinds.HYPHEN, kinds.APOSTROPHE_MARK, kinds.NUMBER, kinds.CODE):
                 if self.tokens.text[token.start] not in (0x26, 0xB7, 0x30FB):  # "&", and the dots of foreign names
                     return
         for index in range(left + 1, right):
             self.clues[index].roles |= JOINS
+
+    def _quotes_nickname(self, index: cython.int) -> cython.bint:
+        """Whether this is the first quote of 'William "Bill" Smith'."""
+        if index < 1 or index + 3 >= self.tokens.count:
+            return False
+        clue: cython.pointer[Clue] = self.clues + index
+        capitals: cython.bint = (clue - 1).shape == (clue + 1).shape == (clue + 3).shape == kinds.CAPITAL
+        return capitals and clue.shape == (clue + 2).shape == kinds.QUOTE_MARK
 
     def _cover(self, number: cython.int) -> cython.void:
         spot: cython.pointer[Spot] = self.spotter.spots + number
@@ -238,7 +277,7 @@ class Survey:
                 return
         elif spot.match != EXACT and not self.careless and not self.clues[spot.end - 1].roles & ENDS:
             return
-        if is_word and not self.clues[spot.first].roles & STARTS:
+        if self.clues[spot.first].roles & kinds.IN_ADDRESS or (is_word and not self.clues[spot.first].roles & STARTS):
             return
         index: cython.int
         for index in range(spot.first, spot.end):

@@ -1,0 +1,258 @@
+"""`wikinym.make_corpus`: from a knowledge base to a finished folder of labelled sentences."""
+
+import hashlib
+import os
+import shutil
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import duckdb
+import msgspec
+import pyarrow as pa
+from filelock import FileLock, Timeout
+
+from wikinym.corpus.card import CARD_FILE, REPORT_FILE, CorpusReport, Split, write_card
+from wikinym.corpus.labelling import Read, label_shard
+from wikinym.corpus.records import tag_names
+from wikinym.corpus.selection import kept_labels, kept_rows, select_sentences
+from wikinym.corpus.settings import DEFAULT_MIN_CONFIDENCE, SPLITS, CorpusSettings, Format, Labels, Recipe, TagScheme
+from wikinym.corpus.writing import JOINED_SUFFIXES, ShardWriter, load_pipeline, part_path
+from wikinym.documents import ENTITY_TYPES
+from wikinym.errors import WikinymError, import_extra
+from wikinym.formats.registry import read_documents
+from wikinym.kb.articles import ArticleStore
+from wikinym.kb.manifest import keep_out_of_knowledge_bases
+from wikinym.kb.sql import connect, parquet, scalar
+from wikinym.kb.store import KnowledgeBase
+from wikinym.runner import Runner
+from wikinym.runner.files import temporary_stem
+from wikinym.runner.folders import DESKTOP_LITTER, replaced_folder
+
+# The rest is for the workers.
+_DATABASE_SHARE_OF_MEMORY = 0.35
+
+
+def make_corpus(
+    kb: str | os.PathLike[str],
+    output: str | os.PathLike[str],
+    *,
+    formats: Format | Iterable[Format] = "conll",
+    labels: Labels | None = None,
+    scheme: TagScheme = "iob2",
+    recipe: Recipe = "default",
+    pipeline: str | None = None,
+    max_sentences: int | None = None,
+    max_tokens: int | None = None,
+    max_per_label: int | None = None,
+    max_alike: int = 20,
+    nameless_share: float = 0.15,
+    min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+    keep_incomplete: bool = False,
+    dev_share: float = 0.05,
+    test_share: float = 0.05,
+    seed: int = 0,
+    coverage: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    memory: int | str | None = None,
+    cluster: str | None = None,
+    progress: bool = False,
+) -> CorpusReport:
+    """Write a silver NER corpus into the folder `output`, which appears whole or not at all.
+
+    A run that was stopped goes on where it was, if the knowledge base and the settings are the same.
+    """
+    settings = CorpusSettings(
+        formats=(formats,) if isinstance(formats, str) else tuple(dict.fromkeys(formats)),
+        labels=labels or ("three" if recipe == "paper" else "four"),
+        scheme=scheme,
+        recipe=recipe,
+        pipeline=str(Path(pipeline).resolve()) if pipeline and Path(pipeline).exists() else pipeline,
+        max_sentences=max_sentences,
+        max_tokens=max_tokens,
+        max_per_label=max_per_label,
+        max_alike=max_alike,
+        nameless_share=nameless_share,
+        min_confidence=min_confidence,
+        keep_incomplete=keep_incomplete,
+        dev_share=dev_share,
+        test_share=test_share,
+        seed=seed,
+    ).checked()
+    opened, target = KnowledgeBase(kb), Path(output).resolve()
+    keep_out_of_knowledge_bases(target, opened.folder)
+    _require_means(opened, settings)
+    gold = _gold_names(coverage) if coverage else {}
+    with (
+        Runner(workers, memory, cluster, progress) as runner,
+        _work_folder(target, _recipe(opened, settings)) as work,
+        replaced_folder(Path(output), "a corpus", _is_corpus) as folder,
+    ):
+        try:
+            report = _make(opened, settings, gold, work, folder, runner)
+        except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
+            raise WikinymError(f"There is too little memory or disk for {output}. {error}") from error
+        write_card(folder, report)
+    return report
+
+
+def _require_means(kb: KnowledgeBase, settings: CorpusSettings) -> None:
+    """Fail now, rather than after the labelling."""
+    kb.require_full("articles to make a corpus from")
+    if settings.labels == "fine" and len(kb.strings("fine_types")) < 2:
+        raise WikinymError(f"{kb.folder} has no fine types. Build it with --dbpedia or --seeds.")
+    if kb.language.corpus.morphemes:
+        import_extra("kiwipiepy", "korean")
+    if "spacy" in settings.formats:
+        import_extra("spacy", "spacy")
+    if settings.pipeline:
+        load_pipeline(settings.pipeline)
+
+
+def _gold_names(path: str | os.PathLike[str]) -> dict[str, set[str]]:
+    """By type, and without spaces, since tokenisers differ."""
+    names = defaultdict(set)
+    for document in read_documents(path, as_gold=True):
+        for mention in document.mentions:
+            names[mention.type or "untyped"].add("".join(document.text[mention.start : mention.end].split()))
+    if not names:
+        raise WikinymError(f"{path} has no mentions, so there is nothing to cover.")
+    return dict(sorted(names.items()))
+
+
+def _recipe(kb: KnowledgeBase, settings: CorpusSettings) -> str:
+    """Changes with anything that a finished shard depends on."""
+    articles = ArticleStore(kb)
+    tables = [(path.stat().st_size, path.stat().st_mtime_ns) for path in map(articles.path, articles.shards)]
+    code = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    parts = [kb.manifest.fingerprint, tables, settings, code, duckdb.__version__]
+    if settings.pipeline:
+        parts.append(hashlib.sha256(load_pipeline(settings.pipeline).to_bytes(exclude=["vocab"])).hexdigest())
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]
+
+
+@contextmanager
+def _work_folder(output: Path, recipe: str) -> Iterator[Path]:
+    """A hidden folder beside the output. It outlives a stopped run, and the work of any other recipe is thrown away."""
+    root = output.with_name(f"{temporary_stem(output.name)}.labelling")
+    root.mkdir(parents=True, exist_ok=True)
+    work, finished = root / recipe, False
+    try:
+        with FileLock(root / "lock", blocking=False):
+            for stale in root.iterdir():
+                if stale.is_dir() and stale != work:
+                    shutil.rmtree(stale)
+            try:
+                yield work
+                finished = True
+            except WikinymError:
+                finished = not (work / "sentences").exists()
+                raise
+    except Timeout as error:
+        raise WikinymError(f"Another run is writing to {output}.") from error
+    finally:
+        if finished:
+            shutil.rmtree(root, ignore_errors=True)
+
+
+def _is_corpus(folder: Path, entries: set[str]) -> bool:
+    try:
+        report = msgspec.json.decode((folder / REPORT_FILE).read_bytes(), type=_Listing)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return False
+    return set(_files(folder)) <= {*report.files, REPORT_FILE, CARD_FILE}
+
+
+class _Listing(msgspec.Struct):
+    fingerprint: str
+    files: list[str]
+
+
+def _files(folder: Path) -> list[str]:
+    paths = (path for path in folder.rglob("*") if not path.is_dir() and path.name not in DESKTOP_LITTER)
+    return sorted(path.relative_to(folder).as_posix() for path in paths)
+
+
+def _make(
+    kb: KnowledgeBase, settings: CorpusSettings, gold: dict[str, set[str]], work: Path, folder: Path, runner: Runner
+) -> CorpusReport:
+    times = [time.perf_counter()]
+    shards = ArticleStore(kb).shards
+    reads = runner.map(partial(label_shard, kb, settings, work), shards, "Labelling articles")
+    read = Read(*map(sum, zip(*map(msgspec.structs.astuple, reads), strict=True)))
+    times.append(time.perf_counter())
+
+    with connect(int(runner.memory * _DATABASE_SHARE_OF_MEMORY), runner.workers, work) as database:
+        left = select_sentences(database, work / "sentences", settings)
+        if not scalar(database, "SELECT count(*) FROM kept WHERE has_name"):
+            shutil.rmtree(work)
+            raise WikinymError(
+                f"No sentence with a name is left of {read.sentences:,}, in which {read.names:,} names have a type. "
+                "Loosen the options, or give the knowledge base a source of types: --types-from, --wikidata, --dbpedia."
+            )
+        coarse = ENTITY_TYPES[: 3 if settings.labels == "three" else 4]
+        labels = kept_labels(database) if settings.labels == "fine" else list(coarse)
+        times.append(time.perf_counter())
+
+        counts: dict[str, Counter[str]] = {split: Counter() for split in SPLITS}
+        for written in runner.map(ShardWriter(kb, settings, labels, work), kept_rows(database), "Writing sentences"):
+            for split, more in written.items():
+                counts[split].update(more)
+        _gather_parts(settings, work, shards, folder)
+        distinct_names = scalar(database, f"SELECT count(DISTINCT name) FROM {parquet(work / 'names')}")
+        coverage = _coverage(database, work / "names", gold)
+        times.append(time.perf_counter())
+
+    def totals(field: str) -> dict[str, int]:
+        summed = sum(counts.values(), Counter[str]()).most_common()
+        return {key.removeprefix(f"{field} "): count for key, count in summed if key.startswith(f"{field} ")}
+
+    steps = zip(("labelling", "selection", "writing"), times, times[1:], strict=False)
+    return CorpusReport(
+        wiki=kb.manifest.wiki,
+        language=kb.manifest.language,
+        dump_date=kb.manifest.dump_date,
+        licence=kb.manifest.licence,
+        fingerprint=kb.manifest.fingerprint,
+        settings=settings,
+        tags=tag_names(labels),
+        read=read,
+        sentences_left=left,
+        splits={split: Split(*(each[name] for name in Split.__struct_fields__)) for split, each in counts.items()},
+        distinct_names=distinct_names,
+        mentions_by_label=totals("type"),
+        mentions_by_origin=totals("origin"),
+        coverage=coverage,
+        seconds={step: round(end - start, 3) for step, start, end in steps},
+        files=_files(folder),
+    )
+
+
+def _gather_parts(settings: CorpusSettings, work: Path, shards: range, folder: Path) -> None:
+    """Copied and not moved, so that the parts are still there if this is stopped."""
+    for split in SPLITS:
+        for format in settings.formats:
+            for suffix in JOINED_SUFFIXES.get(format, [format]):
+                parts = [path for shard in shards if (path := part_path(work, split, shard, suffix)).exists()]
+                if format in JOINED_SUFFIXES:
+                    with (folder / f"{split}.{suffix}").open("wb") as joined:
+                        joined.writelines(part.read_bytes() for part in parts)
+                    continue
+                for part in parts:
+                    (folder / format / split).mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(part, folder / format / split / part.name)
+
+
+def _coverage(
+    database: duckdb.DuckDBPyConnection, names: Path, gold: dict[str, set[str]]
+) -> dict[str, tuple[int, int]]:
+    if not gold:
+        return {}
+    gold = {**gold, "all": set().union(*gold.values())}
+    database.register("gold", pa.table({"name": list(gold["all"])}))
+    squeezed = rf"SELECT regexp_replace(name, '[\s\pZ]', '', 'g') FROM {parquet(names)}"
+    covered = {name for (name,) in database.execute(f"SELECT name FROM gold WHERE name IN ({squeezed})").fetchall()}
+    return {type: (len(each & covered), len(each)) for type, each in gold.items()}
