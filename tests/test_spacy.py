@@ -59,7 +59,6 @@ def test_entities_get_labels_ids_and_the_linkers_fields(nlp, demo_kb):
     assert ents(doc) == ENTS
     assert doc[2].ent_kb_id_ == "Q7186"
     assert [wikinym.Mention(**span._.wikinym) for span in doc.ents] == wikinym.load(demo_kb)(TEXT).mentions
-    assert list(doc.spans["wikinym"]) == list(doc.ents)
 
 
 @settings(max_examples=50)
@@ -121,7 +120,7 @@ def test_processes_and_doc_bins_keep_the_links(nlp):
     stored = DocBin(docs=docs, store_user_data=True).to_bytes()
     for found in (docs, list(DocBin(store_user_data=True).from_bytes(stored).get_docs(nlp.vocab))):
         assert list(map(ents, found)) == [ents(nlp(text)) for text in texts]
-        assert found[0].spans["wikinym"][0]._.wikinym["title"] == "Marie Curie"
+        assert found[0].ents[0]._.wikinym["title"] == "Marie Curie"
 
 
 def test_a_pipeline_can_be_pickled_for_a_spawned_process(nlp):

@@ -5,15 +5,15 @@ spaCy imports this module whenever it makes any pipeline, so wikinym's own modul
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import compress, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-import numpy as np
 import srsly
-from spacy.attrs import IDX, LENGTH, ORTH, SPACY
+from spacy.attrs import ORTH, SPACY
 from spacy.language import Language
+from spacy.strings import StringStore
 from spacy.tokens import Doc, Span
-from spacy.util import minibatch
 
 if TYPE_CHECKING:
     from wikinym.documents import Mention
@@ -83,7 +83,7 @@ class EntityLinker:
         self._paths = {key: path and absolute(path) for key, path in paths.items()}
         self._dictionary_only, self._options, self._mode = dictionary_only, options, mode
         self._skip_labels, self._bundle = skip_labels, bundle
-        self._words: dict[int, str] = {}
+        self._words = _Words()
 
     @cached_property
     def linker(self) -> "Linker":
@@ -92,32 +92,14 @@ class EntityLinker:
         return load(self._paths["kb"] or "", entities=self._paths["entities"], dictionary_only=self._dictionary_only)
 
     def __call__(self, doc: Doc) -> Doc:
-        from msgspec import to_builtins
-
-        is_given = self._mode in ("link", "add") or (self._mode == "auto" and doc.has_annotation("ENT_IOB"))
-        earlier = doc.ents if is_given else ()
-        orths, spaces, starts, lengths = doc.to_array([ORTH, SPACY, IDX, LENGTH]).reshape(-1, 4).T
-        text = self._text(doc, orths.tolist(), spaces.tolist())
-        linked = self._link_earlier(doc, earlier, text) if earlier else []
-        kept = [span for span in earlier if not self._needs_link(span)]
-        if not is_given or self._mode == "add":
-            mentions = self.linker(text, **self._options).mentions
-            linked += _align(doc, mentions, starts, starts + lengths, earlier)
-        if earlier:
-            linked.sort(key=lambda pair: pair[0].start)
-        doc.set_ents([*kept, *(span for span, mention in linked if mention.kind in ("name", "concept"))])
-        doc.spans[KEY] = [span for span, _ in linked]
-        # Where `span._` keeps its values; setting them through it takes longer than linking does. They are plain,
-        # because other processes and `DocBin` take user data as MessagePack.
-        user_data: dict[Any, Any] = doc.user_data
-        for (span, _), fields in zip(linked, to_builtins([mention for _, mention in linked]), strict=True):
-            user_data["._.", KEY, span.start_char, span.end_char] = fields
+        self._annotate([doc])
         return doc
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        """Taking turns with the tokeniser by the batch, and not by the document, keeps each one's data in the cache."""
-        for batch in minibatch(docs, batch_size):
-            yield from [self(doc) for doc in batch]
+        remaining = iter(docs)
+        while batch := list(islice(remaining, batch_size)):
+            self._annotate(batch)
+            yield from batch
 
     def to_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> None:
         """Save where the knowledge base is, whatever the working directory. With `bundle`, save a slim copy."""
@@ -140,15 +122,34 @@ class EntityLinker:
             self.__dict__.pop(cached, None)
         return self
 
-    def _text(self, doc: Doc, orths: list[int], spaces: list[int]) -> str:
-        """`doc.text` makes an object for each token, which takes longer than linking does."""
-        words, strings = self._words, doc.vocab.strings
-        if len(words) > _REMEMBERED_WORDS:
-            words = self._words = {}
-        words.update((orth, strings[orth]) for orth in set(orths).difference(words))
-        pieces = [""] * (2 * len(orths))
-        pieces[::2], pieces[1::2] = map(words.__getitem__, orths), map(("", " ").__getitem__, spaces)
-        return "".join(pieces)
+    def _annotate(self, docs: list[Doc]) -> None:
+        """Step by step for the whole batch, which keeps each step's data in the cache."""
+        from msgspec import to_builtins
+
+        texts, are_given = list(map(self._words.text_of, docs)), list(map(self._is_given, docs))
+        are_searched = [not is_given or self._mode == "add" for is_given in are_given]
+        found = iter(list(self.linker.pipe(compress(texts, are_searched), **self._options)))
+        for doc, text, is_given, is_searched in zip(docs, texts, are_given, are_searched, strict=True):
+            earlier = doc.ents if is_given else ()
+            linked = _align(doc, next(found).mentions, earlier) if is_searched else []
+            if earlier:
+                linked = sorted(linked + self._link_earlier(doc, earlier, text), key=lambda pair: pair[0].start)
+            ents = [span for span in earlier if not self._needs_link(span)]
+            spans = []
+            user_data: dict[Any, Any] = doc.user_data
+            for span, mention in linked:
+                spans.append(span)
+                if mention.kind in ("name", "concept"):
+                    ents.append(span)
+                # Where `span._` keeps its values; setting them through it takes longer than linking does. They are
+                # plain, because other processes and `DocBin` take user data as MessagePack.
+                user_data["._.", KEY, span.start_char, span.end_char] = to_builtins(mention)
+            doc.set_ents(ents)
+            if self._options["references"]:
+                doc.spans[KEY] = spans
+
+    def _is_given(self, doc: Doc) -> bool:
+        return doc.has_annotation("ENT_IOB") if self._mode == "auto" else self._mode != "find"
 
     def _needs_link(self, span: Span) -> bool:
         return span.label_ not in self._skip_labels and span.kb_id_ in ("", NIL)
@@ -178,18 +179,34 @@ class EntityLinker:
         return {word.lower() for word in self.linker.kb.language.text.sentence_starters}
 
 
-def _align(
-    doc: Doc, mentions: "list[Mention]", token_starts: Any, token_ends: Any, earlier: Iterable[Span]
-) -> "list[tuple[Span, Mention]]":
+class _Words(dict[int, str]):
+    """Gives a document's text. `doc.text` makes an object for each token, which takes longer than linking does."""
+
+    # Of the latest document. A word has the same hash in every vocabulary.
+    _strings: StringStore
+
+    def __missing__(self, orth: int) -> str:
+        if len(self) >= _REMEMBERED_WORDS:
+            self.clear()
+        word = self[orth] = self._strings[orth]
+        return word
+
+    def text_of(self, doc: Doc) -> str:
+        self._strings = doc.vocab.strings
+        hashes: Any = doc.to_array([ORTH, SPACY])
+        hashes[:, 1] *= self._strings.add(" ")  # 0 stands for the empty string
+        return "".join(map(self.__getitem__, hashes.ravel().tolist()))
+
+
+def _align(doc: Doc, mentions: "list[Mention]", earlier: Iterable[Span]) -> "list[tuple[Span, Mention]]":
     """Widen each mention to whole tokens. Of those that then overlap, an earlier component's or the first stays."""
-    firsts = token_ends.searchsorted(np.array([mention.start for mention in mentions], np.uint64), "right")
-    ends = token_starts.searchsorted(np.array([mention.end for mention in mentions], np.uint64), "left")
     taken = {token for span in earlier for token in range(span.start, span.end)}
     aligned, free = [], 0
-    for mention, first, end in zip(mentions, firsts.tolist(), ends.tolist(), strict=True):
-        if free <= first < end and not (taken and taken.intersection(range(first, end))):
-            # A span without a label would vanish from `doc.ents`.
-            label = mention.type if mention.kind == "name" and mention.type else mention.kind.upper()
-            aligned.append((Span(doc, first, end, label, kb_id=mention.id or NIL), mention))
-            free = end
+    for mention in mentions:
+        # A span without a label would vanish from `doc.ents`.
+        label = mention.type if mention.kind == "name" and mention.type else mention.kind.upper()
+        span = doc.char_span(mention.start, mention.end, label, mention.id or NIL, alignment_mode="expand")
+        if span is not None and free <= span.start and not (taken and taken.intersection(range(span.start, span.end))):
+            aligned.append((span, mention))
+            free = span.end
     return aligned
