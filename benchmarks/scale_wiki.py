@@ -24,13 +24,13 @@ REDIRECTS_PER_ARTICLE = 1.5
 CATEGORY_PAGES = 10_000
 COMMON_WORDS = 4000
 # Of the links to a title that gets no page, this share stays as red links. The others become plain text.
-RED_SHARE = 0.04
+RED_SHARE = 0.003
 
 # The marks: the part's ending for a word, a word of its own for a title without rare words, and its number in ids.
 ENDING, OWN_WORD, NUMBER = b"\x01", b"\x02", b"\x03"
 WORD = re.compile(rb"[A-Z](?<![{\w].)[a-z]{3,}\b")
 PAGE = re.compile(rb"<title>(.*?)</title>.*?<text[^>]*>([^<]*)", re.DOTALL)
-LINK = re.compile(rb"\[\[([^][|:#{}\n]+)(?:\|([^][\n]*))?\]\]")
+LINK = re.compile(rb"\[\[([^][|:#{}\n]+)(?:#[^][|]*)?(?:\|([^][\n]*))?\]\]")
 CATEGORY = re.compile(rb"\[\[Category:([^][|{}\n]+)")
 NOUNS = [b"village", b"town", b"footballer", b"politician", b"singer", b"album", b"film", b"company", b"species"]
 LANGUAGES = [b"de", b"fr", b"es", b"it", b"nl", b"pl", b"pt", b"sv"]

@@ -89,10 +89,11 @@ def _number_entities(build: Build, database: duckdb.DuckDBPyConnection) -> None:
         SELECT hops.title, entity FROM hops JOIN numbered ON hops.target = numbered.title ORDER BY entity, hops.title;
 
         CREATE VIEW all_titles AS SELECT title, entity FROM numbered UNION ALL FROM aliases""")
-    without_page = scalar(database, "SELECT avg((article IS NULL)::INTEGER) FROM targets WHERE links > 0")
+    # By links and not by targets: a whole wiki too has a long tail of titles that someone once linked.
+    without_page = scalar(database, "SELECT sum(links) FILTER (article IS NULL) / sum(links) FROM targets")
     if not build.settings.partial and (without_page or 0) > 0.5:
         build.say(
-            f"{without_page:.0%} of the link targets have no page in this dump, and are left out as red links. "
+            f"{without_page:.0%} of the links lead to no page in this dump, and are left out as red links. "
             "If the dump is only a part of a wiki, build with --partial."
         )
 

@@ -144,7 +144,8 @@ def _run_stages(
         raise WikinymError(
             f"The build of {workspace.output} failed to read or write. Is the disk full? {error}"
         ) from error
-    manifest.arrays = state.kb().checksums()
+    built = state.kb()
+    manifest.arrays, manifest.tables = built.checksums(), built.table_sizes()
     manifest.fingerprint = hashlib.sha256(msgspec.json.encode([manifest.arrays, inputs.language])).hexdigest()[:32]
     with atomic(workspace.folder / MANIFEST_FILE) as path:
         write_manifest(path, manifest)

@@ -8,6 +8,7 @@ from wikinym.errors import WikinymError
 from wikinym.kb.articles import ArticleStore
 from wikinym.kb.writing import write_array, write_strings
 from wikinym.sources.dumps import plan_shards
+from wikinym.wikitext.parser import MAX_PAGE_LENGTH
 
 
 def read_dump(build: Build) -> None:
@@ -15,7 +16,11 @@ def read_dump(build: Build) -> None:
     reader = ShardReader(
         build.folder / "tables", build.scratch, build.site, build.language, build.settings.keep_wikitext
     )
-    groups = list(build.runner.map(reader, list(enumerate(shards)), "Reading the dump"))
+    outcomes = list(build.runner.map(reader, list(enumerate(shards)), "Reading the dump"))
+    if too_long := [title for outcome in outcomes for title in outcome.too_long]:
+        others = f" and {len(too_long) - 1:,} more" if too_long[1:] else ""
+        build.say(f"Left out for having over {MAX_PAGE_LENGTH:,} characters: the page {too_long[0]!r}{others}.")
+    groups = [outcome.groups for outcome in outcomes]
     write_array(build.folder, "article_shard_groups", np.cumsum([0, *map(len, groups)], dtype=np.int64))
     write_array(build.folder, "article_group_starts", np.cumsum([0, *(n for s in groups for n in s)], dtype=np.int64))
 

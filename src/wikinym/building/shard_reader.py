@@ -22,7 +22,7 @@ from wikinym.sources.dumps import DumpShard, Page, Site, read_pages
 from wikinym.text.characters import fold
 from wikinym.text.tokens import Tokens
 from wikinym.wikitext.page import ParsedPage
-from wikinym.wikitext.parser import Parser
+from wikinym.wikitext.parser import MAX_PAGE_LENGTH, Parser
 
 # In the scratch folder: the sorted 64-bit ids of the pages that the SQL tables mark as disambiguation pages.
 DISAMBIGUATION_IDS = "disambiguation_ids"
@@ -61,6 +61,13 @@ _PAGES = pa.schema(
 )
 
 
+class ReadShard(msgspec.Struct):
+    # The number of articles in each row group of the shard's file.
+    groups: list[int]
+    # The titles of the pages that were left out.
+    too_long: list[str]
+
+
 @dataclass
 class ShardReader:
     tables: Path
@@ -69,23 +76,26 @@ class ShardReader:
     language: Language
     keep_wikitext: bool
 
-    def __call__(self, task: tuple[int, DumpShard]) -> list[int]:
-        """Return the number of articles in each row group of the shard's file."""
+    def __call__(self, task: tuple[int, DumpShard]) -> ReadShard:
         number, shard = task
         marker = self.scratch / "read" / f"{number}.json"
         if not marker.exists():
-            groups = self._read(shard, shard_file(number))
+            outcome = self._read(shard, shard_file(number))
             with atomic(marker) as path:
-                path.write_bytes(msgspec.json.encode(groups))
-        return msgspec.json.decode(marker.read_bytes(), type=list[int])
+                path.write_bytes(msgspec.json.encode(outcome))
+        return msgspec.json.decode(marker.read_bytes(), type=ReadShard)
 
-    def _read(self, shard: DumpShard, file_name: str) -> list[int]:
+    def _read(self, shard: DumpShard, file_name: str) -> ReadShard:
         parser = Parser(self.language, self.site.namespaces, self.site.first_letter)
         tokens = Tokens(self.language)
         schema = _ARTICLES.append(pa.field("wikitext", pa.string())) if self.keep_wikitext else _ARTICLES
         articles, pages, uses = [], [], _NameUses()
         flagged = memoryview((self.scratch / DISAMBIGUATION_IDS).read_bytes()).cast("q")
+        too_long = []
         for page in read_pages(shard, self.site):
+            if len(page.text) > MAX_PAGE_LENGTH:
+                too_long.append(page.title)
+                continue
             parsed = parser.parse(page.title, page.text)
             place = bisect_left(flagged, page.id)
             if parsed.kind != "redirect" and page.id in flagged[place : place + 1]:
@@ -105,7 +115,7 @@ class ShardReader:
         _write(uses.table(), self.scratch / "uses" / file_name)
         groups = _row_groups(articles)
         _write(pa.Table.from_pylist(articles, schema), self.tables / "articles" / file_name, groups)
-        return groups
+        return ReadShard(groups, too_long)
 
 
 def _redirect_target(parser: Parser, page: Page, parsed: ParsedPage) -> str | None:

@@ -3,8 +3,10 @@
 from wikinym.building.build import Build
 from wikinym.building.train_ranker import train_ranker
 from wikinym.building.train_tagger import train_tagger
+from wikinym.building.withheld_copies import withheld_copies
 
 
 def train(build: Build) -> None:
-    train_tagger(build)
-    train_ranker(build)
+    with withheld_copies(build):
+        train_tagger(build)
+        train_ranker(build)

@@ -1,5 +1,6 @@
 """The `wikinym` command. Each subcommand imports its work when it runs, so that the others start quickly."""
 
+import signal
 import sys
 
 import typer
@@ -36,7 +37,22 @@ app.command()(export)
 
 
 def main() -> None:
+    interrupted = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
     try:
         app(prog_name="wikinym")
-    except (WikinymError, OSError) as error:
-        sys.exit(f"wikinym: {error}")
+    except BaseException as error:
+        # DuckDB and other libraries turn Ctrl-C into errors of their own. A server takes it as its normal end.
+        if interrupted and getattr(error, "code", None) != 0:
+            print("wikinym: Stopped by Ctrl-C.", file=sys.stderr)
+            sys.exit(128 + signal.SIGINT)
+        if isinstance(error, WikinymError | OSError):
+            sys.exit(f"wikinym: {error}")
+        raise

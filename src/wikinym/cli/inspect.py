@@ -71,7 +71,7 @@ def info(
     size = sum(path.stat().st_size for path in opened.folder.rglob("*") if path.is_file())
     if as_json:
         described = msgspec.structs.asdict(manifest)
-        del described["arrays"]
+        del described["arrays"], described["tables"]
         _print_json({"format": described.pop("wikinym_format"), **described, "bytes": size})
         return
     rows = {

@@ -34,7 +34,8 @@ def export_slim(kb: KnowledgeBase, output: Path) -> int:
                 shutil.copyfile(path, folder / "index" / path.name)
         (folder / LANGUAGE_FILE).write_bytes(msgspec.json.encode(kb.language))
         # Without a recipe, a build into this folder does not take it for done.
-        write_manifest(folder / MANIFEST_FILE, msgspec.structs.replace(kb.manifest, slim=True, recipe="", arrays=kept))
+        manifest = msgspec.structs.replace(kb.manifest, slim=True, recipe="", arrays=kept, tables={})
+        write_manifest(folder / MANIFEST_FILE, manifest)
     return len(kept)
 
 

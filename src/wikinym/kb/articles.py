@@ -65,12 +65,13 @@ class ArticleStore:
                     yield _numbered(table.take(rows - self._group_starts[group]), rows)
 
     def path(self, shard: int) -> Path:
-        return self._kb.table("articles") / shard_file(shard)
+        self._kb.require_full("articles")
+        return self._kb.table_file(f"articles/{shard_file(shard)}")
 
     def _open(self, shard: int) -> pq.ParquetFile:
         try:
             file = pq.ParquetFile(self.path(shard))
-        except (FileNotFoundError, pa.ArrowInvalid) as error:
+        except pa.ArrowInvalid as error:
             raise damaged(self.path(shard), "cannot be read") from error
         if file.metadata.num_rows != len(self.rows(shard)):
             raise damaged(self.path(shard), "is not the file that the index describes")

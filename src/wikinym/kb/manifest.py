@@ -40,6 +40,8 @@ class Manifest(msgspec.Struct, kw_only=True):
     reports: dict[str, Any] = {}
     # The checksum of each file of the index.
     arrays: dict[str, int] = {}
+    # The size of each file of the tables.
+    tables: dict[str, int] = {}
 
 
 class _Version(msgspec.Struct):

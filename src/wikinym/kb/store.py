@@ -17,6 +17,8 @@ from wikinym.languages import Language
 
 # The folds of `article_fold`. All but the first are withheld.
 ORDINARY, TRAINING, CALIBRATION, HOLD_OUT = range(4)
+# Ends the name of an array that a build has copied without the withheld articles.
+WITHHELD_COPY = ".withheld_copy"
 
 
 class KnowledgeBase:
@@ -59,10 +61,22 @@ class KnowledgeBase:
     def table(self, name: str) -> Path:
         """A Parquet file, or a folder of them."""
         self._require_unchanged()
+        if f"{name}.parquet" in self.manifest.tables:
+            return self.table_file(f"{name}.parquet")
         for path in (self.folder / "tables" / f"{name}.parquet", self.folder / "tables" / name):
             if path.exists():
                 return path
         raise self._left_out(name)
+
+    def table_file(self, name: str) -> Path:
+        """A file under `tables`, if it still has the size that the build gave it."""
+        self._require_unchanged()
+        path = self.folder / "tables" / name
+        if not path.is_file():
+            raise damaged(path, "is missing")
+        if self.manifest.tables.get(name) not in (None, path.stat().st_size):
+            raise damaged(path, "is not the file that the manifest lists")
+        return path
 
     @cached_property
     def titles(self) -> StringTable:
@@ -124,12 +138,18 @@ class KnowledgeBase:
         self._require_unchanged()
         view = type(self)(self.folder, self._unfinished)
         view.is_withheld = True
-        for name, (_, checksum) in view._arrays.items():
-            if f"{name}.withheld_positions" in view._arrays:
-                view._arrays[name] = map_array(array_path(self.folder, name), checksum, private=True)
+        for name in view.statistics():
+            if view.has(name + WITHHELD_COPY):
+                view._arrays[name] = view._arrays[name + WITHHELD_COPY]
+            else:
+                view._arrays[name] = map_array(array_path(self.folder, name), view._arrays[name].checksum, private=True)
                 positions = np.asarray(view.array(f"{name}.withheld_positions"))
                 np.asarray(view.array(name))[positions] = view.array(f"{name}.withheld_values")
         return view
+
+    def statistics(self) -> list[str]:
+        """The arrays that differ without the withheld articles."""
+        return [name for name in self._arrays if f"{name}.withheld_positions" in self._arrays]
 
     def require_full(self, need: str) -> None:
         if self.manifest.slim:
@@ -138,8 +158,14 @@ class KnowledgeBase:
     def checksums(self) -> dict[str, int]:
         return {name: array.checksum for name, array in self._arrays.items()}
 
+    def table_sizes(self) -> dict[str, int]:
+        tables = self.folder / "tables"
+        return {path.relative_to(tables).as_posix(): path.stat().st_size for path in sorted(tables.rglob("*.parquet"))}
+
     def verify(self) -> None:
-        """Read the whole index, and raise an error if any byte of it has changed since the build."""
+        """Raise an error if any byte of the index, or the size of any table, has changed since the build."""
+        for name in self.manifest.tables:
+            self.table_file(name)
         for name, (values, checksum) in self._arrays.items():
             if zlib.crc32(values) != checksum:
                 raise damaged(array_path(self.folder, name), "does not match its checksum")
