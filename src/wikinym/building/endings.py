@@ -63,7 +63,7 @@ def _examples(anchor: str, target: str, trail: str) -> Iterator[tuple[str, str, 
     # Word order aside, since some wikis put the surname first in titles.
     title_words = target.partition(" (")[0].replace(",", "").lower().split()
     for word in set(anchor.lower().split()).difference(title_words):
-        stem, base_word = max(((commonprefix([word, other]), other) for other in title_words), default=("", ""))
+        stem, base_word = max(((commonprefix([word, other]), other) for other in title_words), default=("", ""))  # noqa: RUF071
         ending, base = word[len(stem) :], base_word[len(stem) :]
         long_stem = len(stem) >= SHORTEST_STEM or (stem and not base)
         if long_stem and word.isalpha() and 0 < len(ending) <= LONGEST_ENDING and len(base) <= min(len(ending) + 1, 3):

@@ -18,12 +18,19 @@ _SUMS = """sum(count)::UINTEGER AS count, sum(kept_count)::UINTEGER AS kept_coun
     bit_or(sources)::UTINYINT AS sources, bit_or(kept_sources)::UTINYINT AS kept_sources"""
 
 
+def check_name_rules(rules: NameRules) -> None:
+    """Refuse a wrong pattern now, and not after the whole dump has been read."""
+    with duckdb.connect() as database:
+        for pattern in (*rules.filters, *(rule.pattern for rule in (*rules.cleaners, *rules.mappers))):
+            try:
+                database.execute(f"SELECT regexp_matches('', {literal(pattern)})")
+            except duckdb.InvalidInputException as error:
+                raise WikinymError(f"A pattern under [names] in the language file is not valid: {error}") from error
+
+
 def make_names(build: Build) -> None:
     with build.sql() as database:
-        try:
-            _run_pipeline(build, database)
-        except duckdb.InvalidInputException as error:
-            raise WikinymError(f"A pattern under [names] in the language file is not valid: {error}") from error
+        _run_pipeline(build, database)
         _add_keys(build, database)
         _number_names(build, database)
         _write_index(build, database)
@@ -127,7 +134,8 @@ def _number_names(build: Build, database: duckdb.DuckDBPyConnection) -> None:
 def _write_index(build: Build, database: duckdb.DuckDBPyConnection) -> None:
     folder = build.folder
     names, senses, groups, prefixes = database.execute("""
-        SELECT count(*), coalesce(sum(senses), 0), count(*) FILTER (is_first), coalesce(sum(length) FILTER (is_first), 0)
+        SELECT count(*), coalesce(sum(senses), 0), count(*) FILTER (is_first),
+            coalesce(sum(length) FILTER (is_first), 0)
         FROM numbered""").fetchall()[0]
     build.manifest.counts |= {"names": names, "senses": senses}
 

@@ -18,6 +18,7 @@ from wikinym.kb.store import KnowledgeBase
 from wikinym.runner import Runner
 from wikinym.runner.files import atomic
 
+_LOG = logging.getLogger("wikinym")
 # The most that a build has on disk at one time, for each byte of XML.
 _DISK_PER_XML_BYTE = 1.0
 
@@ -43,7 +44,7 @@ def build(
     date: str | None = None,
     mirror: str | None = None,
     progress: bool = False,
-    notify: Callable[[str], None] = logging.getLogger("wikinym").warning,
+    notify: Callable[[str], None] = _LOG.warning,
 ) -> Path:
     """Build a knowledge base from dump files, a folder of them or a wiki's name, and return its folder.
 
@@ -111,10 +112,12 @@ def _run_stages(
 
     from wikinym.building.build import Build
     from wikinym.building.ids import check_outside_data
+    from wikinym.building.names import check_name_rules
     from wikinym.building.stages import STAGES
     from wikinym.building.types import check_type_sources
 
     check_outside_data(settings)
+    check_name_rules(inputs.language.names)
     check_type_sources(settings, inputs.language)
     manifest = progress.manifest
     state = Build(

@@ -1,5 +1,6 @@
 """Fits the ranker's trees, and flattens them into the arrays that linking reads."""
 
+from itertools import product
 from typing import Any
 
 import lightgbm
@@ -8,7 +9,7 @@ import numpy as np
 from wikinym.building.ranker_examples import Examples
 from wikinym.kb.writing import Array
 from wikinym.linking import features
-from wikinym.linking.forest import DEPTH
+from wikinym.linking.forest import DEPTH, MOST_LOG_ODDS
 
 _TREES = 100
 # More of these never makes a candidate less likely. Saying so keeps the model sane on text unlike Wikipedia's.
@@ -38,28 +39,23 @@ _SETTINGS = {
 }
 
 
-def _probabilities(examples: Examples, log_odds: Array) -> Array:
-    """A softmax over each mention's candidates and "none of these", as at link time."""
-    odds = np.exp(np.minimum(log_odds, 30))
-    return odds / np.repeat(1 + _sum_by_mention(examples, odds), examples.sizes)
-
-
-def _sum_by_mention(examples: Examples, values: Array) -> Array:
-    return np.add.reduceat(values, np.cumsum(examples.sizes) - examples.sizes)
+def _odds(examples: Examples, log_odds: Array) -> tuple[Array, Array]:
+    """Each candidate's odds, and their sum for each mention. "None of these" has the odds 1, as at link time."""
+    odds = np.exp(np.clip(log_odds, -MOST_LOG_ODDS, MOST_LOG_ODDS))
+    return odds, 1 + np.add.reduceat(odds, np.cumsum(examples.sizes) - examples.sizes)
 
 
 def _loss(examples: Examples, log_odds: Array) -> float:
-    odds = np.exp(np.minimum(log_odds, 30))
-    return float(
-        (np.log1p(_sum_by_mention(examples, odds)).sum() - (log_odds * examples.right).sum()) / len(examples.sizes)
-    )
+    odds, totals = _odds(examples, log_odds)
+    return float((np.log(totals).sum() - np.log(odds[examples.right > 0]).sum()) / len(totals))
 
 
 def fit(training: Examples, calibration: Examples, threads: int) -> tuple[Array, Array, float]:
     """Return the splits and the values of a `Forest`, and its log loss on the calibration examples."""
 
     def gradients(log_odds: Array, _: object) -> tuple[Array, Array]:
-        probabilities = _probabilities(training, log_odds)
+        odds, totals = _odds(training, log_odds)
+        probabilities = odds / np.repeat(totals, training.sizes)
         return probabilities - training.right, np.maximum(probabilities * (1 - probabilities), 1e-4)
 
     settings = _SETTINGS | {"num_threads": threads}
@@ -80,12 +76,9 @@ def fit(training: Examples, calibration: Examples, threads: int) -> tuple[Array,
 
 def _calibrate(examples: Examples, log_odds: Array) -> tuple[float, float]:
     """The scale and shift of the log-odds that best predict examples which the trees have not seen."""
-    from scipy.optimize import minimize
-
-    found = minimize(
-        lambda both: _loss(examples, both[0] * log_odds + both[1]), [1.0, 0.0], method="Nelder-Mead", tol=1e-3
-    )
-    return found.x[0], found.x[1]
+    # A search within bounds, since examples that are all easy would ask for infinite certainty.
+    grid = product(np.linspace(0.7, 1.3, 13), np.linspace(-0.6, 0.6, 13))
+    return min(grid, key=lambda pair: _loss(examples, pair[0] * log_odds + pair[1]))
 
 
 def _flatten(node: dict[str, Any], place: int, splits: Array, values: Array) -> None:

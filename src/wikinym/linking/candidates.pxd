@@ -52,6 +52,7 @@ cdef class CandidateFinder:
     cdef int word_count
 
     cdef int find(self, const uint32_t* text, int length, Candidate* items) except -1 nogil
+    cdef int closest_name(self, const uint32_t* text, int length) except -2 nogil
 
     cdef int _add_names(self, int first, int end, int route) except -1 nogil
     cdef void _add_group(self, int group, int exact_name, int route, int most) noexcept nogil

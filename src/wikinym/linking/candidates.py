@@ -62,6 +62,12 @@ class CandidateFinder:
             self._add_titles(first, end)
         return 0
 
+    def closest_name(self, text: cython.pointer[cython.const[uint32_t]], length: cython.int) -> cython.int:
+        """The row of the name that best fits the whole mention, or -1."""
+        self.tokens.split(text, length)
+        self.spotter.match(0, self.tokens.count)
+        return self.spotter.spots[0].name if self.spotter.count else -1
+
     def _add_names(self, first: cython.int, end: cython.int, route: cython.int) -> cython.int:
         self.spotter.match(first, end)
         index: cython.int

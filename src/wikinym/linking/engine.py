@@ -38,8 +38,7 @@ class Engine:
         self.choices = ChoiceList()
         capitalises_nouns = kb.language.text.capitalises_nouns
         self.dictionary = Dictionary(self.spotter, self.words, self.entities, self.choices, capitalises_nouns)
-        if kb.has("title_slots"):  # INTERIM
-            self.ranker = Ranker(kb, self.tokens, self.words, self.entities, self.choices)
+        self.ranker = Ranker(kb, self.tokens, self.words, self.entities, self.choices)
         self.tags = not dictionary_only and kb.has(WEIGHTS)
         if self.tags:
             self.tagger = Tagger(kb, self.spotter, self.words)
@@ -193,11 +192,9 @@ class Engine:
             span: cython.pointer[Span] = self.spans.items + index
             if span.settled or span.entity != NONE:
                 continue
-            self.spotter.match(span.first, span.end)
-            if self.spotter.count:
-                type: cython.int = span.type
-                self.dictionary.link(span, self.spotter.spots[0].name)
-                span.type = type or span.type
+            name: cython.int = self.ranker.passage.finder.closest_name(self.tokens.text + span.start, span.stop - span.start)
+            if name != NONE:
+                self.dictionary.link(span, name)
         return 0
 
     def _rank_among_others(self) -> cython.int:

@@ -3,6 +3,7 @@ from libc.stdint cimport int32_t
 
 cpdef enum:
     DEPTH = 5
+    MOST_LOG_ODDS = 30
 
 # Every tree is complete, so the children of node i are 2i + 1 and 2i + 2, and a walk has no branches to mispredict.
 cdef struct Split:

@@ -26,7 +26,7 @@ class Forest:
             for _ in range(records.DEPTH):
                 node = 2 * node + 1 + (features[splits[node].feature] > splits[node].threshold)
             total += self.values[(tree << (records.DEPTH + 1)) + node]
-        return total
+        return min(max(total, -records.MOST_LOG_ODDS), records.MOST_LOG_ODDS)
 
     def attribute(
         self, features: cython.pointer[cython.const[cython.float]], sign: cython.float, shares: cython.p_float

@@ -102,7 +102,7 @@ class Ranker:
         total: cython.float = 1
         index: cython.int
         for index in range(count):
-            odds[index] = expf(min(self.forest.predict(self.rows + index * FEATURE_COUNT), 30))
+            odds[index] = expf(self.forest.predict(self.rows + index * FEATURE_COUNT))
             total += odds[index]
         winner: cython.int = take_best(odds, count)
         span.entity, span.score = candidates[winner].entity, -odds[winner] / total
