@@ -139,6 +139,7 @@ def test_lookup(linker):
     assert [(sense.id, sense.sources) for sense in linker.lookup("Paris")[0].senses] == [("paris", ["own"])]
     assert [sense.id for sense in linker.lookup("hermes")[0].senses] == ["probe", "parcel"]
     assert linker.lookup(".NET")[0].senses[0].title == ".NET"
+    assert [each.name for each in linker.lookup("apple")] == ["apple", "Apple"]
     assert linker.lookup("Berlin")[0].senses[0].id == "Q64"
 
 

@@ -137,6 +137,14 @@ def test_a_language_without_pronouns_says_so(korean_kb):
         wikinym.load(korean_kb)("서울", references=True)
 
 
+def test_a_language_file_of_ones_own_needs_only_pronouns(make_dump, tmp_path):
+    (tmp_path / "own.toml").write_text('[references]\nsubjects = { hij = ["man"], zij = ["woman"] }\n')
+    wikinym.build(make_dump({"Gent": "Gent ligt bij [[Gent]]."}, "nl"), tmp_path / "kb", language=tmp_path / "own.toml")
+    (tmp_path / "own.csv").write_text("id,names,type,gender\n1,Jan,PER,male\n2,Els,PER,female\n")
+    linker = wikinym.load(tmp_path / "kb", entities=tmp_path / "own.csv")
+    assert references(linker, "Jan zag Els. Zij lachte.") == [("Zij", "Els")]
+
+
 def test_a_reference_far_into_a_text(linker):
     text = "Marie Curie taught. She wrote to the city. " * 5000 + "Albert Einstein left. He sailed."
     assert references(linker, text)[-2:] == [("She", MARIE), ("He", EINSTEIN)]
@@ -210,6 +218,7 @@ FRENCH = {
     "gender of things": ("Le Rhône traverse Lyon. Elle est belle. Il est long.", [("Elle", "Lyon"), ("Il", "Rhône")]),
     "impersonal": ("Albert Einstein sort. Il pleut, il y a du vent et il est clair que tout gèle.", []),
     "description": ("Le Rhône traverse Lyon. La ville aime le fleuve.", [("La ville", "Lyon"), ("le fleuve", "Rhône")]),
+    "adjective": ("Lyon grandit. La ville antique dort.", []),
     "contraction": ("Le Rhône déborde. Lyon a peur du fleuve.", [("fleuve", "Rhône")]),
 }
 

@@ -19,7 +19,8 @@ _GIVEN_NAMES = rf"""
         SELECT regexp_extract(title, '^\pL\pL+') AS name, count(*) AS bearers,
             count(*) FILTER (gender = 'female') AS women, count(*) FILTER (gender IN ('male', 'female')) AS known
         FROM people GROUP BY name HAVING name != ''),
-    surnames AS (SELECT split_part(title, ' ', -1) AS name, count(*) AS bearers FROM people WHERE ' ' IN title GROUP BY name),
+    surnames AS (
+        SELECT split_part(title, ' ', -1) AS name, count(*) AS bearers FROM people WHERE ' ' IN title GROUP BY name),
     by_two AS (
         SELECT right(name, 2) AS two, (sum(women / known) + 2 * {FEMALE_PRIOR}) / (count(*) + 2) AS share
         FROM given WHERE known > 0 GROUP BY two),
@@ -27,7 +28,8 @@ _GIVEN_NAMES = rf"""
         SELECT right(name, 3) AS three, sum(women / known) AS women, count(*) AS known
         FROM given WHERE known > 0 GROUP BY three),
     guessed AS (
-        SELECT given.*, (coalesce(by_three.women, 0) + 2 * coalesce(share, {FEMALE_PRIOR})) / (coalesce(by_three.known, 0) + 2) AS guess
+        SELECT given.*, (coalesce(by_three.women, 0) + 2 * coalesce(share, {FEMALE_PRIOR}))
+            / (coalesce(by_three.known, 0) + 2) AS guess
         FROM given LEFT JOIN by_two ON two = right(name, 2) LEFT JOIN by_three ON three = right(name, 3))
     SELECT name, least(255, greatest(1, 256 * (women + guess / 2) / (known + 0.5)))::UTINYINT,
         (255 * guessed.bearers / (guessed.bearers + coalesce(surnames.bearers, 0) + 0.5))::UTINYINT

@@ -27,6 +27,7 @@ class ReferenceRules(msgspec.Struct, forbid_unknown_fields=True):
     determiners: list[str] = []
     # After one of these, a noun is no description: "the president of France".
     restrictors: list[str] = []
+    restrictor_endings: list[str] = []
     subject_articles: Forms = {}
     other_articles: Forms = {}
     # What a name with no article, and a noun of unknown gender, agree with.

@@ -59,7 +59,7 @@ class NameTable:
         own = list(self._own_names(name))
         replaced = {each.name for each in own}
         known = [self._name(row) for row in self._spotter.rows_of(name) if self._spellings[row] not in replaced]
-        return [each for each in own if each.senses] + known
+        return sorted([each for each in own if each.senses] + known, key=lambda each: each.name != name)
 
     def synonyms(self, entity: int, limit: int | None = None) -> list[Synonym]:
         """The entity's names, the most linked first."""

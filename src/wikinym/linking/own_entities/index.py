@@ -36,7 +36,9 @@ class OwnEntities:
 
     def __init__(self, kb: KnowledgeBase, location: str) -> None:
         self.wiki, self.tokens, self.file = EntityTable(kb), Tokens(kb.language), display_name(location)
-        self.rows, self.numbers, self.number_of_wiki_entity = [], {}, {}
+        self.rows: list[Row] = []
+        self.numbers: dict[object, int] = {}
+        self.number_of_wiki_entity: dict[int, int] = {}
         rows = list(read_rows(location))
         numbers = [self._enter(row) for row in rows]
         self._describe(kb)
@@ -139,7 +141,9 @@ class OwnEntities:
         row: cython.Py_ssize_t = -1
         previous: cython.Py_ssize_t = -1
         index: cython.Py_ssize_t
-        group_rows, shared, owners = array("I"), set(), set()
+        group_rows = array("I")
+        shared: set[int] = set()
+        owners: set[int] = set()
         for index in order:
             if row < 0 or exact[index] != exact[previous]:
                 if row < 0 or folded[index] != folded[previous]:
@@ -175,7 +179,7 @@ class OwnEntities:
         for number, row in enumerate(self.rows):
             if number in shared:
                 self.tokens.load(f"{row.fine_type} {row.description}")
-                words = {}
+                words: dict[int, None] = {}
                 for index in range(self.tokens.count):
                     token: layout.Token = self.tokens.items[index]
                     if token.end - token.start > 2 and not self.tokens.is_starter(index):

@@ -63,7 +63,7 @@ cdef class Lexicon:
     cdef Tokens tokens
     cdef int longest_ending
     cdef uint64_t last_letters  # of the endings: a bit for each, by its code modulo 64
-    cdef uint64_t[5] marks_of_type
+    cdef uint64_t[::1] marks_of_type
     cdef int bare_names, unknown_nouns
     cdef bint plural_organisations, head_first, verb_second, capitalises_nouns, has_possessive_marker
 

@@ -2,6 +2,7 @@
 """The word lists of a language's `[references]` section, as one table that is read by a token's hash."""
 
 import re
+from array import array
 from collections.abc import Iterable
 from typing import get_args
 
@@ -43,6 +44,7 @@ _FLAGS_OF_LIST = {
 _FLAGS_OF_ENDINGS = {
     "verb_endings": grammar.VERB,
     "participle_endings": grammar.PARTICIPLE,
+    "restrictor_endings": grammar.RESTRICTS,
     "plural_endings": grammar.PLURAL_NOUN,
 }
 # The field of an entry that each table of forms fills, and the flag that it sets.
@@ -83,8 +85,9 @@ class Lexicon:
         rules = language.references
         if not rules.subjects:
             raise WikinymError(
-                f"References need the pronouns of the language, and the file for '{language.code}' has no [references] "
-                "section. English, German and French have one. Add one to your own file, and build with --language FILE."
+                f"References need the pronouns of the language, and the file for '{language.code}' has no "
+                "[references] section. English, German and French have one. Add one to a file of your own, and build "
+                "with --language FILE."
             )
         self.bare_names, self.unknown_nouns = _mask(rules.bare_names), _mask(rules.unknown_nouns)
         self.plural_organisations, self.has_possessive_marker = (
@@ -94,6 +97,8 @@ class Lexicon:
         self.head_first, self.verb_second = rules.head_first, rules.verb_second
         self.capitalises_nouns = language.text.capitalises_nouns
         self.tokens = Tokens(language)
+        self.longest_ending = self.last_letters = 0
+        self.marks_of_type = array("Q", [0]) * (len(ENTITY_TYPES) + 1)
         facts = self._grammar(rules) + self._descriptions(rules.descriptions)
 
         self.size, self.memory = 3 * len({fact[0] for fact in facts}) + 1, Buffer()
@@ -134,7 +139,8 @@ class Lexicon:
                 facts += [(key, "describes", bit), (key, "flags", grammar.NOUN)]
             for mark in marks.split():
                 if mark in ENTITY_TYPES:
-                    self.marks_of_type[ENTITY_TYPES.index(mark) + 1] |= bit
+                    type: cython.int = ENTITY_TYPES.index(mark) + 1
+                    self.marks_of_type[type] |= bit
                 else:
                     facts += [(key, "marks", bit) for key in self._folded_keys(mark)]
         return facts

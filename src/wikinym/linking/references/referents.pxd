@@ -38,7 +38,7 @@ cdef class Referents:
     cdef Buffer memory
     cdef KeyTable numbers
     # The nouns and marks of all names so far. Nouns may share a slot.
-    cdef uint8_t[NOUN_SLOTS] named_nouns
+    cdef uint8_t[::1] named_nouns
     cdef uint64_t named_marks
 
     cdef int clear(self, int phrases) except -1 nogil
@@ -55,4 +55,5 @@ cdef class Referents:
     cdef float _female_share(self, const Span* name) noexcept nogil
     cdef int _add_known_nouns(self, Referent* referent, int entity) noexcept nogil
     cdef int _add_head_of_name(self, Referent* referent, const Span* name) noexcept nogil
+    cdef void _add_marks(self, Referent* referent, uint64_t marks) noexcept nogil
     cdef int _add_noun(self, Referent* referent, uint64_t noun) noexcept nogil

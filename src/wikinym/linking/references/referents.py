@@ -64,18 +64,21 @@ def _spread(referent: cython.pointer[Referent], mask: cython.int, probability: c
 
 class Referents:
     def __init__(self, kb: KnowledgeBase, words: Words, entities: EntityTable, own: OwnEntities | None) -> None:
-        self.words, self.lexicon, self.entities, self.own = words, words.lexicon, entities, own
+        self.words, self.lexicon, self.entities = words, words.lexicon, entities
+        # Only an entity past the wiki's last is looked up there, and there is none without a list.
+        self.own: OwnEntities = own
         self.gender = kb.array("entity_gender")
         self.female_share, self.given_share = kb.array("word_female_share"), kb.array("word_given_share")
         self.infobox, self.infobox_words = kb.array("entity_infobox"), kb.array("infoboxes_words")
         self.head_noun, self.head_noun_words = kb.array("entity_head_noun"), kb.array("head_nouns_words")
         self.fine_type_words = kb.array("fine_types_words")
+        self.named_nouns = bytearray(NOUN_SLOTS)
         self.memory, self.numbers = Buffer(), KeyTable()
 
     def clear(self, phrases: cython.int) -> cython.int:
         self.items = cython.cast(cython.pointer[Referent], self.memory.reserve(phrases * cython.sizeof(Referent)))
         self.count = self.named_marks = 0
-        memset(self.named_nouns, 0, cython.sizeof(self.named_nouns))
+        memset(cython.address(self.named_nouns[0]), 0, NOUN_SLOTS)
         return self.numbers.clear(self.words.spans.count)
 
     def of(self, phrase: cython.pointer[cython.const[Phrase]]) -> cython.int:
@@ -100,9 +103,9 @@ class Referents:
         self.items[known[0] - 1].span = root
         if phrase.flags & HAS_TITLE:
             self.describe(known[0] - 1, phrase.noun)
-        if name.type == PER and spans[phrase.span].end - spans[phrase.span].first > 1:
-            if self.words.items[spans[phrase.span].first].entry.noun & grammar.PEOPLE:
-                self.describe(known[0] - 1, spans[phrase.span].first)  # "Mrs Dalloway"
+        first: cython.int = spans[phrase.span].first
+        if name.type == PER and phrase.end - first > 1 and self.words.items[first].entry.noun & grammar.PEOPLE:
+            self.describe(known[0] - 1, first)  # "Mrs Dalloway"
         return known[0] - 1
 
     def describe(self, number: cython.int, token: cython.int) -> cython.void:
@@ -144,6 +147,8 @@ class Referents:
             if referent.nouns[index] == self.words.tokens.items[token].folded:
                 return 0.95
         if not entry.describes or (entry.noun & grammar.PEOPLE and self.agreement(number, entry.noun) < 0.1):
+            return 0
+        if referent.type == PER and not entry.noun & grammar.PEOPLE:
             return 0
         if entry.describes & referent.marks:
             return 0.8
@@ -187,7 +192,8 @@ class Referents:
             type: cython.int = self.own.type[own_number] if is_own else self.entities.type[name.entity]
             gender: cython.int = self.own.gender[own_number] if is_own else self.gender[name.entity]
             # A lone surname is too often another bearer's for its link to be trusted fully.
-            trust: cython.float = name.score * (0.85 if name.end - name.first == 1 and not name.settled else 1)
+            is_surname: cython.bint = name.end - name.first == 1 and name.type == PER and not name.settled
+            trust: cython.float = name.score * (0.85 if is_surname else 1)
             if type or gender:
                 person += trust * ((1 - _DOUBT if type == PER or gender else 0) - person)
             if gender in (_MALE, _FEMALE):
@@ -234,8 +240,15 @@ class Referents:
         if entity >= self.entities.count:
             return self._add_noun(referent, self.own.noun[entity - self.entities.count])
         self._add_noun(referent, self.fine_type_words[self.entities.fine_type[entity]])
-        by_infobox: cython.int = self._add_noun(referent, self.infobox_words[self.infobox[entity]])
-        return self._add_noun(referent, self.head_noun_words[self.head_noun[entity]]) or by_infobox
+        infobox: uint64_t = self.infobox_words[self.infobox[entity]]
+        entry: cython.pointer[grammar.Entry] = self.lexicon.find(mix(0, infobox))
+        classes: cython.int = 0
+        # An infobox may be named after a field: an actor is no "cinéma", and a footballer no "biography".
+        if entry.flags & grammar.NOUN or not (entry.marks or referent.type == PER):
+            classes = self._add_noun(referent, infobox)
+        else:
+            self._add_marks(referent, entry.marks)
+        return self._add_noun(referent, self.head_noun_words[self.head_noun[entity]]) or classes
 
     def _add_head_of_name(
         self, referent: cython.pointer[Referent], name: cython.pointer[cython.const[Span]]
@@ -253,15 +266,17 @@ class Referents:
             last += 1
         return self._add_noun(referent, self.words.tokens.items[last].folded) or classes
 
+    def _add_marks(self, referent: cython.pointer[Referent], marks: uint64_t) -> cython.void:
+        referent.marks |= marks
+        self.named_marks |= marks if referent.is_name else 0
+
     def _add_noun(self, referent: cython.pointer[Referent], noun: uint64_t) -> cython.int:
         """Returns the classes that the noun agrees with. The oldest noun gives way when there are too many."""
         if not noun:
             return 0
         entry: cython.pointer[grammar.Entry] = self.lexicon.find(mix(0, noun))
-        referent.marks |= entry.marks
-        if referent.is_name:
-            self.named_nouns[noun % NOUN_SLOTS] = True
-            self.named_marks |= entry.marks
+        self._add_marks(referent, entry.marks)
+        self.named_nouns[noun % NOUN_SLOTS] |= referent.is_name
         index: cython.int
         for index in range(min(referent.noun_count, MOST_NOUNS)):
             if referent.nouns[index] == noun:

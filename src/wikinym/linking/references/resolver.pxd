@@ -3,6 +3,7 @@ from wikinym.linking.references.phrases cimport Phrase, Phrases
 from wikinym.linking.references.referents cimport Referents
 from wikinym.linking.references.words cimport Words
 from wikinym.linking.spans cimport SpanList
+from wikinym.text.memory cimport Buffer
 
 cdef enum:
     # How many phrases back a pronoun and a description look.
@@ -21,7 +22,8 @@ cdef class Resolver:
     cdef Phrases phrases
     cdef Referents referents
     cdef bint takes_last
-    cdef Vote[DESCRIPTION_REACH + 1] votes
+    cdef Buffer memory
+    cdef Vote* votes
     cdef int vote_count
 
     cdef int resolve(self, bint given) except -1 nogil

@@ -13,6 +13,7 @@ from cython.cimports.wikinym.linking.references.resolver import DESCRIPTION_REAC
 from cython.cimports.wikinym.linking.references.salience import salience
 from cython.cimports.wikinym.linking.references.words import Words
 from cython.cimports.wikinym.linking.spans import NONE, Span, SpanList
+from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
 
 from wikinym.kb.store import KnowledgeBase
@@ -36,6 +37,11 @@ class Resolver:
         self.words = Words(tokens, spans, grammar.Lexicon(kb.language))
         self.phrases = syntax.Phrases(self.words)
         self.referents = Referents(kb, self.words, entities, own)
+        self.takes_last = False
+        self.memory = Buffer()
+        self.votes = cython.cast(
+            cython.pointer[Vote], self.memory.reserve((DESCRIPTION_REACH + 1) * cython.sizeof(Vote))
+        )
 
     def resolve(self, given: cython.bint) -> cython.int:
         """Add the references to the spans. If these were `given`, none is added, and some become references."""

@@ -1,7 +1,7 @@
 # cython: language_level=3
 """How strongly a phrase draws a reference to itself, before gender and number are looked at.
 
-The weights are logarithms and add up. They are set by reasoning, are the same in all languages, and are fitted to no data.
+The weights are logarithms and add up. They are the same in all languages, set by reasoning and fitted to no data.
 """
 
 import cython
