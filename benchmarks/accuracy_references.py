@@ -14,7 +14,7 @@ from wikinym.evaluation.terminal import aligned
 
 RULES = {"None": False, "Last": "last", "Salience": True}
 GAP_FIGURES = ("pronouns", "pronouns/feminine", "pronouns/masculine")
-WINERLI_FIGURES = ("token_detection", "token_typing", "token_linking")
+WINERLI_FIGURES = ("token_detection", "token_typing", "token_linking", "token_typing_winerli", "token_linking_winerli")
 
 
 def main() -> None:

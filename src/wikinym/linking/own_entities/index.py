@@ -179,11 +179,11 @@ class OwnEntities:
         for number, row in enumerate(self.rows):
             if number in shared:
                 self.tokens.load(f"{row.fine_type} {row.description}")
-                words: dict[int, None] = {}
+                words: list[int] = []
                 for index in range(self.tokens.count):
                     token: layout.Token = self.tokens.items[index]
                     if token.end - token.start > 2 and not self.tokens.is_starter(index):
-                        words[token.folded] = None
-                clues.extend(list(words)[:_MOST_CLUES])
+                        words.append(token.folded)
+                clues.extend(list(dict.fromkeys(words))[:_MOST_CLUES])
             starts.append(len(clues))
         self.clue_starts, self.clues = starts, clues
