@@ -5,11 +5,8 @@ Usage: python benchmarks/faults_link.py KB [STOPS]
 The stops take turns: the command is killed, one of its workers is killed, or Ctrl-C reaches them all.
 """
 
-import contextlib
-import os
 import random
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -17,10 +14,12 @@ import time
 from collections import Counter
 from pathlib import Path
 
-import psutil
 from speed_link_files import read_articles, write_input
 
 import wikinym
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from stops import COMMAND, STOPS, describe_ending, run_and_stop
 
 # Small files, which a worker takes whole, and one that is cut up.
 SHARD_CHARACTERS = [800_000] * 6 + [4_000_000]
@@ -28,21 +27,6 @@ SHARD_CHARACTERS = [800_000] * 6 + [4_000_000]
 
 def visible(folder: Path) -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in folder.glob("[!.]*")}
-
-
-def kill_command(process: psutil.Process) -> None:
-    process.kill()
-
-
-def kill_worker(process: psutil.Process) -> None:
-    for child in process.children():
-        if "LokyProcess" in " ".join(child.cmdline()):
-            child.kill()
-            return
-
-
-def interrupt(process: psutil.Process) -> None:
-    os.killpg(process.pid, signal.SIGINT)
 
 
 def main(kb: str, stops: str = "21") -> None:
@@ -55,26 +39,22 @@ def main(kb: str, stops: str = "21") -> None:
         for number, characters in enumerate(SHARD_CHARACTERS):
             count = characters * len(articles) // sum(map(len, articles))
             write_input(texts / f"{number}.jsonl", moments.choices(articles, k=count))
-        command = [sys.executable, "-m", "wikinym", "link", kb, str(texts), "-o", str(out), "--workers", "2"]
+        arguments = ["link", kb, str(texts), "-o", str(out), "--workers", "2"]
+        command = [*COMMAND, *arguments]
         started = time.monotonic()
         subprocess.run(command, check=True, capture_output=True)
         seconds, expected = time.monotonic() - started, visible(out)
         for number in range(int(stops)):
             shutil.rmtree(out)
-            stop = (kill_command, kill_worker, interrupt)[number % 3]
-            with psutil.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
-                time.sleep(moments.uniform(0.2, 0.9) * seconds)
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    stop(process)
-                # This returns only when no worker is left, since they all hold the pipe.
-                message = process.communicate(timeout=60)[1]
+            stop = STOPS[number % len(STOPS)]
+            status, message = run_and_stop(arguments, stop, seconds=moments.uniform(0.2, 0.9) * seconds)
             found = visible(out)
             assert found in ({}, expected) or found.pop("_INCOMPLETE")
             assert found.items() <= expected.items()
             subprocess.run(command, check=True, capture_output=True)
             assert visible(out) == expected
             assert not list(out.rglob("*.partial"))
-            endings[f"{stop.__name__}: exit {process.returncode}{', traceback' * ('Traceback' in message)}"] += 1
+            endings[describe_ending(stop, status, message)] += 1
     print(f"All {stops} reruns gave the files of an unbroken run.")
     for ending, count in sorted(endings.items()):
         print(f"{count:4}  {ending}")

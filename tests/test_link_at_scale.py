@@ -1,22 +1,19 @@
-"""Linking and building on a real Dask cluster, and runs that are stopped."""
+"""Linking on a real Dask cluster, and runs that are stopped."""
 
 import json
 import os
 import random
 import resource
-import signal
 import subprocess
 import sys
-import threading
 import time
 from functools import partial
 
 import pytest
-from distributed import Client, LocalCluster, WorkerPlugin
+from stops import kill_a_worker_in_mid_task, loopback_cluster
 
 import wikinym
 from wikinym.demo import PARAGRAPH
-from wikinym.kb.manifest import read_manifest
 
 
 @pytest.fixture(scope="module")
@@ -43,22 +40,8 @@ def visible(folder):
 
 @pytest.fixture(scope="module")
 def cluster():
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
-    with LocalCluster(n_workers=2, threads_per_worker=2, **options) as cluster, Client(cluster) as client:
+    with loopback_cluster() as client:
         yield client
-
-
-def kill_a_worker_in_mid_task(client, witness):
-    class Killer(WorkerPlugin):
-        name = "killer"
-
-        def transition(self, key, start, finish, **_):
-            if finish == "executing" and not witness.exists():
-                witness.touch(exist_ok=False)
-                threading.Timer(0.02, os.kill, [os.getpid(), signal.SIGKILL]).start()
-
-    client.wait_for_workers(2)
-    client.register_plugin(Killer())
 
 
 def test_linking_on_a_cluster_that_loses_a_worker_equals_a_local_run(
@@ -71,15 +54,6 @@ def test_linking_on_a_cluster_that_loses_a_worker_equals_a_local_run(
     assert result.returncode == 0, result.stderr
     assert (tmp_path / "killed").exists()
     assert visible(tmp_path / "out") == expected
-
-
-def test_building_on_a_cluster_that_loses_a_worker_equals_a_local_build(cluster, run_cli, demo_kb, tmp_path):
-    kill_a_worker_in_mid_task(cluster, tmp_path / "killed")
-    dump = os.path.relpath(demo_kb.with_name("dump"), tmp_path)
-    result = run_cli("build", dump, "-o", "kb", "--cluster", cluster.scheduler.address, cwd=tmp_path)
-    assert result.returncode == 0, result.stderr
-    assert (tmp_path / "killed").exists()
-    assert read_manifest(tmp_path / "kb").fingerprint == read_manifest(demo_kb).fingerprint
 
 
 def test_a_linker_works_inside_datasets_map(demo_kb):

@@ -25,11 +25,6 @@ def names_by_sentence(records):
     return {r["text"]: [(m["text"], m["type"], m["origin"]) for m in r["mentions"]] for r in records}
 
 
-def data_files(folder):
-    paths = (path for path in folder.rglob("*") if path.is_file() and path.name not in ("README.md", "corpus.json"))
-    return {path.relative_to(folder): path.read_bytes() for path in paths}
-
-
 def read_conll(path):
     blocks = [[line.split() for line in block.splitlines()] for block in path.read_text("utf-8").split("\n\n")]
     return [block for block in blocks if block and block[0][0] != "-DOCSTART-"]
@@ -212,17 +207,6 @@ def test_the_command_and_its_card(small_kb, run_cli, tmp_path):
     assert report["read"]["linked_names"] < report["read"]["names"]
     card = (tmp_path / "out" / "README.md").read_text("utf-8")
     assert "CC BY-SA 4.0" in card and "| PER | 2 | 1 | 50.0% |" in card
-
-
-def test_a_cluster_writes_the_same(demo_kb, tmp_path):
-    from distributed import LocalCluster
-
-    make(demo_kb, tmp_path / "here")
-    with LocalCluster(
-        n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
-    ) as cluster:
-        make(demo_kb, tmp_path / "there", cluster=cluster.scheduler_address, memory="500MB")
-    assert data_files(tmp_path / "here") == data_files(tmp_path / "there")
 
 
 def kill_while_writing(kb, output):
