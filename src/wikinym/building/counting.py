@@ -1,4 +1,4 @@
-"""The stage `count`: how often each name occurs in prose and is linked there, and how each word is capitalised."""
+"""The stage `count`: one pass over all prose, for the use of names, the case of words and the context of links."""
 
 from functools import partial
 from pathlib import Path
@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wikinym.building.build import BATCH_ROWS, Build, batches, parquet, scalar, write_query
+from wikinym.building.context import common_words, new_profiles
 from wikinym.building.shard_counter import count_shard
 from wikinym.kb.articles import ArticleStore
 from wikinym.kb.words import insert_words
@@ -31,12 +32,22 @@ def count_usage(build: Build) -> None:
 
     width = len(_USAGE_COLUMNS)
     withheld_parts = []
-    with new_array(build.folder, "name_usage", np.uint32, width * build.manifest.counts["names"]) as flat:
+    with (
+        new_array(build.folder, "name_usage", np.uint32, width * build.manifest.counts["names"]) as flat,
+        new_profiles(build, "context_words", places_for_link=12) as context_words,
+        new_profiles(build, "neighbours", places_for_link=8) as neighbours,
+    ):
         usage = flat.reshape(-1, width)
-        for ordinary, withheld in build.runner.map(partial(count_shard, kb), tasks, "Counting names"):
-            for names, counts in (ordinary, withheld):
-                usage[names] += counts
-            withheld_parts.append(withheld)
+        for ordinary, withheld in build.runner.map(
+            partial(count_shard, kb, common_words(build)), tasks, "Counting names"
+        ):
+            for findings in (ordinary, withheld):
+                usage[findings.names] += findings.counts
+            context_words.add(ordinary.words)
+            neighbours.add(ordinary.links)
+            context_words.withheld += withheld.words
+            neighbours.withheld += withheld.links
+            withheld_parts.append((withheld.names, withheld.counts))
         _write_withheld_usage(build, usage, *map(np.concatenate, zip(*withheld_parts, strict=True)))
         _write_names_table(build, usage)
     with build.sql() as database:
@@ -48,7 +59,7 @@ def _write_withheld_usage(build: Build, usage: Array, names: Array, counts: Arra
     kept = usage[rows]
     np.subtract.at(kept, places, counts)
     with withheld_writer(build.folder, "name_usage", np.uint32) as append:
-        append(rows[:, None] * usage.shape[1] + np.arange(usage.shape[1], dtype=np.uint32), kept)
+        append(rows.astype(np.uint32)[:, None] * usage.shape[1] + np.arange(usage.shape[1], dtype=np.uint32), kept)
 
 
 def _write_names_table(build: Build, usage: Array) -> None:

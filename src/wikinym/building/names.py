@@ -127,7 +127,9 @@ def _number_names(build: Build, database: duckdb.DuckDBPyConnection) -> None:
         FROM summed JOIN numbered USING (exact)
         ORDER BY name_id, count DESC, summed.sources & {Source.TITLE | Source.REDIRECT} = 0, entity;
         DROP TABLE summed""")
-    write_query(database, "SELECT name_id, entity, count, commonness, articles, sources FROM ranked", build.table("senses"))
+    write_query(
+        database, "SELECT name_id, entity, count, commonness, articles, sources FROM ranked", build.table("senses")
+    )
     write_query(database, "SELECT name_id, name, links FROM numbered", build.scratch / "names.parquet")
 
 

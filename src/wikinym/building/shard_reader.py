@@ -187,7 +187,7 @@ def _row_groups(articles: list[dict[str, Any]]) -> list[int]:
 
 
 def _write(table: pa.Table, path: Path, groups: list[int] | None = None) -> None:
-    options = {"compression": "zstd", "use_dictionary": False, "write_statistics": False}
+    options = {"compression": "zstd", "compression_level": -1, "use_dictionary": False, "write_statistics": False}
     with atomic(path) as temporary, pq.ParquetWriter(temporary, table.schema, **options) as writer:
         start = 0
         for rows in [table.num_rows] if groups is None else groups:

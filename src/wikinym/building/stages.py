@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from wikinym.building.build import Build
 from wikinym.building.categories import make_categories
-from wikinym.building.context import make_context
 from wikinym.building.counting import count_usage
 from wikinym.building.entities import make_entities
 from wikinym.building.gazetteer import make_gazetteer
@@ -13,6 +12,7 @@ from wikinym.building.names import make_names
 from wikinym.building.reading import read_dump
 from wikinym.building.references import make_references
 from wikinym.building.sql_tables import read_sql_tables
+from wikinym.building.titles import index_titles
 from wikinym.building.training import train
 from wikinym.building.types import make_types
 from wikinym.building.wiki import make_wiki_index
@@ -28,7 +28,7 @@ STAGES: dict[str, Callable[[Build], None]] = {
     "types": make_types,
     "references": make_references,
     "gazetteer": make_gazetteer,
-    "context": make_context,
+    "titles": index_titles,
     "wiki": make_wiki_index,
     "train": train,
 }

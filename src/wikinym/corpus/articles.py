@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 import msgspec
 import numpy as np
 import numpy.typing as npt
-import pyarrow as pa
 
-from wikinym.kb.articles import ArticleStore
+from wikinym.kb.articles import ArticleStore, split_rows
 from wikinym.kb.store import KnowledgeBase
 
 Numbers = npt.NDArray[np.int32]
@@ -36,14 +35,9 @@ def read_articles(kb: KnowledgeBase, rows: Iterable[int]) -> Iterator[Article]:
     """These articles in ascending order, without lists and disambiguation pages."""
     entities, lookup = kb.array("article_entity"), kb.lookup("entity_by_title")
     for batch in ArticleStore(kb).select(rows, _COLUMNS):
-        lists = [_split(batch[name], batch[name].values.to_numpy()) for name in _OFFSET_COLUMNS]
-        lists += [_split(batch[name], lookup.get_all(batch[name].values)) for name in ("link_targets", "other_targets")]
+        lists = [split_rows(batch[name], batch[name].values.to_numpy()) for name in _OFFSET_COLUMNS]
+        lists += [split_rows(batch[name], lookup.get_all(batch[name].values)) for name in ("link_targets", "other_targets")]
         scalars = [batch[name].to_pylist() for name in ("article", "kind", "title", "text")]
         for row, kind, title, text, *numbers in zip(*scalars, *lists, strict=True):
             if kind == "article":
                 yield Article(row, entities[row], title, text, *numbers)
-
-
-def _split(column: pa.ListArray, values: Numbers) -> list[Numbers]:
-    offsets = column.offsets.to_pylist()
-    return [values[offsets[row] : offsets[row + 1]] for row in range(len(column))]

@@ -392,9 +392,7 @@ class Labeller:
                     state = OUTSIDE
             elif has_company:
                 state = SOME_NAME if share > 0.9 and not is_concept and flags & layout.HAS_LOWER else DOUBTFUL
-            elif self.tokens.items[index].end - self.tokens.items[index].start == 1:
-                state = OUTSIDE
-            elif is_concept and flags & layout.ALL_CAPITALS:
+            elif self.tokens.items[index].end - self.tokens.items[index].start == 1 or (is_concept and flags & layout.ALL_CAPITALS):
                 state = OUTSIDE
             elif share < 0.5:
                 is_quoted: cython.bint = self.tokens.items[index - 1].flags & layout.QUOTE
@@ -479,9 +477,7 @@ class Labeller:
                     continue
                 if right.type == PER and (left.type == MISC or (left.type != PER and right.end - after > 1)):
                     continue
-            elif left.state == LABELLED and not touch:
-                continue
-            elif right.state == LABELLED and right.origin == kinds.LINK and right.type == PER and right.end - after > 1:
+            elif (left.state == LABELLED and not touch) or (right.state == LABELLED and right.origin == kinds.LINK and right.type == PER and right.end - after > 1):
                 continue
             self._set_state(first, first if left.state != LABELLED else left.end, DOUBTFUL)
             self._set_state(index + 1, after if right.state != LABELLED else right.end, DOUBTFUL)

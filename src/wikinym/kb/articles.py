@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,11 @@ from wikinym.kb.store import KnowledgeBase
 
 def shard_file(shard: int) -> str:
     return f"{shard:05}.parquet"
+
+
+def split_rows(lists: pa.ListArray, values: npt.NDArray[Any]) -> list[npt.NDArray[Any]]:
+    """Cut `values`, which has one for each member of the lists, into an array for each list."""
+    return [values[start:end] for start, end in pairwise(lists.offsets.to_pylist())]
 
 
 class ArticleStore:

@@ -192,7 +192,9 @@ class Engine:
             span: cython.pointer[Span] = self.spans.items + index
             if span.settled or span.entity != NONE:
                 continue
-            name: cython.int = self.ranker.passage.finder.closest_name(self.tokens.text + span.start, span.stop - span.start)
+            name: cython.int = self.ranker.passage.finder.closest_name(
+                self.tokens.text + span.start, span.stop - span.start
+            )
             if name != NONE:
                 self.dictionary.link(span, name)
         return 0

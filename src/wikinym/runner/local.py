@@ -5,6 +5,7 @@ on every system.
 """
 
 import contextlib
+import gc
 import importlib
 import os
 import signal
@@ -25,6 +26,8 @@ ONE_THREAD = dict.fromkeys(
 )
 # loky takes the pages of a mapped index for a leak, and would restart the worker again and again.
 NO_RECYCLING = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
+# Has glibc keep the memory that one task frees for the next, in place of getting it zeroed from the system again.
+KEPT_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 WATCH_SECONDS = 0.2
 WORKER_DIED = (
     "A worker process died. Most often the system has killed it for lack of memory: "
@@ -36,7 +39,10 @@ class LocalPool:
     def __init__(self, size: int, modules: tuple[str, ...]) -> None:
         self.size = size
         self._executor = ProcessPoolExecutor(
-            size, initializer=_prepare_worker, initargs=(os.getpid(), modules), env=ONE_THREAD | NO_RECYCLING
+            size,
+            initializer=_prepare_worker,
+            initargs=(os.getpid(), modules),
+            env=ONE_THREAD | NO_RECYCLING | KEPT_MEMORY,
         )
         with _interrupts_ignored():
             # The first task, however empty, starts all the processes.
@@ -88,6 +94,9 @@ def _prepare_worker(parent: int, modules: tuple[str, ...]) -> None:
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
     for module in modules:
         importlib.import_module(module)
+    # Tasks make millions of short-lived objects, and next to no cycles.
+    gc.freeze()
+    gc.set_threshold(200_000)
 
 
 def _exit_with(parent: int) -> None:

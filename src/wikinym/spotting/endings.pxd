@@ -6,6 +6,7 @@ cpdef enum:
     SHORTEST_STEM = 3
     LONGEST_ENDING = 4
     MAX_BASES = 8
+    MOST_ENDINGS = 3  # in a row, after a name
 
 @cython.final
 cdef class Endings:

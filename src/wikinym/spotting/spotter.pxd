@@ -24,6 +24,7 @@ cdef class Spotter:
     cdef readonly Endings endings
     cdef Spot* spots
     cdef int count
+    cdef int fewest_tokens  # shorter names are passed over
 
     cdef Buffer memory
     cdef int first, only_end

@@ -5,7 +5,7 @@ import cython
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.wikinym.kb.names import LAST_OF_GROUP, MAX_NAME_TOKENS, STARTS_LONGER_NAME, NameIndex
 from cython.cimports.wikinym.spotting import spotter as records
-from cython.cimports.wikinym.spotting.endings import MAX_BASES, Endings
+from cython.cimports.wikinym.spotting.endings import MAX_BASES, MOST_ENDINGS, Endings
 from cython.cimports.wikinym.text import layout
 from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, prefetch
 from cython.cimports.wikinym.text.memory import Buffer
@@ -90,7 +90,8 @@ class Spotter:
         index: cython.int
         for index in range(first, min(first + 3, self.tokens.count)):
             key = mix(key, self.tokens.items[index].folded)
-            prefetch(cython.address(self.names.slots[home_slot(key, self.names.slots.shape[0])]))
+            if index - first + 1 >= self.fewest_tokens:
+                prefetch(cython.address(self.names.slots[home_slot(key, self.names.slots.shape[0])]))
 
     def _extend(self, index: cython.int, folded: uint64_t, exact: uint64_t, inflected: cython.bint) -> cython.int:
         """Go on from `self.first`, whose tokens up to `index` have the two keys."""
@@ -124,6 +125,8 @@ class Spotter:
                     if slot & STARTS_LONGER_NAME:
                         self._extend(index, mix(folded, bases[number]), 0, True)
             folded = mix(folded, items[index - 1].folded)
+            if index - self.first < self.fewest_tokens:
+                continue
             slot = self.names.probe(folded)
             if slot % STARTS_LONGER_NAME:
                 worst: cython.int = records.INFLECTED if inflected else records.FOLDED
@@ -138,7 +141,9 @@ class Spotter:
         if self.only_end >= 0:
             if end != self.only_end:
                 return 0
-        elif self.tokens.items[end].flags & layout.INSIDE_WORD and not self.endings.ends_word(self.tokens, end, 3):
+        elif self.tokens.items[end].flags & layout.INSIDE_WORD and not self.endings.ends_word(
+            self.tokens, end, MOST_ENDINGS
+        ):
             return 0
         size: cython.size_t = (self.count + 1) * cython.sizeof(records.Spot)
         if size >= self.memory.capacity:
