@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from wikinym.text.tokens import Tokens
 # Places in a profile: some for each link to the entity and for its own page, up to a limit.
 _PLACES_FOR_PAGE = 32
 _MOST_PLACES = 96
+_STRETCH_PLACES = 1 << 26
+_WAITING_SHARE_OF_MEMORY = 0.15
 # A word is common if this share of the openings of the first articles has it.
 _SAMPLE_ARTICLES = 300
 _OPENING_CHARACTERS = 4000
@@ -33,16 +36,32 @@ def common_words(build: Build) -> list[str]:
 
 
 class Profiles:
-    def __init__(self, offsets: Array, items: Array) -> None:
+    """Scattered writes to gigabytes of a map would send the same pages to disk again and again. So in a large wiki
+    observations wait, up to `room` bytes, and then go in one stretch of entities after another."""
+
+    def __init__(self, offsets: Array, items: Array, room: float) -> None:
         self._offsets, self._items = offsets, items
+        self._stretches = [*offsets.searchsorted(np.arange(0, len(items), _STRETCH_PLACES)), len(offsets)]
+        self._room = room if len(items) > _STRETCH_PLACES else 0
+        self._waiting: list[Array] = []
         self.withheld: list[Array] = []
 
     def add(self, observations: list[Array]) -> None:
-        for rows in observations:
-            add_to_profiles(self._offsets, self._items, rows)
+        self._waiting += observations
+        if sum(rows.nbytes for rows in self._waiting) > self._room:
+            self._add_waiting()
+
+    def _add_waiting(self) -> None:
+        entities = [np.ascontiguousarray(rows[:, 0]) for rows in self._waiting]
+        for first, end in pairwise(self._stretches):
+            for rows, own in zip(self._waiting, entities, strict=True):
+                inside = rows.compress((first <= own) & (own < end), axis=0) if self._room else rows
+                add_to_profiles(self._offsets, self._items, inside)
+        self._waiting = []
 
     def add_withheld(self) -> tuple[Array, Array]:
         """Add what was put aside. Return the places that this changed, and what they held before."""
+        self._add_waiting()
         observed = np.zeros(len(self._offsets), bool)
         for rows in self.withheld:
             observed[rows[:, 0]] = True
@@ -50,7 +69,8 @@ class Profiles:
         starts, sizes = self._offsets[entities], self._offsets[entities + 1] - self._offsets[entities]
         places = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
         before = self._items[places]
-        self.add(self.withheld)
+        self._waiting = self.withheld
+        self._add_waiting()
         changed = before != self._items[places]
         return places[changed], before[changed]
 
@@ -66,6 +86,6 @@ def new_profiles(build: Build, name: str, places_for_link: int) -> Iterator[Prof
         new_array(build.folder, f"{name}.members", np.uint32, offsets[-1]) as items,
         withheld_writer(build.folder, f"{name}.members", np.uint32) as append_withheld,
     ):
-        profiles = Profiles(offsets, items)
+        profiles = Profiles(offsets, items, _WAITING_SHARE_OF_MEMORY * build.runner.memory)
         yield profiles
         append_withheld(*profiles.add_withheld())
