@@ -11,26 +11,26 @@ TOPICS = {
     "Mercury (element)": ("toxic liquid vapour alloy ore thermometer", ["Cadmium", "Minamata Bay"]),
     "Mercury (god)": ("temple myth altar messenger worship sandals", ["Apollo", "Aventine Hill"]),
 }
-SHARES = (6, 3, 2)
+# Many names have these senses, in different shares, so that no model can get by on knowing the names.
+SHARES = {"Mercury": (6, 3, 2)} | {f"Name{'x' * number}": random.Random(number).sample(range(1, 9), 3) for number in range(12)}
 
 
-def sentence(chance, sense):
+def sentence(chance, name, sense):
     words, neighbours = TOPICS[sense]
     first, second = chance.sample(words.split(), 2)
     other = chance.choice([f"[[{chance.choice(neighbours)}]]", f"[[Town{chance.randrange(900)}]]"])
-    return chance.choice(
-        [f"The {first} of [[{sense}|Mercury]] has a {second} like {other}.", f"People near {other} know the {first}."]
-    )
+    return f"The {first} of [[{sense.replace('Mercury', name)}|{name}]] has a {second} like {other}."
 
 
 @pytest.fixture(scope="module")
 def kb(make_dump):
     chance, pages = random.Random(0), {}
-    for number in range(4000):
+    for number in range(3000):
+        name = chance.choice(list(SHARES))
+        sense = chance.choices(list(TOPICS), SHARES[name])[0]
         # Most pages are about other things, so that the topics' words are rare enough to tell something.
-        sense = chance.choices(list(TOPICS), SHARES)[0]
         filler = (f"Then [[Town{chance.randrange(900)}]] grew." for _ in range(6))
-        pages[f"Page {number}"] = " ".join(filler if number % 4 else (sentence(chance, sense) for _ in range(6)))
+        pages[f"Page {number}"] = " ".join(filler if number % 4 else (sentence(chance, name, sense) for _ in range(6)))
     dump = make_dump(pages)
     return wikinym.build(dump, dump.parent / "kb", partial=True, workers=1)
 
@@ -79,4 +79,4 @@ def test_withheld_articles_are_out_of_the_counts_and_then_back_in(kb):
     [whole], [withheld] = linker.lookup("Mercury"), wikinym.Linker(linker.kb.withheld()).lookup("Mercury")
     links = sum(link.title in TOPICS for article in wikinym.Wiki(kb).articles() for link in article.links)
     assert whole.links == whole.mentions == links
-    assert 0.7 * links < withheld.links == withheld.mentions < 0.9 * links
+    assert 0.5 * links < withheld.links == withheld.mentions < links

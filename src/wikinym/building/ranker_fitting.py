@@ -9,9 +9,9 @@ import numpy as np
 from wikinym.building.ranker_examples import Examples
 from wikinym.kb.writing import Array
 from wikinym.linking import features
-from wikinym.linking.forest import DEPTH, MOST_LOG_ODDS
+from wikinym.linking.forest import DEPTH, MOST_LOG_ODDS, TREES_AT_ONCE
 
-_TREES = 100
+_TREES = 8 * TREES_AT_ONCE
 # More of these never makes a candidate less likely. Saying so keeps the model sane on text unlike Wikipedia's.
 _NEVER_AGAINST = {
     features.COMMONNESS,
@@ -26,7 +26,7 @@ _NEVER_AGAINST = {
 _SETTINGS = {
     "max_depth": DEPTH,
     "num_leaves": 2**DEPTH,
-    "learning_rate": 0.2,
+    "learning_rate": 0.3,
     "min_data_in_leaf": 40,
     "lambda_l2": 10,
     "max_bin": 63,
@@ -65,8 +65,8 @@ def fit(training: Examples, calibration: Examples, threads: int) -> tuple[Array,
     scale, shift = _calibrate(calibration, log_odds)
 
     trees = booster.dump_model()["tree_info"]
-    splits = np.zeros((len(trees), 2**DEPTH), [("feature", "i4"), ("threshold", "f4")])
-    values = np.zeros((len(trees), 2 ** (DEPTH + 1)), np.float32)
+    splits = np.zeros((_TREES, 2**DEPTH), [("feature", "i4"), ("threshold", "f4")])
+    values = np.zeros((_TREES, 2 ** (DEPTH + 1)), np.float32)
     for number, tree in enumerate(trees):
         _flatten(tree["tree_structure"], 0, splits[number], values[number])
     values *= scale

@@ -11,17 +11,17 @@ from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking import candidates as records
 from cython.cimports.wikinym.spotting.spotter import EXACT, INFLECTED, Spot
 from cython.cimports.wikinym.text import layout
-from cython.cimports.wikinym.text.hashing import mix
+from cython.cimports.wikinym.text.hashing import mix, prefetch
 from cython.cimports.wikinym.text.tokens import Tokens
 
 from wikinym.kb.store import KnowledgeBase
 from wikinym.spotting.spotter import open_spotter
 
 # A name with this many links has shown all the senses that matter.
-_WELL_KNOWN_LINKS = cython.declare(cython.uint, 60)
+_WELL_KNOWN_LINKS = cython.declare(cython.uint, 12)
 # A sense with a smaller share of its name's links than one in this many hardly ever wins.
-_RAREST_SENSE = cython.declare(cython.uint, 150)
-_MOST_SENSES = cython.declare(cython.int, 16)
+_RAREST_SENSE = cython.declare(cython.uint, 100)
+_MOST_SENSES = cython.declare(cython.int, 10)
 
 
 class CandidateFinder:
@@ -137,8 +137,11 @@ class CandidateFinder:
                     rarest, fewest = index, documents
         if rarest < 0:
             return
-        wanted: cython.int = self.count + (4 if self.links > 3 else 10)
-        for index in range(self.titles.find(profiles.WORD_OF_TITLE, self.tokens.items[rarest].folded, found)):
+        wanted: cython.int = self.count + (2 if self.links > 2 else 6)
+        titles: cython.int = self.titles.find(profiles.WORD_OF_TITLE, self.tokens.items[rarest].folded, found)
+        for index in range(titles):
+            prefetch(cython.address(self.title_words.members[0]) + self.title_words.offsets[found[index]])
+        for index in range(titles):
             if self.count < wanted and self._words_in_title(found[index]) >= self.word_count - (self.word_count > 2):
                 self._candidate(found[index], records.IN_TITLE)
 
@@ -155,6 +158,8 @@ class CandidateFinder:
         if route > records.WITHOUT_MIDDLE and self.entities.links[entity] == 0 and self.entities.article[entity] < 0:
             return cython.NULL
         self.items[self.count] = records.Candidate(entity, route, 0, 0, 0, 0)
+        prefetch(cython.address(self.entities.links[entity]))
+        prefetch(cython.address(self.title_words.offsets[entity]))
         self.count += 1
         return self.items + self.count - 1
 

@@ -32,4 +32,4 @@ cdef inline void add_clue(Clues clues, uint32_t id, float weight, int32_t source
 
 cdef inline float clue_weight(Clues clues, uint32_t id, int32_t asker) noexcept nogil:
     cdef Clue* clue = place_of(clues, id)
-    return clue.weight if (clue.id == id) & (clue.source != asker) else 0
+    return clue.weight * <int>((clue.id == id) & (clue.source != asker))

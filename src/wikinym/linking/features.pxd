@@ -99,6 +99,7 @@ cdef class Passage:
     cdef int _gather_entities(self) except -1 nogil
     cdef void _add_document_candidate(self, Query* query) noexcept nogil
     cdef void _note_words(self, int first, int end) noexcept nogil
+    cdef void _announce(self, const Query* query) noexcept nogil
     cdef void _describe_title(self, const Query* query, int entity, float* row) noexcept nogil
     cdef void _describe_context(self, const Query* query, int entity, float* row) noexcept nogil
     cdef void _describe_links(self, int number, int entity, float* row) noexcept nogil

@@ -20,7 +20,7 @@ from cython.cimports.wikinym.linking.candidates import (
 from cython.cimports.wikinym.linking.clues import SEVERAL, Clue, Clues, add_clue, clue_weight, place_of
 from cython.cimports.wikinym.linking.spans import NONE, Span
 from cython.cimports.wikinym.text import layout
-from cython.cimports.wikinym.text.hashing import home_slot, mix
+from cython.cimports.wikinym.text.hashing import home_slot, mix, prefetch
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
 
@@ -92,6 +92,8 @@ class Passage:
         index: cython.int
         for index in range(self.finder.count):
             candidate: Candidate = self.finder.items[index]
+            prefetch(cython.address(self.context_words.offsets[candidate.entity]))
+            prefetch(cython.address(self.neighbours.offsets[candidate.entity]))
             if candidate.route <= OTHER_ENDING and (2 * candidate.count > query.links or self.finder.count == 1):
                 query.likeliest = candidate.entity
         if self.spans[span].settled and self.spans[span].entity < self.entities.count:
@@ -171,6 +173,11 @@ class Passage:
         self._note_words(max(self.cursor, span.first - _NEAR), ahead)
         self.cursor = max(self.cursor, ahead)
 
+        if number == 0:
+            self._announce(query)
+        if number + 1 < self.query_count:
+            self._announce(query + 1)
+
         all_links: cython.float = 0
         all_articles: cython.float = 0
         all_exact_articles: cython.float = 0
@@ -223,6 +230,21 @@ class Passage:
         for index in range(f.NEIGHBOURS, f.PASSAGE_NAMES, 2):
             _add_lead(rows + index, query.candidates)
         _add_lead(rows + f.NAMED_ELSEWHERE, query.candidates)
+
+    def _announce(self, query: cython.pointer[cython.const[f.Query]]) -> cython.void:
+        """Have all that is stored of the query's candidates fetched."""
+        index: cython.int
+        place: int64_t
+        for index in range(query.first_candidate, query.first_candidate + query.candidates):
+            entity: cython.int = self.candidates[index].entity
+            for place in range(self.context_words.offsets[entity], self.context_words.offsets[entity + 1], 16):
+                prefetch(cython.address(self.context_words.members[place]))
+            for place in range(self.neighbours.offsets[entity], self.neighbours.offsets[entity + 1], 16):
+                prefetch(cython.address(self.neighbours.members[place]))
+            prefetch(cython.address(self.title_words.members[0]) + self.title_words.offsets[entity])
+            prefetch(cython.address(self.entities.titles.offsets[entity]))
+            prefetch(cython.address(self.entities.article[entity]))
+            prefetch(cython.address(self.entities.wikidata[entity]))
 
     def _describe_title(
         self, query: cython.pointer[cython.const[f.Query]], entity: cython.int, row: cython.p_float

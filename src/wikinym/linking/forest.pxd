@@ -3,6 +3,7 @@ from libc.stdint cimport int32_t
 
 cpdef enum:
     DEPTH = 5
+    TREES_AT_ONCE = 8  # a forest has a multiple of this many
     MOST_LOG_ODDS = 30
 
 # Every tree is complete, so the children of node i are 2i + 1 and 2i + 2, and a walk has no branches to mispredict.
@@ -17,5 +18,5 @@ cdef class Forest:
     cdef int trees
     cdef object arrays
 
-    cdef float predict(self, const float* features) noexcept nogil
+    cdef float predict(self, const float* features, float hopeless) noexcept nogil
     cdef void attribute(self, const float* features, float sign, float* shares) noexcept nogil

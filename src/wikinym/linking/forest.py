@@ -16,16 +16,27 @@ class Forest:
         self.values = cython.cast(cython.p_float, address_of(values))
         self.trees = len(values) >> (records.DEPTH + 1)
 
-    def predict(self, features: cython.pointer[cython.const[cython.float]]) -> cython.float:
-        """The log-odds."""
+    def predict(self, features: cython.pointer[cython.const[cython.float]], hopeless: cython.float) -> cython.float:
+        """The log-odds. They are only rough if the first trees already put them below `hopeless`."""
         total: cython.float = 0
+        nodes = cython.declare(cython.int[8])
+        first: cython.int
+        block: cython.int
         tree: cython.int
-        for tree in range(self.trees):
-            splits: cython.pointer[cython.const[records.Split]] = self.splits + (tree << records.DEPTH)
-            node: cython.Py_ssize_t = 0
+        for block in range(self.trees // records.TREES_AT_ONCE):
+            first = block * records.TREES_AT_ONCE
+            if block >= 2 and total < hopeless:
+                break
+            # Several trees are walked in step, so that the processor has work while one waits for its next split.
+            splits: cython.pointer[cython.const[records.Split]] = self.splits + (first << records.DEPTH)
+            for tree in range(records.TREES_AT_ONCE):
+                nodes[tree] = 0
             for _ in range(records.DEPTH):
-                node = 2 * node + 1 + (features[splits[node].feature] > splits[node].threshold)
-            total += self.values[(tree << (records.DEPTH + 1)) + node]
+                for tree in range(records.TREES_AT_ONCE):
+                    split: records.Split = splits[(tree << records.DEPTH) + nodes[tree]]
+                    nodes[tree] = 2 * nodes[tree] + 1 + (features[split.feature] > split.threshold)
+            for tree in range(records.TREES_AT_ONCE):
+                total += self.values[((first + tree) << (records.DEPTH + 1)) + nodes[tree]]
         return min(max(total, -records.MOST_LOG_ODDS), records.MOST_LOG_ODDS)
 
     def attribute(

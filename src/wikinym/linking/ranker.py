@@ -10,7 +10,7 @@ from cython.cimports.wikinym.linking import features as f
 from cython.cimports.wikinym.linking.candidates import MOST_CANDIDATES, Candidate
 from cython.cimports.wikinym.linking.choices import Choice, ChoiceList, take_best
 from cython.cimports.wikinym.linking.features import FEATURE_COUNT
-from cython.cimports.wikinym.linking.forest import Forest
+from cython.cimports.wikinym.linking.forest import MOST_LOG_ODDS, Forest
 from cython.cimports.wikinym.linking.spans import NONE, Span, SpanList
 from cython.cimports.wikinym.text.layout import SENTENCE_START
 from cython.cimports.wikinym.text.memory import Buffer
@@ -20,6 +20,10 @@ from wikinym.kb.store import KnowledgeBase
 
 # A longer text is ranked in passages of about this many tokens, which keeps time linear and context on topic.
 _PASSAGE_TOKENS = cython.declare(cython.int, 1500)
+# In a part of a wiki, a link target with neither page nor id is often a redirect to one of its rivals. The model
+# learns from the links as they are written and cannot know that, so the rivals' share among candidates is raised.
+_IDENTIFIED_FIRST = cython.declare(cython.float, 3)
+_HOPELESS_GAP = cython.declare(cython.float, 4)
 
 
 class Ranker:
@@ -99,11 +103,18 @@ class Ranker:
         self.passage.describe(number, self.rows)
         # A softmax in which "none of these" has the log-odds 0.
         odds = cython.declare(cython.float[MOST_CANDIDATES])
-        total: cython.float = 1
+        plain: cython.float = 0
+        weighted: cython.float = 0
+        highest: cython.float = -MOST_LOG_ODDS
         index: cython.int
         for index in range(count):
-            odds[index] = expf(self.forest.predict(self.rows + index * FEATURE_COUNT))
-            total += odds[index]
+            row: cython.p_float = self.rows + index * FEATURE_COUNT
+            log_odds: cython.float = self.forest.predict(row, highest - _HOPELESS_GAP)
+            highest = max(highest, log_odds)
+            plain += expf(log_odds)
+            odds[index] = expf(log_odds) * (_IDENTIFIED_FIRST if row[f.HAS_PAGE_OR_ID] else 1)
+            weighted += odds[index]
+        total: cython.float = (1 + plain) * (weighted / plain)
         winner: cython.int = take_best(odds, count)
         span.entity, span.score = candidates[winner].entity, -odds[winner] / total
         if self.choices.wanted:
