@@ -25,7 +25,7 @@ def sentence(chance, name, sense):
 @pytest.fixture(scope="module")
 def kb(make_dump):
     chance, pages = random.Random(0), {}
-    for number in range(3000):
+    for number in range(4500):
         name = chance.choice(list(SHARES))
         sense = chance.choices(list(TOPICS), SHARES[name])[0]
         # Most pages are about other things, so that the topics' words are rare enough to tell something.
