@@ -102,7 +102,7 @@ def _number_names(build: Build, database: duckdb.DuckDBPyConnection) -> None:
 
         CREATE TABLE spelt AS
         SELECT exact, min(folded) AS folded, min(spelling) AS spelling, max(length) AS length,
-            arg_max(name, count::UBIGINT << 32 | hash(name) >> 32) AS name,
+            arg_max(name, (count::UBIGINT << 32) | (hash(name) >> 32)) AS name,
             sum(count)::UINTEGER AS links, sum(kept_count)::UINTEGER AS kept_links
         FROM keyed GROUP BY exact;
 
