@@ -101,8 +101,9 @@ def score_sample(kb: KnowledgeBase) -> None:
         rows = list(csv.DictReader(file, delimiter="\t"))
     labels = {(int(row["page_id"]), int(row["start"]), int(row["end"])): row["type"] for row in rows}
     page_ids, articles = kb.array("entity_page_id"), kb.array("entity_article")
+    wanted = np.flatnonzero(np.isin(page_ids, [page for page, *_ in labels]))
     right, counted = Counter[str](), Counter[str]()
-    for article, mention in kept_mentions(kb, [articles[kb.find_page_id(page)] for page, *_ in labels]):
+    for article, mention in kept_mentions(kb, [articles[entity] for entity in wanted]):
         if label := labels.get((page_ids[article.entity], mention.start, mention.end)):
             for group in ("all", mention.origin):
                 counted[group] += 1

@@ -69,7 +69,8 @@ class Restyler:
         for text, labels in examples[::4]:
             for start, end, _, type in labels[labels[:, 3] > 0].tolist():
                 self._names[ENTITY_TYPES[type - 1]].append(text[start:end])
-        self._names["GIVEN"] = [name.split()[0] for name in self._names["PER"] if " " in name and name.istitle()]
+        people = [name.split() for name in self._names["PER"] if " " in name and name.istitle()]
+        self._names |= {"GIVEN": [words[0] for words in people], "SURNAME": [words[-1] for words in people]}
         self._phrases = [
             phrase for phrase in rules.phrases if all(self._names.get(slot, True) for slot in _SLOT.findall(phrase))
         ]
@@ -92,7 +93,8 @@ class Restyler:
                     continue
             restyled = self._random.choice(styles)(example)
             # A few letters change their length with their case, which would shift the labels.
-            yield restyled if len(restyled.text) == len(example.text) else example
+            if len(restyled.text) == len(example.text):
+                yield self._cut_short(restyled) if self._random.random() < 0.4 else restyled
 
     def _phrase(self, phrase: str, sentence: Example) -> Example:
         parts = []
@@ -105,11 +107,20 @@ class Restyler:
                 name = self._random.choice(self._names[piece])
                 if piece == "LOC" and phrase.startswith("{LOC}") and self._random.random() < 0.6:
                     name = name.upper()  # as in a dateline
-                type = ENTITY_TYPES.index("PER" if piece == "GIVEN" else piece) + 1
+                type = ENTITY_TYPES.index(piece if piece in ENTITY_TYPES else "PER") + 1
                 parts.append(Example(name, np.array([[0, len(name), LABELLED_STATE, type]], np.int32)))
             else:
                 parts.append(sentence)
         return _joined(parts)
+
+    def _cut_short(self, example: Example) -> Example:
+        """Headlines and queries are a few words with no full stop."""
+        text, labels = example
+        end = text.find(" ", self._random.randrange(15, 70))
+        if end < 0:
+            return example
+        labels = labels[labels[:, 0] < end]
+        return Example(text[: max(end, labels[:, 1].max(initial=0))], labels)
 
     def _lower_case(self, example: Example) -> Example:
         return Example(example.text.lower(), example.labels)
@@ -127,7 +138,7 @@ class Restyler:
     def _headline(self, example: Example) -> Example:
         shortest = self._random.choice((1, 4, 4))
         text = _WORD.sub(lambda word: _capitalised(word[0]) if len(word[0]) >= shortest else word[0], example.text)
-        return Example(text.rstrip("."), example.labels)
+        return Example(text, example.labels)
 
     def _stray_capitals(self, example: Example) -> Example:
         def stressed(word: re.Match[str]) -> str:

@@ -35,15 +35,15 @@ from wikinym.spotting.spotter import open_spotter
 
 # A silver label is the gazetteer's type by construction. So that context and spelling are learnt too, each text
 # loses these shares of its words and of its known names, and some names have their type changed.
-UNKNOWN_WORDS = cython.declare(cython.double, 0.1)
+UNKNOWN_WORDS = cython.declare(cython.double, 0.15)
 COMMON_WORDS = cython.declare(cython.double, 0.03)
-MISSPELT_WORDS = cython.declare(cython.double, 0.04)
-UNKNOWN_NAMES = cython.declare(cython.double, 0.2)
+MISSPELT_WORDS = cython.declare(cython.double, 0.08)
+UNKNOWN_NAMES = cython.declare(cython.double, 0.3)
 # By the confidence in the name's type, lowest first.
 WRONG_TYPES = cython.declare(cython.double[4], [0.45, 0.25, 0.1, 0.02])
-DROPPED_FEATURES = cython.declare(cython.double, 0.1)
+DROPPED_FEATURES = cython.declare(cython.double, 0.2)
 # Labels have wrong types too. Allowing for that keeps the weights from bending to fit them.
-OTHER_TYPE = cython.declare(cython.double, 0.02)
+OTHER_TYPE = cython.declare(cython.double, 0.04)
 COMMON_WORD_COUNT = cython.declare(cython.int, 2048)
 # Most regions are easy, and an update this small is not worth its time.
 NEGLIGIBLE = cython.declare(cython.float, 0.01)

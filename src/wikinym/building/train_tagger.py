@@ -18,7 +18,7 @@ from wikinym.text.tokens import Tokens
 # With fewer typed names than this, the dictionary alone does better.
 _LEAST_NAMES = 2000
 _RATES = (0.12, 0.1, 0.06, 0.04)
-_RESTYLED_SHARE = 0.8
+_RESTYLED_SHARE = 1.5
 
 
 def train_tagger(build: Build) -> None:

@@ -19,7 +19,7 @@ class CorpusRules(msgspec.Struct, forbid_unknown_fields=True):
     # True where every main word of a name takes a capital, so that a word in lower case ends it.
     title_case: bool = False
     # Kinds of text that an encyclopedia lacks, for the tagger to learn from. `{PER}`, `{ORG}` and `{LOC}` stand for
-    # names, `{GIVEN}` for a given name, and `{TEXT}` for a sentence.
+    # names, `{GIVEN}` and `{SURNAME}` for parts of them, `{TITLE}` for a title, and `{TEXT}` for a sentence.
     phrases: list[str] = []
     # What cuts the corpus's words into morphemes.
     morphemes: Literal["", "kiwi"] = ""

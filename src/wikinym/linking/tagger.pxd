@@ -11,6 +11,7 @@ from wikinym.text.tokens cimport Tokens
 cdef struct Belief:
     float[TYPES] own  # the log probability of each type, from the span and its sentence
     float[TYPES] pooled  # the sum of `own` over the spans with these words; kept at the first of them
+    float inside  # the probability that its last token is in some name
     int repeats
     float confidences  # the highest of theirs
     int first_alike
@@ -33,6 +34,7 @@ cdef class Tagger:
 
     cdef void _score(self) noexcept nogil
     cdef int _choose(self, SpanList out) except -1 nogil
+    cdef double _coverage(self, const Candidate* candidate) noexcept nogil
     cdef int _believe(self, int index, const Candidate* candidate) except -1 nogil
     cdef int _pool(self, SpanList spans) except -1 nogil
     cdef void _settle_confidences(self, SpanList spans) noexcept nogil

@@ -30,8 +30,9 @@ WEIGHTS = "tagger_weights"
 # What one step of a weight is worth, and the slope and intercept that calibrate the log odds of a span.
 SCALES = "tagger_scales"
 
-# A span adds to the expected F1 from a probability of about half that F1.
+# Outside a wiki fewer capitals mark names, so a span needs more than even odds, unless only its bounds are in doubt.
 LEAST_PROBABILITY = cython.declare(cython.double, 0.55)
+LEAST_IF_SOME_NAME = cython.declare(cython.double, 0.3)
 # From here on, the rest of the text may still raise it to that.
 LEAST_ON_TRIAL = cython.declare(cython.double, 0.02)
 SMOOTHING = cython.declare(cython.double, 0.01)
@@ -143,7 +144,7 @@ class Tagger:
             while number >= 0 and self.lattice.candidates[number].first == index:
                 candidate = self.lattice.candidates + number
                 probability: cython.double = candidate.weight * candidate.surroundings
-                gain: cython.double = max(probability - LEAST_PROBABILITY, (probability - LEAST_ON_TRIAL) / 100)
+                gain: cython.double = max(probability - LEAST_IF_SOME_NAME, (probability - LEAST_ON_TRIAL) / 100)
                 if gain + gains[candidate.end] > gains[index]:
                     gains[index], chosen[index] = gain + gains[candidate.end], number
                 number -= 1
@@ -158,8 +159,19 @@ class Tagger:
             )
             span.confidence, span.may_be_unknown = min(candidate.weight * candidate.surroundings, 0.99999), True
             self._believe(out.count - 1, candidate)
+            self.beliefs[out.count - 1].inside = self._coverage(candidate) if span.confidence < 0.9 else 1
             index = candidate.end
         return 0
+
+    def _coverage(self, candidate: cython.pointer[cython.const[Candidate]]) -> cython.double:
+        """The probability that the candidate's last token is in any name."""
+        total: cython.double = 0
+        number: cython.int
+        for number in range(self.lattice.count):
+            other: cython.pointer[Candidate] = self.lattice.candidates + number
+            if other.first < candidate.end <= other.end:
+                total += other.weight * other.surroundings
+        return total
 
     def _believe(self, index: cython.int, candidate: cython.pointer[cython.const[Candidate]]) -> cython.int:
         memory: cython.p_void = self.belief_memory.reserve((index + 1) * cython.sizeof(records.Belief))
@@ -228,7 +240,7 @@ class Tagger:
                 if self.forms.find(span.first, span.end).form != NO_FORM:
                     elsewhere = 1
                 probability += PULL_OF_OTHERS * (elsewhere - probability)
-            if probability >= LEAST_PROBABILITY:
+            if probability >= (LEAST_IF_SOME_NAME if self.beliefs[index].inside > 0.9 else LEAST_PROBABILITY):
                 span.confidence = 1 / (1 + exp(-self.slope * log(probability / (1 - probability)) - self.intercept))
                 spans.items[kept] = span[0]
                 kept += 1
