@@ -22,7 +22,12 @@ def blocks(page, language):
 def sample_files(tmp_path_factory, demo_kb, german_kb, run_cli):
     """What the examples take for granted."""
     folder = tmp_path_factory.mktemp("examples")
-    for name, source in {"kb": demo_kb, "other-kb": demo_kb, "kb-de": german_kb, "dump": demo_kb.parent / "dump"}.items():
+    for name, source in {
+        "kb": demo_kb,
+        "other-kb": demo_kb,
+        "kb-de": german_kb,
+        "dump": demo_kb.parent / "dump",
+    }.items():
         shutil.copytree(source, folder / name)
     for name in ("news.jsonl", "ner.conll", "gold.ttl", "annotated.html"):
         assert run_cli("link", demo_kb, "--text", TEXT, "-o", folder / name).returncode == 0
@@ -50,7 +55,9 @@ def test_examples(sample_files, tmp_path, page, language):
         "python": [sys.executable, "-c", script],
     }
     environment = os.environ | {"PYTHON": sys.executable}
-    result = subprocess.run(commands[language], cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
+    result = subprocess.run(
+        commands[language], cwd=tmp_path, env=environment, capture_output=True, text=True, check=False
+    )
     assert result.returncode == 0, result.stderr
 
 

@@ -10,7 +10,18 @@ PAGES = {
     "Zürich": "'''Zürich''' lies near [[St. Gallen]], not [[北京|Beijing]]. The U.S. has 3.5 [[Al-Amin|O'Brien]].",
     "St. Gallen": "A town by [[Zürich]] and [[서울]].",
 }
-CHECKSUMS = {}
+CHECKSUMS = {
+    "entity_by_title": 164550702,
+    "name_slots": 1114848066,
+    "name_rows": 659967393,
+    "name_usage": 1612475176,
+    "sense_rows": 2033979832,
+    "word_rows": 2375903217,
+    "context_words.members": 3657788710,
+    "neighbours.members": 3916085108,
+    "title_words.members": 4200517375,
+    "title_slots": 3973073529,
+}
 
 
 @pytest.fixture(scope="module")
