@@ -19,7 +19,7 @@ from wikinym.runner import Runner
 from wikinym.runner.files import atomic
 
 _LOG = logging.getLogger("wikinym")
-# The most that a build has on disk at one time, for each byte of XML.
+# The most that a build has on disk at one time, for each byte of XML: benchmarks/scale.py finds a little less.
 _DISK_PER_XML_BYTE = 1.0
 
 

@@ -60,6 +60,7 @@ def make_types(build: Build) -> None:
             for column, strings in (("infobox", "infoboxes"), ("head_noun", "head_nouns"))
         }
     _write_table(build, known, sources, descriptions)
+    shutil.rmtree(folder.path, ignore_errors=True)
 
 
 def _add_outside_sources(build: Build, database: duckdb.DuckDBPyConnection, kb: KnowledgeBase, known: Known) -> None:
