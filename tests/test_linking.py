@@ -13,7 +13,22 @@ from hypothesis import strategies as st
 import wikinym
 from wikinym import WikinymError
 
-PIECES = ["Marie Curie", "Curie", "Paris", "New York Times", "Oslo's", "US", "the", "She", "jazz", " ", ". ", "\n", "🙂", "-"]
+PIECES = [
+    "Marie Curie",
+    "Curie",
+    "Paris",
+    "New York Times",
+    "Oslo's",
+    "US",
+    "the",
+    "She",
+    "jazz",
+    " ",
+    ". ",
+    "\n",
+    "🙂",
+    "-",
+]
 TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=25).map(" ".join)
 
 
@@ -89,7 +104,10 @@ def test_a_surname_joins_its_full_name(linker):
 def test_concepts_only_on_request(linker):
     text = "He plays jazz in Chicago."
     assert links(linker, text) == [("Chicago", "Chicago")]
-    assert [(m.title, m.kind) for m in linker(text, concepts=True).mentions] == [("Jazz", "concept"), ("Chicago", "name")]
+    assert [(m.title, m.kind) for m in linker(text, concepts=True).mentions] == [
+        ("Jazz", "concept"),
+        ("Chicago", "name"),
+    ]
 
 
 def test_given_spans_are_all_kept(linker):
@@ -156,6 +174,8 @@ def test_linkers_and_documents_pickle(linker):
 
 def test_linking_loads_nothing_heavy(demo_kb):
     program = f"import sys, wikinym; wikinym.load({str(demo_kb)!r})('Oslo').entities; print(*sys.modules)"
-    loaded = set(subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split())
+    loaded = set(
+        subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    )
     assert "wikinym.linking.engine" in loaded
     assert not loaded & {"duckdb", "lightgbm", "fastapi", "numpy", "pyarrow", "rich"}

@@ -12,7 +12,9 @@ TOPICS = {
     "Mercury (god)": ("temple myth altar messenger worship sandals", ["Apollo", "Aventine Hill"]),
 }
 # Many names have these senses, in different shares, so that no model can get by on knowing the names.
-SHARES = {"Mercury": (6, 3, 2)} | {f"Name{'x' * number}": random.Random(number).sample(range(1, 9), 3) for number in range(12)}
+SHARES = {"Mercury": (6, 3, 2)} | {
+    f"Name{'x' * number}": random.Random(number).sample(range(1, 9), 3) for number in range(12)
+}
 
 
 def sentence(chance, name, sense):

@@ -63,7 +63,11 @@ def test_tokens_are_in_order_and_leave_out_only_blanks(text):
         assert not any(map(str.isspace, text[start:end]))
         position, left_out = end, left_out + text[position:start]
     for character in left_out + text[position:]:
-        assert unicodedata.category(character)[0] in "ZCM" or "JUNGSEONG" in (name := unicodedata.name(character)) or "JONGSEONG" in name
+        assert (
+            unicodedata.category(character)[0] in "ZCM"
+            or "JUNGSEONG" in (name := unicodedata.name(character))
+            or "JONGSEONG" in name
+        )
 
 
 @given(st.text() | AWKWARD)

@@ -112,7 +112,10 @@ def test_endings_are_learnt_in_a_language_without_a_file(make_dump, tmp_path):
 def test_a_language_file_of_ones_own(dump, tmp_path):
     (tmp_path / "own.toml").write_text("[names]\nfilters = ['^Hel']\n")
     assert senses(wikinym.build(dump, tmp_path / "kb", language=tmp_path / "own.toml", workers=1), "Helios") == {}
-    for content, message in (("[names]\nfilter = []", "unknown field `filter`"), ("[names]\nfilters = ['(']", "pattern")):
+    for content, message in (
+        ("[names]\nfilter = []", "unknown field `filter`"),
+        ("[names]\nfilters = ['(']", "pattern"),
+    ):
         (tmp_path / "own.toml").write_text(content)
         with pytest.raises(wikinym.WikinymError, match=message):
             wikinym.build(dump, tmp_path / "kb", language=tmp_path / "own.toml", workers=1)

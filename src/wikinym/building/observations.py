@@ -32,9 +32,9 @@ class WordObserver:
         self.tokens, self.title_tokens, self.common_words = tokens, Tokens(language), WordSet(common_words)
 
     def words_around(self, title: str, subject: cython.int, entity_array: Any, start_array: Any, end_array: Any) -> Any:
-        entities: cython.const[cython.int][::1] = entity_array
-        starts: cython.const[cython.int][::1] = start_array
-        ends: cython.const[cython.int][::1] = end_array
+        entities = cython.declare(cython.const[cython.int][::1], entity_array)
+        starts = cython.declare(cython.const[cython.int][::1], start_array)
+        ends = cython.declare(cython.const[cython.int][::1], end_array)
         result = np.zeros((entities.shape[0] + LEAD_ROWS, WORD_COLUMNS), np.uint32)
         rows: uint32_t[:, ::1] = result
         topic = cython.declare(uint32_t[2], [0, 0])
@@ -81,7 +81,7 @@ class WordObserver:
 
 
 def links_around(subject: cython.int, entity_array: Any) -> Any:
-    entities: cython.const[cython.int][::1] = entity_array
+    entities = cython.declare(cython.const[cython.int][::1], entity_array)
     count: cython.Py_ssize_t = entities.shape[0]
     lead_links: cython.Py_ssize_t = min(count, LEAD_ROWS * (LINK_COLUMNS - 1)) if subject >= 0 else 0
     result = np.zeros((count + (lead_links + LINK_COLUMNS - 2) // (LINK_COLUMNS - 1), LINK_COLUMNS), np.uint32)

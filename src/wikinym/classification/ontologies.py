@@ -29,7 +29,8 @@ def add_dbpedia(sql: duckdb.DuckDBPyConnection, known: Known) -> None:
             EXCEPT SELECT entity, parent FROM dbpedia_classes JOIN dbpedia_subclasses USING (class)
         )
         SELECT entity, arg_min(
-            class, (coalesce(reached.label & labelled.label = 0, false), size, coalesce(list_position(?, class), 0), class)
+            class,
+            (coalesce(reached.label & labelled.label = 0, false), size, coalesce(list_position(?, class), 0), class)
         )
         FROM leaves JOIN sizes USING (class) LEFT JOIN reached USING (class) LEFT JOIN labelled USING (entity)
         GROUP BY entity ORDER BY entity

@@ -46,7 +46,8 @@ def lookup(
         )
         for sense in found.senses:
             print(
-                f"  {sense.commonness:6.1%} {sense.count:7,}  {sense.type or '':4}  {sense.title}  ({', '.join(sense.sources)})"
+                f"  {sense.commonness:6.1%} {sense.count:7,}  {sense.type or '':4}"
+                f"  {sense.title}  ({', '.join(sense.sources)})"
             )
         print()
     print(f"Names of {title}:")

@@ -1,6 +1,8 @@
 # cython: language_level=3
 """The mapped columns of the entities, and how an entity is named to the outside."""
 
+from typing import Any
+
 import cython
 
 from wikinym.documents import ENTITY_TYPES
@@ -13,9 +15,7 @@ TYPE_NAMES = (None, *ENTITY_TYPES)
 class Identity:
     """The fields of a mention that come from its entity."""
 
-    def __init__(
-        self, id: object, title: object, type: object, fine_type: object, wikidata: object, url: object
-    ) -> None:
+    def __init__(self, id: Any, title: Any, type: Any, fine_type: Any, wikidata: Any, url: Any) -> None:
         self.id, self.title, self.type = id, title, type
         self.fine_type, self.wikidata, self.url = fine_type, wikidata, url
 

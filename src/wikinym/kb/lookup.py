@@ -116,8 +116,8 @@ def string_buffers(strings: Any) -> tuple[Any, Any]:
 def _hash_strings(strings: Any) -> Any:
     offset_array, content_array = string_buffers(strings)
     hashes = offset_array[1:].astype("uint64")
-    offsets: cython.const[int64_t][::1] = offset_array
-    content: cython.const[uint8_t][::1] = content_array
+    offsets = cython.declare(cython.const[int64_t][::1], offset_array)
+    content = cython.declare(cython.const[uint8_t][::1], content_array)
     keys: uint64_t[::1] = hashes
     index: cython.Py_ssize_t
     for index in range(keys.shape[0]):
@@ -127,7 +127,7 @@ def _hash_strings(strings: Any) -> Any:
 
 def insert_strings(table: Any, strings: Any, row_array: Any) -> None:
     slots: uint32_t[::1] = table
-    rows: cython.const[cython.int][::1] = row_array
+    rows = cython.declare(cython.const[cython.int][::1], row_array)
     keys: uint64_t[::1] = _hash_strings(strings)
     index: cython.Py_ssize_t
     for index in range(keys.shape[0]):

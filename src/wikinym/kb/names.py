@@ -2,7 +2,7 @@
 """The mapped index of names: a hash table over folded token sequences and their prefixes."""
 
 from array import array
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cython
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
@@ -13,10 +13,14 @@ from cython.cimports.wikinym.text.tokens import Tokens
 
 from wikinym.text.characters import fold
 
+if TYPE_CHECKING:
+    # The module also holds the `cpdef` enums of its .pxd, which type checkers do not read.
+    def __getattr__(name: str) -> Any: ...
+
 
 def address_of(array: Any) -> cython.p_void:
     """The start of an array's memory, valid while the array lives. NULL if it is empty."""
-    content: cython.const[uint8_t][::1] = memoryview(array).cast("B")
+    content = cython.declare(cython.const[uint8_t][::1], memoryview(array).cast("B"))
     return cython.address(content[0]) if content.shape[0] else cython.NULL
 
 
@@ -113,7 +117,7 @@ def name_keys(tokens: Tokens, names: list[str], from_punctuation: bool = False) 
 def insert_groups(table: Any, tokens: Tokens, names: list[str], first_rows: Any) -> None:
     """Enter each group, given by one of its names and its first row, into the slots."""
     slots: uint64_t[::1] = table
-    rows: cython.const[uint32_t][::1] = first_rows
+    rows = cython.declare(cython.const[uint32_t][::1], first_rows)
     number: cython.Py_ssize_t
     index: cython.int
     for number in range(len(names)):

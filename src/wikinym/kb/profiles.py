@@ -54,7 +54,7 @@ def run_together(tokens: Tokens, first: cython.int, end: cython.int) -> uint64_t
 
 def describe_titles(tokens: Tokens, titles: list[str], link_counts: Any, first_row: cython.int) -> tuple[Any, ...]:
     """Four arrays: the rows and items of the titles' words, and the rows and keys for the title index."""
-    links: cython.const[uint32_t][::1] = link_counts
+    links = cython.declare(cython.const[uint32_t][::1], link_counts)
     room = (_MOST_WORDS + 2) * len(titles)
     arrays = [array(code, [0]) * room for code in "IIIQ"]
     word_rows: uint32_t[::1] = arrays[0]
@@ -93,8 +93,8 @@ def describe_titles(tokens: Tokens, titles: list[str], link_counts: Any, first_r
 def insert_title_keys(table: Any, row_array: Any, key_array: Any) -> None:
     """Rows must come in order, the most linked first: a key that is full takes no more."""
     slots: uint64_t[::1] = table
-    rows: cython.const[uint32_t][::1] = row_array
-    keys: cython.const[uint64_t][::1] = key_array
+    rows = cython.declare(cython.const[uint32_t][::1], row_array)
+    keys = cython.declare(cython.const[uint64_t][::1], key_array)
     size: uint64_t = slots.shape[0]
     index: cython.Py_ssize_t
     for index in range(keys.shape[0]):
@@ -114,9 +114,9 @@ def add_to_profiles(offset_array: Any, item_array: Any, observations: Any) -> No
     A profile has a fixed size, in buckets of four places. A newcomer to a full bucket wears down its rarest item
     with a chance that falls as that item's count grows, so that the frequent items stay.
     """
-    offsets: cython.const[int64_t][::1] = offset_array
+    offsets = cython.declare(cython.const[int64_t][::1], offset_array)
     items: uint32_t[::1] = item_array
-    rows: cython.const[uint32_t][:, ::1] = observations
+    rows = cython.declare(cython.const[uint32_t][:, ::1], observations)
     row: cython.Py_ssize_t
     column: cython.Py_ssize_t
     place: cython.Py_ssize_t

@@ -45,7 +45,7 @@ class WordIndex:
                 tokens.items[index].word = self.find(tokens.items[index].folded)
 
     def is_telling(self, word: cython.int) -> cython.bint:
-        """Whether the word in this slot says something of a text's topic: it is known, and not in very many articles."""
+        """Whether the word in this slot tells of a text's topic: it is known, and not in very many articles."""
         documents: uint32_t = self.words[word].documents if word >= 0 else 0
         return (documents >= 2) & (documents <= self.most_documents)
 

@@ -33,6 +33,7 @@ class CandidateFinder:
         self.names, self.words, self.entities = self.spotter.names, words, entities
         self.titles = profiles.TitleIndex(kb.array("title_slots"))
         self.title_words = kb.groups("title_words")
+        self.word_ids: list[int]  # a C array
 
     def find(
         self, text: cython.pointer[cython.const[uint32_t]], length: cython.int, items: cython.pointer[records.Candidate]
@@ -46,10 +47,11 @@ class CandidateFinder:
             first += 1
         index: cython.int
         for index in range(first, end):
+            if self.word_count == records.MOST_MENTION_WORDS:
+                break
             if not self.tokens.items[index].flags & layout.PUNCTUATION and not self.tokens.is_starter(index):
-                if self.word_count < records.MOST_MENTION_WORDS:
-                    self.word_ids[self.word_count] = profiles.word_id(self.tokens.items[index].folded)
-                    self.word_count += 1
+                self.word_ids[self.word_count] = profiles.word_id(self.tokens.items[index].folded)
+                self.word_count += 1
         self._add_names(first, end, records.AS_SPELT)
         while self.count == 0 and first < end and self.tokens.items[end - 1].flags & layout.PUNCTUATION:
             end -= 1
@@ -91,7 +93,7 @@ class CandidateFinder:
                 sense: Sense = self.names.senses[index]
                 if not sense.sources:
                     continue
-                if taken == most or (sense.count + 1) * _RAREST_SENSE < self.names.names[group].links and self.count:
+                if taken == most or ((sense.count + 1) * _RAREST_SENSE < self.names.names[group].links and self.count):
                     break
                 taken += 1
                 candidate = self._candidate(sense.entity, records.AS_SPELT if name == exact_name else route)

@@ -21,7 +21,7 @@ REASONS = (
 
 class ChoiceList:
     def __init__(self) -> None:
-        self.memory = Buffer()
+        self.memory, self.count = Buffer(), 0
 
     def add(
         self, span: cython.pointer[Span], entity: cython.int, score: cython.float

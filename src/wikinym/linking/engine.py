@@ -47,6 +47,7 @@ class Engine:
         if own is not None:
             self.own_names = OwnNames(own, self.spotter, self.words, self.choices)
         self.maker = MentionMaker(self.entities, own, self.choices)
+        self.resolver: Resolver  # None until a caller asks for references
         self.dictionary_only = dictionary_only
         self.spans, self.extra, self.spare, self.results = SpanList(), SpanList(), SpanList(), SpanList()
         self.certain = SpanList()
@@ -181,9 +182,10 @@ class Engine:
         index: cython.int
         for index in range(self.spans.count):
             span: cython.pointer[Span] = self.spans.items + index
-            if 0 <= span.entity < self.entities.count and self.entities.is_name[span.entity] < 128:
-                if not self.tokens.flags_of(span.first, span.end) & layout.HAS_UPPER or not span.type:
-                    span.kind, span.type = CONCEPT, 0
+            if not 0 <= span.entity < self.entities.count or self.entities.is_name[span.entity] >= 128:
+                continue
+            if not self.tokens.flags_of(span.first, span.end) & layout.HAS_UPPER or not span.type:
+                span.kind, span.type = CONCEPT, 0
         return 0
 
     def _link_by_dictionary(self) -> cython.int:

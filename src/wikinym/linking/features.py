@@ -1,6 +1,8 @@
 # cython: language_level=3
 """What the ranker sees: a row of numbers for each candidate of each name in a passage."""
 
+from typing import TYPE_CHECKING, Any
+
 import cython
 from cython.cimports.libc.math import sqrtf
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t, uint64_t
@@ -25,6 +27,11 @@ from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
 
 from wikinym.kb.store import KnowledgeBase
+
+if TYPE_CHECKING:
+    # The module also holds the `cpdef` enums of its .pxd, which type checkers do not read.
+    def __getattr__(name: str) -> Any: ...
+
 
 # Tokens on either side of a mention that count as near it.
 _NEAR = cython.declare(cython.int, 15)

@@ -1,11 +1,15 @@
 # cython: language_level=3
 """Evaluates boosted trees from flat arrays, so that linking needs no LightGBM."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cython
 from cython.cimports.wikinym.kb.names import address_of
 from cython.cimports.wikinym.linking import forest as records
+
+if TYPE_CHECKING:
+    # The module also holds the `cpdef` enums of its .pxd, which type checkers do not read.
+    def __getattr__(name: str) -> Any: ...
 
 
 class Forest:

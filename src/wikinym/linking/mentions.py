@@ -29,6 +29,7 @@ class MentionMaker:
         self.identities = [None] * _CACHED_IDENTITIES
         self.identity_rows = array("i", [NONE]) * _CACHED_IDENTITIES
         self.cluster_memory = Buffer()
+        self.candidates = 0
 
     def identity(self, entity: cython.int) -> Identity:
         """Cached by row. Rows are in order of popularity, so the commonest entities never evict each other."""

@@ -24,7 +24,7 @@ class PartialNames:
             if span.kind != NAME or span.end == span.first:
                 continue
             full: cython.int = NONE if span.settled else self._full_name(span.first, span.end)
-            if full == NONE or full == index:
+            if full in (NONE, index):
                 self._enter(spans, index, True)
             elif self._yields(span, spans.items + full):
                 span.antecedent = full
@@ -36,9 +36,10 @@ class PartialNames:
         found.count = 0
         index: cython.int
         for index in range(self.tokens.count):
-            if self.tokens.items[index].flags & layout.CAPITALISED and not self.tokens.is_starter(index):
-                if self._full_name(index, index + 1) != NONE:
-                    found.add(self.tokens, index, index + 1)
+            if not self.tokens.items[index].flags & layout.CAPITALISED or self.tokens.is_starter(index):
+                continue
+            if self._full_name(index, index + 1) != NONE:
+                found.add(self.tokens, index, index + 1)
         return 0
 
     def _collect(self, spans: SpanList) -> cython.int:

@@ -34,6 +34,7 @@ class Ranker:
         self.passage = f.Passage(kb, tokens, words, entities)
         if kb.has("ranker_splits"):
             self.forest = Forest(kb.array("ranker_splits"), kb.array("ranker_values"))
+        self.next_token = 0
         self.row_memory = Buffer()
         self.rows = cython.cast(cython.p_float, self.row_memory.reserve(4 * MOST_CANDIDATES * FEATURE_COUNT))
 

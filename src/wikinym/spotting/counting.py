@@ -88,8 +88,8 @@ class UsageCounter:
     words: cython.pointer[WordCounts]
     word_memory: Buffer
     document: uint32_t
-    link_starts: cython.const[cython.int][::1]
-    link_ends: cython.const[cython.int][::1]
+    link_starts = cython.declare(cython.const[cython.int][::1])
+    link_ends = cython.declare(cython.const[cython.int][::1])
     link: cython.Py_ssize_t
 
     def __init__(self, spotter: Spotter) -> None:

@@ -3,6 +3,7 @@
 
 from array import array
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import cython
 from cython.cimports.libc.stdint import uint64_t
@@ -11,6 +12,10 @@ from cython.cimports.wikinym.text import layout
 from cython.cimports.wikinym.text.tokens import Tokens, WordSet
 
 from wikinym.text.characters import fold, polynomial
+
+if TYPE_CHECKING:
+    # The module also holds the `cpdef` enums of its .pxd, which type checkers do not read.
+    def __getattr__(name: str) -> Any: ...
 
 
 class Endings:
@@ -21,7 +26,7 @@ class Endings:
         rules = array("Q")
         for ending, base in zip(endings, bases, strict=True):
             rules.extend((polynomial(fold(ending))[1], *polynomial(fold(base))))
-        self.rules = rules
+        self.rules: Any = rules
 
     def bases(self, tokens: Tokens, index: cython.int, found: cython.pointer[uint64_t]) -> cython.int:
         """Put into `found` the folded hashes of the words that a token may be a form of, and return how many."""

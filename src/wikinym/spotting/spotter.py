@@ -23,6 +23,7 @@ class Spotter:
         self.names = names
         self.endings = endings
         self.memory = Buffer()
+        self.fewest_tokens = 0
 
     def scan(self, lower_case: cython.bint, exact_only: cython.bint) -> cython.int:
         """Find all spots, nested and overlapping ones too: one for each span, sorted by first and then last token.
@@ -53,7 +54,7 @@ class Spotter:
         """The rows of every spelling that fits `name`, the best first."""
         self.tokens.load(name)
         self.match(0, self.tokens.count)
-        rows = []
+        rows: list[int] = []
         for index in range(self.count):
             row: cython.int = self.spots[index].group
             rows.extend((self.spots[index].name, row))
@@ -66,11 +67,13 @@ class Spotter:
         """True for the "Brien" of "O'Brien", the "Don" of "Don't" and the "Jean" of "Jean-Luc"."""
         first: cython.pointer[layout.Token] = self.tokens.items + spot.first
         after: cython.pointer[layout.Token] = self.tokens.items + spot.end
-        joiners: uint32_t = layout.APOSTROPHE | layout.DASH
-        if first.flags & (first - 1).flags & layout.GLUED and (first - 1).flags & joiners:
+        if (
+            first.flags & (first - 1).flags & layout.GLUED
+            and (first - 1).flags & layout.APOSTROPHE
+            and (first - 2).flags & layout.CAPITALISED
+        ):
             # An elided article, as in "L'Europe", is no part of the name.
-            if (first - 1).flags & layout.APOSTROPHE and (first - 2).flags & layout.CAPITALISED:
-                return not self.tokens.is_starter(spot.first - 2)
+            return not self.tokens.is_starter(spot.first - 2)
         if after.flags & layout.APOSTROPHE and after.flags & (after + 1).flags & layout.GLUED:
             return (after + 1).flags & layout.CAPITALISED != 0 and not (after - 1).flags & layout.ALL_CAPITALS
         return False

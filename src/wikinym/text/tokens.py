@@ -3,6 +3,7 @@
 
 from array import array
 from collections.abc import Iterable
+from typing import Any
 
 import cython
 from cython.cimports.cpython.unicode import PyUnicode_AsUCS4
@@ -26,7 +27,7 @@ class WordSet:
 
     def __init__(self, words: Iterable[str]) -> None:
         keys = {mix(0, polynomial(fold(word))[1]) for word in words}
-        self.slots = array("Q", bytes(8 * (4 * len(keys) + 1)))
+        self.slots: Any = array("Q", bytes(8 * (4 * len(keys) + 1)))
         for key in keys:
             slot: cython.Py_ssize_t = home_slot(key, len(self.slots))
             while self.slots[slot]:
