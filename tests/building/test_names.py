@@ -134,3 +134,16 @@ def test_lookup_and_info_commands(kb, run_cli):
     info = json.loads(run_cli("info", kb, "--json", "--verify").stdout)
     assert (info["wiki"], info["format"], info["counts"]["entities"]) == ("enwiki", 1, 9)
     assert {"read", "train"} <= set(info["seconds"]) and info["fingerprint"] in run_cli("info", kb).stdout
+
+
+def test_a_name_is_shown_in_its_most_linked_spelling(make_dump, tmp_path):
+    spellings = ["U.S.", "U.S", "US", "U.S.", "U.S."]
+    dump = make_dump({"America": "A land.", "Map": " and ".join(f"[[America|{name}]]" for name in spellings)})
+    [name] = wikinym.load(wikinym.build(dump, tmp_path / "kb", workers=1)).lookup("US")
+    assert (name.name, name.links) == ("U.S.", 5)
+
+
+def test_arrays_too_large_for_memory_come_out_the_same(dump, kb, tmp_path, monkeypatch):
+    monkeypatch.setattr("wikinym.kb.writing._FILLED_IN_MEMORY", -1)
+    mapped = wikinym.build(dump, tmp_path / "kb", workers=1)
+    assert wikinym.load(mapped).kb.manifest.fingerprint == wikinym.load(kb).kb.manifest.fingerprint

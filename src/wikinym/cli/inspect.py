@@ -86,6 +86,9 @@ def info(
         "Seconds": ", ".join(f"{stage} {seconds:.1f}" for stage, seconds in manifest.seconds.items()),
         **{name.replace("_", " ").capitalize(): f"{count:,}" for name, count in manifest.counts.items()},
     }
+    for report in ("types", "type_sources"):
+        counts = manifest.reports.get(report, {})
+        rows[report.replace("_", " ").capitalize()] = ", ".join(f"{name} {count:,}" for name, count in counts.items())
     for label, value in rows.items():
         print(f"{label:20} {value}")
     for notice in manifest.notices:

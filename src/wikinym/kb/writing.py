@@ -18,6 +18,8 @@ Array = npt.NDArray[Any]
 
 _TYPECODES = {np.dtype(code): code.encode() for code in "bBhHiIqQfd"}
 _BLOCK = 1 << 20
+# Writing to a mapped file costs a fault for every page, which only a large array has to pay.
+_FILLED_IN_MEMORY = 80 << 20
 
 
 def _header(dtype: npt.DTypeLike, checksum: int, size: int) -> bytes:
@@ -49,8 +51,13 @@ def write_array(folder: Path, name: str, values: Array) -> None:
 
 @contextmanager
 def new_array(folder: Path, name: str, dtype: npt.DTypeLike, length: int) -> Iterator[Array]:
-    """A zeroed array on disk, to fill in any order. It may be larger than memory."""
+    """A zeroed array, to fill in any order. It may be larger than memory."""
     size = length * np.dtype(dtype).itemsize
+    if size <= _FILLED_IN_MEMORY:
+        values = np.zeros(length, dtype)
+        yield values
+        write_array(folder, name, values)
+        return
     with atomic(array_path(folder, name)) as path:
         # Real zeros, not a sparse file: a full disk must be an error now, not a crash in the middle of the map.
         with path.open("wb") as file:
