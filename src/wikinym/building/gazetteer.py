@@ -28,9 +28,9 @@ def make_gazetteer(build: Build) -> None:
             append(*profiles)
     nouns = _telling_head_nouns(kb)
     word_profiles = np.zeros((len(views), 4 * slots), np.uint16)
-    for view_counts, out in zip(counts, word_profiles, strict=True):
-        profile_words(view_counts, out)
-        mark_head_nouns(tokens, words, nouns, out)
+    for view_counts, view in zip(counts, word_profiles, strict=True):
+        profile_words(view_counts, view)
+        mark_head_nouns(tokens, words, nouns, view)
     with statistic_writer(build.folder, "gazetteer_words") as append:
         append(*word_profiles.view(np.uint32))
 

@@ -110,7 +110,7 @@ class Learner:
 
     @cython.cfunc
     def _mark(self, labels: Any) -> cython.int:
-        rows: cython.const[cython.int][:, ::1] = labels
+        rows = cython.declare(cython.const[cython.int][:, ::1], labels)
         memory: cython.p_void = self.mark_memory.zeroed((self.tokens.count + 1) * cython.sizeof(Mark))
         self.marks = cython.cast(cython.pointer[Mark], memory)
         index: cython.int = 0
@@ -148,9 +148,9 @@ class Learner:
                 token.word = self.words.find(token.folded)
         for index in range(0, self.tokens.count, 8):
             token = self.tokens.items + index
-            if token.word >= 0 and not token.flags & layout.HAS_UPPER and token.end - token.start > 3:
-                if self.marks[index].state == OUTSIDE and self.words.capital_share(token) > 0.03:
-                    self.common_words[token.word % COMMON_WORD_COUNT] = token.folded
+            is_common: cython.bint = token.word >= 0 and not token.flags & layout.HAS_UPPER
+            if is_common and token.end - token.start > 3 and self.words.capital_share(token) > 0.03:
+                self.common_words[token.word % COMMON_WORD_COUNT] = token.folded
 
     @cython.cfunc
     @cython.exceptval(check=False)

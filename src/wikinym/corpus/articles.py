@@ -36,7 +36,9 @@ def read_articles(kb: KnowledgeBase, rows: Iterable[int]) -> Iterator[Article]:
     entities, lookup = kb.array("article_entity"), kb.lookup("entity_by_title")
     for batch in ArticleStore(kb).select(rows, _COLUMNS):
         lists = [split_rows(batch[name], batch[name].values.to_numpy()) for name in _OFFSET_COLUMNS]
-        lists += [split_rows(batch[name], lookup.get_all(batch[name].values)) for name in ("link_targets", "other_targets")]
+        lists += [
+            split_rows(batch[name], lookup.get_all(batch[name].values)) for name in ("link_targets", "other_targets")
+        ]
         scalars = [batch[name].to_pylist() for name in ("article", "kind", "title", "text")]
         for row, kind, title, text, *numbers in zip(*scalars, *lists, strict=True):
             if kind == "article":

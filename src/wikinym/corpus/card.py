@@ -92,7 +92,7 @@ def _body(report: CorpusReport) -> str:
         f"from the wiki's links and from rules, and no person has checked them. `{REPORT_FILE}` has every setting.",
         "## Licence",
         f"The text is by the wiki's contributors, under {report.licence}. Share it under the same licence, and credit "
-        "them by each sentence's `url`. For CoNLL files, `SPLIT.urls.txt` has the address of each `-DOCSTART-` in order.",
+        "them by each sentence's `url`. For CoNLL files, `SPLIT.urls.txt` has one for each `-DOCSTART-`, in order.",
         "## Size",
         _table(
             ["Split", "Articles", "Sentences", "Tokens", "Mentions", "Mentions a sentence", "Tokens in names"],

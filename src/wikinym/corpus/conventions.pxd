@@ -1,9 +1,9 @@
 cimport cython
-from libc.stdint cimport uint64_t
 from wikinym.corpus.marks cimport Mark
 from wikinym.kb.entities cimport EntityTable
 from wikinym.kb.names cimport NameIndex, Sense
 from wikinym.kb.words cimport WordIndex
+from wikinym.spotting.spotter cimport Spot
 from wikinym.text.tokens cimport Tokens, WordSet
 
 @cython.final
@@ -19,6 +19,7 @@ cdef class Conventions:
 
     cdef bint narrow(self, int* first, int* end, int entity) except -1
     cdef bint classify(self, Mark* mark, int first, int end, int entity) except -1
+    cdef bint looks_like_name(self, const Spot* spot) noexcept
     cdef bint is_derived(self, int index) noexcept
     cdef bint is_plain(self, int index) noexcept
     cdef bint is_title(self, int index) noexcept
@@ -27,6 +28,6 @@ cdef class Conventions:
     cdef float type_share(self, int name) noexcept
     cdef int name_of(self, int first, int end) noexcept
     cdef const Sense* main_sense(self, int name) noexcept
+    cdef str spelling(self, int first, int end)
 
-    cdef str _words(self, int first, int end)
     cdef bint _names_in_passing(self, int first, int end, int entity) except -1

@@ -5,8 +5,9 @@ import cython
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.wikinym.corpus.marks import Mark
 from cython.cimports.wikinym.kb.entities import LOC, MISC, NO_TYPE, ORG, PER, EntityTable
-from cython.cimports.wikinym.kb.names import TITLE, VARIANT, NameIndex, Sense
+from cython.cimports.wikinym.kb.names import TITLE, VARIANT, WITHOUT_CAPITAL, NameIndex, Sense
 from cython.cimports.wikinym.kb.words import WordIndex
+from cython.cimports.wikinym.spotting.spotter import FOLDED, Spot
 from cython.cimports.wikinym.text import layout
 from cython.cimports.wikinym.text.tokens import Tokens, WordSet
 
@@ -25,6 +26,7 @@ class Conventions:
         rules = language.corpus
         self.titles, self.plain_words = WordSet(rules.titles), WordSet(rules.plain_words)
         self.derived_endings, self.particles = WordSet(rules.derived_endings), WordSet(rules.particles)
+        self.text = ""
         self.possessives = tuple(language.names.possessives)
         self.title_case, self.capitalises_nouns = rules.title_case, language.text.capitalises_nouns
 
@@ -41,13 +43,13 @@ class Conventions:
                 end[0] = index
                 break
         if end[0] - first[0] > 2 and items[end[0] - 2].flags & layout.APOSTROPHE:
-            ending: str = self._words(end[0] - 2, end[0])
+            ending: str = self.spelling(end[0] - 2, end[0])
             if ending in self.possessives and not (
-                entity >= 0 and self._words(end[0] - 3, end[0] - 2) + "'" in self.entities.titles.get(entity)
+                entity >= 0 and self.spelling(end[0] - 3, end[0] - 2) + "'" in self.entities.titles.get(entity)
             ):
                 end[0] -= 2
         while end[0] > first[0] and items[end[0] - 1].flags & layout.PUNCTUATION:
-            if entity >= 0 and self.entities.titles.get(entity).endswith(self._words(first[0], end[0])):
+            if entity >= 0 and self.entities.titles.get(entity).endswith(self.spelling(first[0], end[0])):
                 break
             end[0] -= 1
         if first[0] == end[0]:
@@ -103,7 +105,7 @@ class Conventions:
         if end - first == 1 and self.capital_share(first) < 0.5:
             # "[[Paris Opera|Opera]]", and any word that starts a sentence, may be a common noun.
             title: str = self.entities.titles.get(entity)
-            if mark.type != PER and title.partition(" (")[0].partition(",")[0] != self._words(first, end):
+            if mark.type != PER and title.partition(" (")[0].partition(",")[0] != self.spelling(first, end):
                 return False
         if mark.type in (MISC, ORG):
             # "[[2008 Summer Olympics|Beijing]]" is still a place, while "[[Chelsea F.C.|Chelsea]]" is a club.
@@ -113,7 +115,7 @@ class Conventions:
                 is_usual: cython.bint = sense.count >= 5 and 2 * sense.count > self.names.names[name].links
                 if is_usual and self.entities.type[sense.entity] == LOC:
                     title = self.entities.titles.get(entity)
-                    if not title.startswith(self._words(first, end) + " (") and (
+                    if not title.startswith(self.spelling(first, end) + " (") and (
                         mark.type == MISC or title.rpartition(" ")[2].islower()
                     ):
                         mark.type, mark.confidence = LOC, self.entities.type_confidence[sense.entity]
@@ -127,10 +129,30 @@ class Conventions:
         if type == MISC or (type != LOC and end - first > 1):
             return type == MISC
         title: str = self.entities.titles.get(entity).partition(" (")[0].partition(",")[0]
-        words: str = self._words(end - 1, end)
+        words: str = self.spelling(end - 1, end)
         if title == words:
             return self.entities.article[entity] < 0
         return words not in title if type == PER else not title.endswith(words)
+
+    def looks_like_name(self, spot: cython.pointer[cython.const[Spot]]) -> cython.bint:
+        first: cython.pointer[layout.Token] = self.tokens.items + spot.first
+        seen: uint32_t = self.tokens.flags_of(spot.first, spot.end)
+        if not seen & (layout.HAS_UPPER | layout.HAS_LOWER):
+            return spot.end - spot.first > 1 or not seen & (layout.UNSPACED | layout.SYLLABLE)
+        if not seen & layout.HAS_UPPER or self.names.names[spot.name].spelling & WITHOUT_CAPITAL:
+            return False
+        if not first.flags & (layout.HAS_UPPER | layout.DIGIT) and self.tokens.is_starter(spot.first):
+            return False
+        if spot.end - spot.first > 1:
+            inner: uint32_t = self.tokens.flags_of(spot.first + 1, spot.end)
+            if first.flags & layout.FIRST_WORD and self.capital_share(spot.first) < 0.5:
+                # The "The" of "The Army" is the sentence's, and that of "The Doors" is the band's.
+                usual: cython.bint = self.names.link_probability(spot.name) > 0.3 and spot.match != FOLDED
+                return inner & layout.HAS_UPPER != 0 and (usual or not self.tokens.is_starter(spot.first))
+            return spot.match != FOLDED or inner & layout.HAS_UPPER != 0
+        if first.end - first.start < 2 or self.is_plain(spot.first) or spot.match == FOLDED:
+            return False
+        return not first.flags & layout.FIRST_WORD or self.capital_share(spot.first) > 0.3
 
     def is_derived(self, index: cython.int) -> cython.bint:
         """Whether the word is an adjective or a demonym: it ends like one, and is not what something is called."""
@@ -149,7 +171,7 @@ class Conventions:
         if name < 0 or self.capital_share(index) < 0.6:
             return False
         # Without redirects "Canadian" is a title too. Its links to "Canada" give it away.
-        word: str = self._words(index, index + 1)
+        word: str = self.spelling(index, index + 1)
         is_titled: cython.bint = False
         has_root: cython.bint = False
         row: uint32_t
@@ -200,5 +222,5 @@ class Conventions:
     def main_sense(self, name: cython.int) -> cython.pointer[cython.const[Sense]]:
         return self.names.senses + self.names.names[name].first_sense
 
-    def _words(self, first: cython.int, end: cython.int) -> str:
+    def spelling(self, first: cython.int, end: cython.int) -> str:
         return self.text[self.tokens.items[first].start : self.tokens.items[end - 1].end]

@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport uint8_t
 from wikinym.corpus.conventions cimport Conventions
+from wikinym.corpus.doubts cimport Doubts
 from wikinym.corpus.marks cimport Mark
 from wikinym.kb.entities cimport EntityTable
 from wikinym.kb.names cimport NameIndex
@@ -33,6 +34,7 @@ cdef class Labeller:
     cdef NameIndex names
     cdef EntityTable entities
     cdef Conventions conventions
+    cdef Doubts doubts
     cdef ShortForms forms
     cdef KeyTable known
     cdef Buffer mark_memory, sentence_memory
@@ -52,12 +54,5 @@ cdef class Labeller:
     cdef bint _claim_name(self, const Spot* spot, int entity, int origin, bint is_linked) except -1
     cdef void _claim(self, int first, Mark mark, int origin) noexcept
     cdef bint _is_free(self, int first, int end) noexcept
-    cdef bint _looks_like_name(self, const Spot* spot) noexcept
     cdef int _collect_forms(self) except -1
-    cdef void _doubt_words(self) noexcept
-    cdef void _doubt_spots(self) noexcept
-    cdef bint _is_capitalised_concept(self, const Spot* spot) noexcept
-    cdef void _doubt_neighbours(self) noexcept
-    cdef int _neighbour(self, int index, int step) noexcept
-    cdef void _set_state(self, int first, int end, int state) noexcept
     cdef int _split_sentences(self, object article) except -1

@@ -9,12 +9,13 @@ from cython.cimports.libc.stdint import int32_t, uint32_t
 from cython.cimports.wikinym.corpus import labeller as records
 from cython.cimports.wikinym.corpus import marks as kinds
 from cython.cimports.wikinym.corpus.conventions import Conventions
-from cython.cimports.wikinym.corpus.marks import CONCEPT_WORDS, DOUBTFUL, LABELLED, OUTSIDE, SOME_NAME, Mark
+from cython.cimports.wikinym.corpus.doubts import Doubts
+from cython.cimports.wikinym.corpus.marks import LABELLED, OUTSIDE, Mark, set_state
 from cython.cimports.wikinym.kb.entities import MISC, PER, EntityTable
-from cython.cimports.wikinym.kb.names import ANCHOR, DISAMBIGUATION, WITHOUT_CAPITAL, Sense
+from cython.cimports.wikinym.kb.names import ANCHOR, DISAMBIGUATION, Sense
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.spotting.short_forms import INITIALS, NO_FORM, ShortForm, ShortForms
-from cython.cimports.wikinym.spotting.spotter import FOLDED, Spot
+from cython.cimports.wikinym.spotting.spotter import Spot
 from cython.cimports.wikinym.text import layout
 from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.key_table import KeyTable
@@ -65,6 +66,7 @@ class Labeller:
         self.spotter = open_spotter(kb, self.tokens)
         self.names, self.entities = self.spotter.names, EntityTable(kb)
         self.conventions = Conventions(self.tokens, self.names, self.words, self.entities, kb.language)
+        self.doubts = Doubts(self.spotter, self.conventions)
         self.forms, self.known = ShortForms(self.tokens), KeyTable()
         self.mark_memory, self.sentence_memory = Buffer(), Buffer()
         self.least_confidence = round(255 * min_confidence)
@@ -86,9 +88,7 @@ class Labeller:
             self._recover(False)
             self._collect_forms()
             self._recover(True)
-            self._doubt_words()
-            self._doubt_spots()
-            self._doubt_neighbours()
+            self.doubts.mark(self.marks)
         return self._split_sentences(article)
 
     def mentions(self) -> list[SilverMention]:
@@ -130,10 +130,10 @@ class Labeller:
 
     def _mark_links(self, article: Article) -> cython.int:
         """`known` gets each entity, as 1, and each anchor, as its first token plus one."""
-        starts: cython.const[cython.int][::1] = article.link_starts
-        ends: cython.const[cython.int][::1] = article.link_ends
-        entities: cython.const[cython.int][::1] = article.link_entities
-        others: cython.const[cython.int][::1] = article.other_entities
+        starts = cython.declare(cython.const[cython.int][::1], article.link_starts)
+        ends = cython.declare(cython.const[cython.int][::1], article.link_ends)
+        entities = cython.declare(cython.const[cython.int][::1], article.link_entities)
+        others = cython.declare(cython.const[cython.int][::1], article.other_entities)
         mark = cython.declare(Mark)
         link: cython.Py_ssize_t
         self.known.at(mix(1, self.own_entity))[0] = 1
@@ -188,7 +188,7 @@ class Labeller:
                 continue
             if anchor := self.known.get(self.tokens.folded_key(spot.first, spot.end)):
                 mark.entity, origin = self.marks[anchor - 1].entity, kinds.REPEAT
-            elif self.own_entity >= 0 and self.conventions._words(spot.first, spot.end) == title:
+            elif self.own_entity >= 0 and self.conventions.spelling(spot.first, spot.end) == title:
                 mark.entity, origin = self.own_entity, kinds.OWN_NAME
             else:
                 continue
@@ -214,7 +214,7 @@ class Labeller:
                     continue
                 if self.fine_types and self._recover_fine_type(spot):
                     break
-                if not self._looks_like_name(spot):
+                if not self.conventions.looks_like_name(spot):
                     continue
                 if has_forms and self._recover_short_form(index, spot.end):
                     break
@@ -228,26 +228,6 @@ class Labeller:
                 if has_forms:
                     self._recover_short_form(index, index)
         return 0
-
-    def _looks_like_name(self, spot: cython.pointer[cython.const[Spot]]) -> cython.bint:
-        first: cython.pointer[layout.Token] = self.tokens.items + spot.first
-        seen: uint32_t = self.tokens.flags_of(spot.first, spot.end)
-        if not seen & CASED:
-            return spot.end - spot.first > 1 or not seen & (layout.UNSPACED | layout.SYLLABLE)
-        if not seen & layout.HAS_UPPER or self.names.names[spot.name].spelling & WITHOUT_CAPITAL:
-            return False
-        if not first.flags & (layout.HAS_UPPER | layout.DIGIT) and self.tokens.is_starter(spot.first):
-            return False
-        if spot.end - spot.first > 1:
-            inner: uint32_t = self.tokens.flags_of(spot.first + 1, spot.end)
-            if first.flags & layout.FIRST_WORD and self.conventions.capital_share(spot.first) < 0.5:
-                # The "The" of "The Army" is the sentence's, and that of "The Doors" is the band's.
-                usual: cython.bint = self.names.link_probability(spot.name) > 0.3 and spot.match != FOLDED
-                return inner & layout.HAS_UPPER != 0 and (usual or not self.tokens.is_starter(spot.first))
-            return spot.match != FOLDED or inner & layout.HAS_UPPER != 0
-        if first.end - first.start < 2 or self.conventions.is_plain(spot.first) or spot.match == FOLDED:
-            return False
-        return not first.flags & layout.FIRST_WORD or self.conventions.capital_share(spot.first) > 0.3
 
     def _recover_known(self, spot: cython.pointer[cython.const[Spot]]) -> cython.bint:
         """The spot repeats an anchor, or is another name of the article's subject or of something that it links."""
@@ -348,12 +328,7 @@ class Labeller:
     def _claim(self, first: cython.int, mark: Mark, origin: cython.int) -> cython.void:
         mark.origin = origin
         self.marks[first] = mark
-        self._set_state(first, mark.end, LABELLED)
-
-    def _set_state(self, first: cython.int, end: cython.int, state: cython.int) -> cython.void:
-        index: cython.int
-        for index in range(first, end):
-            self.marks[index].state = state
+        set_state(self.marks, first, mark.end, LABELLED)
 
     def _is_free(self, first: cython.int, end: cython.int) -> cython.bint:
         index: cython.int
@@ -364,127 +339,9 @@ class Labeller:
                 return False
         return True
 
-    def _doubt_words(self) -> cython.void:
-        """Decide for each capitalised word without a label whether it is likely to be part of a name."""
-        index: cython.int
-        for index in range(self.tokens.count):
-            flags: uint32_t = self.tokens.items[index].flags
-            if not flags & layout.HAS_UPPER or self.marks[index].state != OUTSIDE:
-                continue
-            if self.conventions.is_plain(index):
-                # A title or a month can end a name, as in "Burger King".
-                if self.marks[index - 1].state > LABELLED and not flags & layout.FIRST_WORD:
-                    self.marks[index].state = DOUBTFUL
-                continue
-            share: cython.float = self.conventions.capital_share(index)
-            has_company: cython.bint = self._neighbour(index, 1) >= 0 or self._neighbour(index, -1) >= 0
-            name: cython.int = self.conventions.name_of(index, index + 1)
-            is_concept: cython.bint = name >= 0 and not self.conventions.is_name(
-                self.conventions.main_sense(name).entity
-            )
-            state: cython.int = DOUBTFUL
-            if flags & layout.FIRST_WORD and (share < 0.1 or self.tokens.is_starter(index)):
-                state = OUTSIDE
-            elif self.conventions.capitalises_nouns:
-                beside: uint32_t = self.tokens.items[index - 1].flags & ~flags
-                before_name: cython.bint = self.marks[index + 1].end != 0 and not beside & layout.CAPITALISED
-                if before_name or not (has_company or (name >= 0 and not is_concept)):
-                    state = OUTSIDE
-            elif has_company:
-                state = SOME_NAME if share > 0.9 and not is_concept and flags & layout.HAS_LOWER else DOUBTFUL
-            elif self.tokens.items[index].end - self.tokens.items[index].start == 1 or (is_concept and flags & layout.ALL_CAPITALS):
-                state = OUTSIDE
-            elif share < 0.5:
-                is_quoted: cython.bint = self.tokens.items[index - 1].flags & layout.QUOTE
-                if flags & layout.FIRST_WORD or (not is_quoted and self.tokens.is_starter(index - 1) and share < 0.3):
-                    state = OUTSIDE
-            elif share > 0.9 and not is_concept and flags & layout.HAS_LOWER and not flags & layout.FIRST_WORD:
-                state = SOME_NAME
-            if state == DOUBTFUL and is_concept and not has_company and share > 0.3:
-                state = CONCEPT_WORDS
-            self.marks[index].state = state
-
-    def _doubt_spots(self) -> cython.void:
-        """Without capitals, the only sign of a name that has no label is that it is often linked elsewhere.
-        With them, a spot may show that some doubtful words are a concept."""
-        number: cython.int
-        index: cython.int
-        for number in range(self.spotter.count):
-            spot: cython.pointer[Spot] = self.spotter.spots + number
-            flags: uint32_t = self.tokens.items[spot.first].flags
-            if flags & CASED:
-                if spot.end - spot.first > 1 and self._is_capitalised_concept(spot):
-                    self._set_state(spot.first, spot.end, CONCEPT_WORDS)
-            elif (
-                flags & layout.LETTER and self._looks_like_name(spot) and self.names.link_probability(spot.name) >= 0.05
-            ):
-                if self.conventions.is_name(self.conventions.main_sense(spot.name).entity):
-                    for index in range(spot.first, spot.end):
-                        self.marks[index].state = self.marks[index].state or DOUBTFUL
-
-    def _is_capitalised_concept(self, spot: cython.pointer[cython.const[Spot]]) -> cython.bint:
-        index: cython.int
-        for index in range(spot.first, spot.end):
-            if self.marks[index].state not in (DOUBTFUL, SOME_NAME):
-                return False
-        if self._neighbour(spot.first, -1) >= 0 or self._neighbour(spot.end - 1, 1) >= 0:
-            return False
-        return not self.conventions.is_name(self.conventions.main_sense(spot.name).entity)
-
-    def _neighbour(self, index: cython.int, step: cython.int) -> cython.int:
-        """The next capitalised word in that direction with which this one may form a name, or -1."""
-        other: cython.int = index
-        for _ in range(3):
-            other += step
-            token: cython.pointer[layout.Token] = self.tokens.items + other
-            if self.tokens.items[max(other, other - step)].flags & layout.SENTENCE_START:
-                return -1
-            if token.flags & layout.HAS_UPPER:
-                is_plain: cython.bint = self.marks[other].state == OUTSIDE and (
-                    self.conventions.is_plain(other) or (token.flags & layout.FIRST_WORD and step < 0)
-                )
-                return -1 if is_plain else other
-            if token.flags & (layout.DASH | layout.APOSTROPHE):
-                if not token.flags & (token + 1).flags & layout.GLUED:
-                    return -1
-            elif not self.conventions.particles.has(token.folded):
-                return -1
-        return -1
-
-    def _doubt_neighbours(self) -> cython.void:
-        """A label beside a likely name may cover only a part of one, as "Ohio" does in "Ohio Turnpike"."""
-        index: cython.int
-        for index in range(self.tokens.count):
-            if not self.tokens.items[index].flags & layout.HAS_UPPER or self.marks[index].state == OUTSIDE:
-                continue
-            after: cython.int = self._neighbour(index, 1)
-            if after < 0 or self.marks[after].state == OUTSIDE:
-                continue
-            first: cython.int = index
-            if self.marks[index].state == LABELLED:
-                while not self.marks[first].end:
-                    first -= 1
-                if self.marks[first].end > after:
-                    continue
-            left: cython.pointer[Mark] = self.marks + first
-            right: cython.pointer[Mark] = self.marks + after
-            if right.state == LABELLED and not right.end:
-                continue
-            touch: cython.bint = after == index + 1
-            if left.state == LABELLED and right.state == LABELLED:
-                # Two labels side by side are two names if an editor set one of them, or in "French Admiral Villeneuve".
-                if not touch or kinds.LINK in (left.origin, right.origin):
-                    continue
-                if right.type == PER and (left.type == MISC or (left.type != PER and right.end - after > 1)):
-                    continue
-            elif (left.state == LABELLED and not touch) or (right.state == LABELLED and right.origin == kinds.LINK and right.type == PER and right.end - after > 1):
-                continue
-            self._set_state(first, first if left.state != LABELLED else left.end, DOUBTFUL)
-            self._set_state(index + 1, after if right.state != LABELLED else right.end, DOUBTFUL)
-
     def _split_sentences(self, article: Article) -> cython.int:
-        headings: cython.const[cython.int][::1] = article.heading_starts
-        gaps: cython.const[cython.int][::1] = article.gaps
+        headings = cython.declare(cython.const[cython.int][::1], article.heading_starts)
+        gaps = cython.declare(cython.const[cython.int][::1], article.gaps)
         items: cython.pointer[layout.Token] = self.tokens.items
         memory: cython.p_void = self.sentence_memory.reserve(self.tokens.count * cython.sizeof(records.Sentence))
         self.sentence_items, self.sentence_count = cython.cast(cython.pointer[records.Sentence], memory), 0

@@ -1,4 +1,4 @@
-# What the labeller notes on each token. Declarations only.
+# What the labeller notes on each token.
 
 from libc.stdint cimport int32_t, uint8_t
 
@@ -25,3 +25,8 @@ cdef struct Mark:
     uint8_t confidence  # in the type, times 255
     uint8_t origin
     uint8_t state
+
+cdef inline void set_state(Mark* marks, int first, int end, int state) noexcept:
+    cdef int index
+    for index in range(first, end):
+        marks[index].state = state

@@ -18,7 +18,8 @@ def select_sentences(database: duckdb.DuckDBPyConnection, folder: Path, settings
     database.execute(f"""
         CREATE VIEW labelled AS FROM {parquet(folder)};
         CREATE TABLE kept AS
-        SELECT shard, row, key, pattern, tokens, len(labels) > 0 AS has_name, hash(xor(key, {settings.seed}::UBIGINT)) AS draw
+        SELECT shard, row, key, pattern, tokens, len(labels) > 0 AS has_name,
+            hash(xor(key, {settings.seed}::UBIGINT)) AS draw
         FROM labelled""")
     left = {"usable": scalar(database, "SELECT count(*) FROM kept")}
 
@@ -36,7 +37,9 @@ def select_sentences(database: duckdb.DuckDBPyConnection, folder: Path, settings
             f"""
             WITH uses AS (SELECT shard, row, unnest(labels) AS label FROM labelled SEMI JOIN kept USING (shard, row)),
             counted AS (SELECT label, count(*) AS times FROM uses GROUP BY label),
-            rarest AS (SELECT shard, row, arg_min(label, (times, label)) AS label FROM uses JOIN counted USING (label) GROUP BY ALL)
+            rarest AS (
+                SELECT shard, row, arg_min(label, (times, label)) AS label
+                FROM uses JOIN counted USING (label) GROUP BY ALL)
             SELECT kept.* FROM kept LEFT JOIN rarest USING (shard, row)
             QUALIFY label IS NULL OR row_number() OVER (PARTITION BY label {_AT_RANDOM}) <= {settings.max_per_label}""",
         )
@@ -70,7 +73,8 @@ def kept_labels(database: duckdb.DuckDBPyConnection) -> list[str]:
 
 def kept_rows(database: duckdb.DuckDBPyConnection) -> Iterator[tuple[int, Numbers]]:
     """Each shard that has kept sentences, with their rows in order."""
-    current, parts = -1, []
+    current = -1
+    parts: list[Numbers] = []
     for batch in batches(database, "SELECT shard, row FROM kept ORDER BY shard, row"):
         shards, rows = batch["shard"].to_numpy(), batch["row"].to_numpy()
         for shard in np.unique(shards).tolist():

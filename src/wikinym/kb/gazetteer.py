@@ -73,7 +73,7 @@ def count_words(
     tokens: Tokens, words: WordIndex, spellings: StringTable, first_row: cython.int, profiles: Any, counts: Any
 ) -> None:
     """Count the words of the names from `first_row` on. `profiles` and `counts` have a row for each view of them."""
-    name_profiles: cython.const[uint32_t][:, ::1] = profiles
+    name_profiles = cython.declare(cython.const[uint32_t][:, ::1], profiles)
     word_counts: uint8_t[:, ::1] = counts
     place: cython.int
     index: cython.int
@@ -129,7 +129,7 @@ def mark_head_nouns(tokens: Tokens, words: WordIndex, classes: dict[str, int], o
 
 
 def profile_words(counts: Any, out: Any) -> None:
-    word_counts: cython.const[uint8_t][::1] = counts
+    word_counts = cython.declare(cython.const[uint8_t][::1], counts)
     profiles: uint16_t[::1] = out
     uses = cython.declare(cython.float[5])
     word: cython.Py_ssize_t

@@ -240,7 +240,7 @@ class Tagger:
                 if self.forms.find(span.first, span.end).form != NO_FORM:
                     elsewhere = 1
                 probability += PULL_OF_OTHERS * (elsewhere - probability)
-            if probability >= (LEAST_IF_SOME_NAME if self.beliefs[index].inside > 0.9 else LEAST_PROBABILITY):
+            if probability >= (LEAST_IF_SOME_NAME if self.beliefs[index].inside > 0.8 else LEAST_PROBABILITY):
                 span.confidence = 1 / (1 + exp(-self.slope * log(probability / (1 - probability)) - self.intercept))
                 spans.items[kept] = span[0]
                 kept += 1

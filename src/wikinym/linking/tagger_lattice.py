@@ -5,6 +5,8 @@ A span's score is the sum of its own features and of its tokens'. Tokens outside
 transitions, since the features of a span already see its neighbours.
 """
 
+from typing import Any
+
 import cython
 from cython.cimports.libc.math import exp
 from cython.cimports.wikinym.linking import tagger_lattice as sizes
@@ -29,6 +31,8 @@ class Lattice:
 
     def __init__(self, survey: Survey) -> None:
         self.survey, self.tokens = survey, survey.tokens
+        self.positions: Any
+        self.candidates: Any
 
     def open(self, first: cython.int, end: cython.int) -> cython.void:
         self.first, self.length, self.count = first, end - first, 0
@@ -46,9 +50,11 @@ class Lattice:
             is_open: cython.bint = clues[first].roles & STARTS
             for end in range(first + 1, self.first + self.length + 1):
                 last: cython.pointer[Clue] = clues + end - 1
-                if end - first > sizes.LONGEST_UNKNOWN or not last.roles & JOINS:
-                    is_open = False
-                elif end - first > 1 and last.roles & OPENS_SENTENCE:
+                if (
+                    end - first > sizes.LONGEST_UNKNOWN
+                    or not last.roles & JOINS
+                    or (end - first > 1 and last.roles & OPENS_SENTENCE)
+                ):
                     is_open = False
                 if not is_open and not last.cover:
                     break

@@ -1,6 +1,8 @@
 # cython: language_level=3
 """The tagger's first look at a text: how it uses capitals, and which stretches of it could hold a name."""
 
+from typing import Any
+
 import cython
 from cython.cimports.libc.stdint import int32_t, uint8_t, uint16_t, uint32_t
 from cython.cimports.wikinym.kb import gazetteer as codes
@@ -43,6 +45,7 @@ class Survey:
         rules = kb.language.corpus
         self.titles, self.plain_words = WordSet(rules.titles), WordSet(rules.plain_words)
         self.particles, self.title_case = WordSet(rules.particles), rules.title_case
+        self.no_profile: Any
         self.elsewhere, self.clue_memory, self.profile_memory = KeyTable(), Buffer(), Buffer()
 
     def read(self) -> cython.int:
@@ -224,7 +227,8 @@ class Survey:
                         clue.roles |= STARTS | JOINS
                 continue
             elif clue.roles & IS_FIRST_WORD and clue.shape != kinds.SHORT_CAPITALS and token.flags & layout.HAS_UPPER:
-                if not (token + 1).flags & layout.HAS_UPPER and (clue.share == 1 or self.tokens.is_starter(index)):
+                is_common: cython.bint = clue.share == 1 or self.tokens.is_starter(index)
+                if is_common and not (token + 1).flags & layout.HAS_UPPER:
                     continue
             clue.roles |= ENDS | JOINS | (0 if token.flags & layout.INSIDE_WORD else STARTS)
             if previous >= 0 and 1 < index - previous <= 3 + (not self.title_case):
@@ -246,7 +250,8 @@ class Survey:
                 if not (self._quotes_nickname(index) or self._quotes_nickname(index - 2)):
                     return
             elif shape not in (kinds.HYPHEN, kinds.APOSTROPHE_MARK, kinds.NUMBER, kinds.CODE):
-                if self.tokens.text[token.start] not in (0x26, 0xB7, 0x30FB):  # "&", and the dots of foreign names
+                code: uint32_t = self.tokens.text[token.start]
+                if code not in (0x26, 0xB7, 0x30FB):  # "&", and the dots of foreign names
                     return
         for index in range(left + 1, right):
             self.clues[index].roles |= JOINS
@@ -266,8 +271,7 @@ class Survey:
         if (
             not profile
             or top == codes.CONCEPT_CLASS
-            or profile & codes.IS_LOWER_CASE
-            and self.clues[spot.first].shape == kinds.LOWER
+            or (profile & codes.IS_LOWER_CASE and self.clues[spot.first].shape == kinds.LOWER)
         ):
             return
         seen: uint32_t = self.tokens.flags_of(spot.first, spot.end)
@@ -320,9 +324,12 @@ class Survey:
             if starts == PER or not notes[0] & 224:
                 notes[0] = notes[0] & ~224 | starts << 5
         for index in range(self.tokens.count):
-            if self.clues[index].shape == kinds.LOWER and self.clues[index].share != 1:
-                if self.elsewhere.get(mix(0, self.tokens.items[index].folded)):
-                    self.elsewhere.at(mix(0, self.tokens.items[index].folded))[0] |= 2
+            if (
+                self.clues[index].shape == kinds.LOWER
+                and self.clues[index].share != 1
+                and self.elsewhere.get(mix(0, self.tokens.items[index].folded))
+            ):
+                self.elsewhere.at(mix(0, self.tokens.items[index].folded))[0] |= 2
         return 0
 
     def region_end(self, first: cython.int) -> cython.int:
