@@ -83,7 +83,7 @@ def new_profiles(build: Build, name: str, places_for_link: int) -> Iterator[Prof
     offsets = np.concatenate([[0], np.cumsum(places, dtype=np.int64)])
     write_array(build.folder, f"{name}.offsets", offsets)
     with (
-        new_array(build.folder, f"{name}.members", np.uint32, offsets[-1]) as items,
+        new_array(build.folder, f"{name}.members", np.uint32, offsets[-1], 4 * _STRETCH_PLACES) as items,
         withheld_writer(build.folder, f"{name}.members", np.uint32) as append_withheld,
     ):
         profiles = Profiles(offsets, items, _WAITING_SHARE_OF_MEMORY * build.runner.memory)

@@ -18,8 +18,9 @@ Array = npt.NDArray[Any]
 
 _TYPECODES = {np.dtype(code): code.encode() for code in "bBhHiIqQfd"}
 _BLOCK = 1 << 20
-# Writing to a mapped file costs a fault for every page, which only a large array has to pay.
-_FILLED_IN_MEMORY = 80 << 20
+# The system writes a map's pages out while they are being filled, and each time they fault anew. So arrays are filled
+# in memory up to this size, which holds the English Wikipedia's largest hash table.
+_FILLED_IN_MEMORY = 1 << 30
 
 
 def _header(dtype: npt.DTypeLike, checksum: int, size: int) -> bytes:
@@ -50,10 +51,12 @@ def write_array(folder: Path, name: str, values: Array) -> None:
 
 
 @contextmanager
-def new_array(folder: Path, name: str, dtype: npt.DTypeLike, length: int) -> Iterator[Array]:
-    """A zeroed array, to fill in any order. It may be larger than memory."""
+def new_array(
+    folder: Path, name: str, dtype: npt.DTypeLike, length: int, most_in_memory: int = _FILLED_IN_MEMORY
+) -> Iterator[Array]:
+    """A zeroed array, to fill in any order. One of more bytes than `most_in_memory` is mapped from its file."""
     size = length * np.dtype(dtype).itemsize
-    if size <= _FILLED_IN_MEMORY:
+    if size <= most_in_memory:
         values = np.zeros(length, dtype)
         yield values
         write_array(folder, name, values)
