@@ -27,6 +27,8 @@ from wikinym.linking.options import DEFAULT_THRESHOLD, Options
 from wikinym.linking.tagger import WEIGHTS
 from wikinym.spotting.spotter import open_spotter
 
+_PLAINLY_A_NAME = cython.declare(cython.float, 0.98)
+
 
 class Engine:
     def __init__(self, kb: KnowledgeBase, dictionary_only: bool, own: OwnEntities | None = None) -> None:
@@ -147,10 +149,7 @@ class Engine:
         if self.tags:
             self.spotter.scan(self.tagger.read() or self.concepts, False)
             self.tagger.tag(self.spans)
-            if self.concepts:
-                self.extra.count = 0
-                self.dictionary.find(self.extra, False, True, uncased)
-                self._fill_gaps()
+            self._add_from_dictionary(uncased)
         else:
             self.spotter.scan(uncased or self.concepts, False)
             self.dictionary.find(self.spans, True, self.concepts, uncased)
@@ -169,6 +168,21 @@ class Engine:
         elif self.tags:
             self._link_by_dictionary()
         return 0
+
+    def _add_from_dictionary(self, uncased: cython.bint) -> cython.int:
+        """Concepts, and the names of a bare list such as "Oslo Bern Rome", in which the tagger finds no bounds."""
+        self.spare.count = self.extra.count = 0
+        self.dictionary.find(self.spare, not uncased, self.concepts, uncased)
+        index: cython.int
+        for index in range(self.spare.count):
+            span: cython.pointer[Span] = self.spare.items + index
+            follows: cython.bint = index > 0 and (span - 1).end == span.first and (span - 1).kind != CONCEPT
+            leads: cython.bint = (
+                index + 1 < self.spare.count and (span + 1).first == span.end and (span + 1).kind != CONCEPT
+            )
+            if span.kind == CONCEPT or ((follows or leads) and span.type and span.confidence > _PLAINLY_A_NAME):
+                self.extra.append(span)
+        return self._fill_gaps()
 
     def _link_given(self) -> cython.int:
         if self.tags:
