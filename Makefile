@@ -14,13 +14,15 @@ EXTRAS = $(shell $(PYTHON) -c "import shlex, tomllib; \
 demo: $(VENV)/compiled
 	$(BIN)/wikinym demo
 
-# The tests run on a second build, in which a wrong index raises an error.
+# The tests run on a second build, in which a wrong index raises an error. They start hundreds of processes,
+# so bytecode is kept whatever the environment says.
 test: $(VENV)/compiled $(VENV)/development
 	rm -rf build/checked/tree
 	WIKINYM_CHECKED=1 $(BIN)/python setup.py --quiet build_ext --build-lib build/checked/modules
 	$(BIN)/python setup.py --quiet build_py --build-lib build/checked/tree
 	cp -R build/checked/modules/. build/checked/tree
-	PYTHONPATH=$(CURDIR)/build/checked/tree $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(TESTS)
+	PYTHONPATH=$(CURDIR)/build/checked/tree PYTHONDONTWRITEBYTECODE= \
+		$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(TESTS)
 
 lint: $(VENV)/development
 	$(BIN)/ruff check .
@@ -61,5 +63,5 @@ $(VENV)/compiled: setup.py $(COMPILED) | $(VENV)/installed
 	touch $@
 
 $(VENV)/development: $(VENV)/installed
-	$(PIP) --group dev $(EXTRAS)
+	$(PIP) --no-compile --group dev $(EXTRAS)
 	touch $@

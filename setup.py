@@ -34,6 +34,7 @@ setup(
         extensions,
         build_dir=BUILD_FOLDER,
         include_path=["src"],
+        quiet=True,
         shared_utility_qualified_name=SHARED_HELPERS,
         compiler_directives={
             "boundscheck": CHECKED,
@@ -41,6 +42,8 @@ setup(
             "wraparound": False,
             "cdivision": True,
             "binding": False,
+            # With bounds checks on, every hint would be to turn them off.
+            "show_performance_hints": not CHECKED,
         },
     ),
     options={"build": {"build_base": BUILD_FOLDER}, "build_ext": {"parallel": os.cpu_count()}},

@@ -128,7 +128,7 @@ def write_html_tag(
     position: cython.Py_ssize_t = start + 1
     while mark is not None and position < end and source.chars[position] != "<":
         code: cython.uint = source.chars[position]
-        if code == ord(">"):
+        if source.chars[position] == ">":
             if mark:
                 draft.add(cython.cast(cython.uint, mark))
             return position + 1
