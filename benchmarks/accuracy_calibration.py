@@ -26,7 +26,9 @@ def main(kbs: Path, data: Path) -> None:
         f'<text x="56" y="{26 + 15 * row}" fill="{colour}">{name}</text>' for row, (colour, name) in enumerate(keys)
     )
     drawing = figure[figure.index("<svg") + 4 : figure.index("</svg>")]
-    PLOT.write_text(f'<svg xmlns="http://www.w3.org/2000/svg" width="500"{drawing}{legend}<style>{STYLE}</style></svg>\n')
+    PLOT.write_text(
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="500"{drawing}{legend}<style>{STYLE}</style></svg>\n'
+    )
 
 
 if __name__ == "__main__":
