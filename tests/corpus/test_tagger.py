@@ -164,3 +164,8 @@ def test_too_little_data_is_said_and_leaves_no_model(demo_kb):
     kb = KnowledgeBase(demo_kb)
     assert not kb.has("tagger_weights")
     assert any("too few typed names to train the tagger" in notice for notice in kb.manifest.notices)
+
+
+def test_known_names_in_a_bare_list(english):
+    places = [entity.title for entity in wikinym.Wiki(english.kb.folder).entities() if entity.type == "LOC"][:6]
+    assert [mention.title for mention in english(" ".join(places)).mentions] == places
