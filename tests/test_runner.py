@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+import traceback
 
 import psutil
 import pytest
@@ -75,11 +76,8 @@ def test_a_worker_that_dies_is_a_clear_error():
 
 def test_a_worker_that_dies_while_sending_its_result_does_not_hang_the_run():
     def send_half_and_die(_):
-        import gc
-
-        from loky.backend.queues import SimpleQueue
-
-        [results] = [thing for thing in gc.get_objects() if isinstance(thing, SimpleQueue)]
+        callers = (frame.f_locals for frame, _ in traceback.walk_stack(sys._getframe()))
+        results = next(names["result_queue"] for names in callers if "result_queue" in names)
         results._wlock.acquire()
         os.write(results._writer.fileno(), (1000).to_bytes(4, "big") + b"only the start")
         os._exit(1)

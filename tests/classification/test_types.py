@@ -3,7 +3,8 @@ import random
 import numpy as np
 import pytest
 
-from wikinym.classification.labels import CLASSES, GENDERS
+from wikinym.classification.labels import CLASSES
+from wikinym.documents import GENDERS
 from wikinym.kb.store import KnowledgeBase
 
 
