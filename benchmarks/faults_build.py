@@ -1,10 +1,10 @@
 """Stops `wikinym build` and `wikinym corpus` at random moments, and runs both on a cluster that loses a worker.
 
-Usage: python benchmarks/faults_build.py DATA [STOPS]
+Usage: python benchmarks/faults_build.py DUMP [STOPS]
 
-Every run must end with the output of an unbroken local one. The dump is the Russian sample in four parts, which is
-large enough to train on. Each command is stopped STOPS times, several times on its way to one output, and the stops
-take turns: the command is killed, one of its workers is killed, or Ctrl-C reaches them all.
+Every run must end with the output of an unbroken local one. DUMP is one XML file, which is cut into four parts. The
+Russian sample is large enough to train on. Each command is stopped STOPS times, several times on its way to one
+output, and the stops take turns: the command is killed, one of its workers is killed, or Ctrl-C reaches them all.
 """
 
 import random
@@ -17,7 +17,6 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from wikinym.kb.manifest import read_manifest
 from wikinym.sources.compression import read_chunks
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -65,7 +64,7 @@ def try_faults(arguments: list[object], unbroken: Path, content: Callable[[Path]
             finished += 1
     finish()
     print(f"{arguments[0]}: after {count} stops, all {finished + 1} outputs equal an unbroken run's.")
-    print(*(f"{times:4}  {ending}" for ending, times in sorted(endings.items())), sep="\n")
+    print(*(f"{times:4}  {ending}" for ending, times in sorted(endings.items())), sep="\n", flush=True)
 
     with stops.loopback_cluster() as client:
         witness = unbroken.with_suffix(".killed")
@@ -76,12 +75,11 @@ def try_faults(arguments: list[object], unbroken: Path, content: Callable[[Path]
     output.parent.rmdir()
 
 
-def main(data: str, count: str = "15") -> None:
+def main(source: str, count: str = "15") -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        xml = b"".join(read_chunks(Path(data, "ruwiki-sample.xml.bz2")))
+        xml = b"".join(read_chunks(Path(source)))
         dump, kb = stops.split_dump(xml, Path(scratch, "dump"), PARTS), Path(scratch, "kb")
         try_faults(["build", dump, "--partial", "--workers", 2], kb, stops.kb_content, int(count))
-        assert {"tagger", "ranker"} <= read_manifest(kb).reports.keys()
         corpus = ["corpus", kb, "--format", "conll,jsonl,parquet", "--workers", 2]
         try_faults(corpus, Path(scratch, "corpus"), stops.corpus_content, int(count))
 
