@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from functools import partial
 
 import psutil
 import pyarrow.parquet as pq
@@ -39,7 +40,9 @@ STOPS = (kill_command, kill_worker, interrupt)
 def run_and_stop(arguments, stop, *, when=lambda process: True, seconds=0):
     """Stop the command so many seconds after `when` has come true. Return its exit status and standard error."""
     command = [*COMMAND, *map(str, arguments)]
-    with psutil.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+    # A shell's background job ignores Ctrl-C, and would hand that down.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=heed) as process:
         with contextlib.suppress(psutil.NoSuchProcess):
             while process.poll() is None and not when(process):
                 time.sleep(0.005)
