@@ -64,7 +64,7 @@ class Spotter:
         return [row for row in dict.fromkeys(rows) if self.names.names[row].sources]
 
     def cuts_word(self, spot: cython.pointer[cython.const[records.Spot]]) -> cython.bint:
-        """True for the "Brien" of "O'Brien", the "Don" of "Don't" and the "Jean" of "Jean-Luc"."""
+        """True for either half of "O'Brien"."""
         first: cython.pointer[layout.Token] = self.tokens.items + spot.first
         after: cython.pointer[layout.Token] = self.tokens.items + spot.end
         if (
