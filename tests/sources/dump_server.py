@@ -1,10 +1,18 @@
 """A local server with the layouts of Wikimedia's, which can be told to misbehave."""
 
+import contextlib
 import hashlib
 import json
-import threading
+import socket
 from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def is_open(connection):
+    try:
+        return connection.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT) != b""
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
 
 
 class DumpServer(ThreadingHTTPServer):
@@ -16,8 +24,14 @@ class DumpServer(ThreadingHTTPServer):
         # By the end of a path: what to do with its next requests.
         self.faults = defaultdict(list)
         self.requests = []
-        self.connections = self.most_connections = 0
-        self.counting = threading.Lock()
+        self.connections = []
+        self.most_connections = 0
+
+    def process_request(self, request, client_address):
+        # Asks the sockets themselves, since a handler's thread may be slow to notice that its client has hung up.
+        self.connections = [*filter(is_open, self.connections), request]
+        self.most_connections = max(self.most_connections, len(self.connections))
+        super().process_request(request, client_address)
 
     def add_export(self, wiki, day, parts, complete=True):
         folder = f"/other/mediawiki_content_current/{wiki}/{day}/xml/bzip2/"
@@ -53,16 +67,8 @@ class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def handle(self):
-        with self.server.counting:
-            self.server.connections += 1
-            self.server.most_connections = max(self.server.most_connections, self.server.connections)
-        try:
+        with contextlib.suppress(ConnectionError):
             super().handle()
-        except ConnectionError:
-            pass
-        finally:
-            with self.server.counting:
-                self.server.connections -= 1
 
     def do_GET(self):
         self.server.requests.append((self.path, self.headers))

@@ -39,7 +39,8 @@ class Server:
         self._say = say
         self._client = httpx.Client(
             base_url=address,
-            headers={"User-Agent": _user_agent(), "Accept-Encoding": "identity"},
+            # Without reuse, each thread closes its connection before it opens the next, so there are never more.
+            headers={"User-Agent": _user_agent(), "Accept-Encoding": "identity", "Connection": "close"},
             limits=httpx.Limits(max_connections=CONNECTIONS),
             timeout=httpx.Timeout(60, connect=15),
             follow_redirects=True,
