@@ -54,7 +54,7 @@ def make_component(
     mode: Mode,
     threshold: float | None,
     concepts: bool,
-    references: bool,
+    references: bool | Literal["last"],
     dictionary_only: bool,
     skip_labels: list[str],
     bundle: bool,

@@ -50,9 +50,11 @@ class _Version(msgspec.Struct):
 
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST_FILE
+    if not folder.exists():
+        raise WikinymError(f"The knowledge base {str(folder)!r} does not exist. `wikinym build` makes one.")
     if not path.is_file():
-        state = "is not a knowledge base" if folder.exists() else "does not exist"
-        raise WikinymError(f"{folder} {state}. Make one with: wikinym build SOURCE -o {folder}")
+        reason = f"it has no {MANIFEST_FILE}" if folder.is_dir() else "it is a file, and not a folder"
+        raise WikinymError(f"{folder} is not a knowledge base: {reason}. `wikinym build` makes one.")
     content = path.read_bytes()
     try:
         found = msgspec.json.decode(content, type=_Version).wikinym_format

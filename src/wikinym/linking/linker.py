@@ -154,7 +154,10 @@ def _checked(text: str) -> str:
 
 
 def _sorted_spans(spans: Iterable[tuple[int, int]], length: int) -> list[tuple[int, int]]:
-    pairs = sorted((operator.index(start), operator.index(end)) for start, end in spans)
+    try:
+        pairs = sorted((operator.index(start), operator.index(end)) for start, end in spans)
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"`spans` takes pairs of whole numbers, such as [(0, 4), (9, 15)]: {error}.") from error
     for start, end in pairs:
         if not 0 <= start < end <= length:
             raise WikinymError(f"The span {start}-{end} is empty or not inside its text of {length:,} characters.")

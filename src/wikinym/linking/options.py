@@ -8,6 +8,12 @@ from wikinym.errors import WikinymError
 
 DEFAULT_THRESHOLD = 0.3
 References = bool | Literal["last"]
+ReferenceRule = Literal["salient", "last"]
+
+
+def chosen_references(asked: bool, rule: ReferenceRule | None) -> References:
+    """For a command line or a URL, where the rule is an option of its own. Naming a rule asks for references."""
+    return "last" if rule == "last" else asked or rule is not None
 
 
 class Options(msgspec.Struct, frozen=True, gc=False):
