@@ -19,7 +19,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import wikinym
-from wikinym.cli import app
+from wikinym import cli
 from wikinym.kb.articles import ArticleStore
 
 CHARACTERS = 16_000_000
@@ -68,7 +68,7 @@ def link_all(linker: wikinym.Linker, texts: list[str]) -> None:
 
 
 def command(*arguments: object) -> None:
-    app(["link", *map(str, arguments)], standalone_mode=False)
+    cli.run(["link", *map(str, arguments)])
 
 
 def main(kb: str) -> None:

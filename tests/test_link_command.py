@@ -1,11 +1,13 @@
 import datetime
 import gzip
+import io
 import json
 import os
 import pty
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import msgspec
 import pandas as pd
@@ -13,11 +15,9 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from typer.testing import CliRunner
 
 import wikinym
-from wikinym import WikinymError
-from wikinym.cli import app
+from wikinym import WikinymError, cli
 from wikinym.documents import Candidate
 from wikinym.formats.files import create, read_text
 from wikinym.formats.registry import read_documents
@@ -29,14 +29,17 @@ CSV = "id;text\r\n" + "".join(f'{number};"{text}"\r\n' for number, text in enume
 
 
 @pytest.fixture
-def link(demo_kb, tmp_path, monkeypatch):
+def link(demo_kb, tmp_path, monkeypatch, capsysbinary):
     """Runs the command in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)
 
     def run(*args, input=None):
-        result = CliRunner().invoke(app, ["link", str(demo_kb), *map(str, args)], input, catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-        return result
+        data = input.encode() if isinstance(input, str) else input or b""
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+        capsysbinary.readouterr()
+        cli.run(["link", str(demo_kb), *map(str, args)])
+        out, err = capsysbinary.readouterr()
+        return SimpleNamespace(stdout=out.decode(), stderr=err.decode())
 
     return run
 

@@ -1,42 +1,38 @@
-"""The `wikinym` command. Each subcommand imports its work when it runs, so that the others start quickly."""
+"""The `wikinym` command.
 
+Each subcommand is a module with `add_arguments` and `run`. Only the chosen one is imported, and it imports its work
+when it runs, so that help and short commands start quickly.
+"""
+
+import importlib
+import io
+import os
 import signal
 import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
+from types import ModuleType
 
-import typer
-
-from wikinym.cli.build import build
-from wikinym.cli.convert import convert
-from wikinym.cli.corpus import corpus
-from wikinym.cli.demo import demo
-from wikinym.cli.download import download
-from wikinym.cli.evaluate import evaluate
-from wikinym.cli.export import export
-from wikinym.cli.inspect import info, lookup
-from wikinym.cli.link import link
-from wikinym.cli.serve import serve
+from wikinym import __version__
 from wikinym.errors import WikinymError
 
-app = typer.Typer(
-    help="Find, type and link names in text with a knowledge base built from any Wikipedia.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-app.command()(demo)
-app.command()(download)
-app.command()(evaluate)
-app.command()(convert)
-app.command()(build)
-app.command()(link)
-app.command()(corpus)
-app.command()(lookup)
-app.command()(info)
-app.command()(serve)
-app.command()(export)
+COMMANDS = {
+    "demo": "Build a miniature wiki that comes with the package, and link a paragraph.",
+    "download": "Download a wiki's dump, and print the folder to build from.",
+    "build": "Build a knowledge base from a Wikipedia dump.",
+    "link": "Find, type and link the names in texts.",
+    "lookup": "Show a name's senses, and the other names of its likeliest entity.",
+    "info": "Describe a knowledge base.",
+    "corpus": "Turn the articles into training data for NER.",
+    "export": "Write gazetteers, translations, articles and more.",
+    "evaluate": "Measure accuracy on gold sets, or on the articles that the build held out.",
+    "convert": "Convert annotated documents to another format or kind of id.",
+    "serve": "Serve a web page, a JSON API, NIF and DBpedia Spotlight's API.",
+}
 
 
 def main() -> None:
+    """Run the process's command line, and turn what a user can act on into a message and an exit status."""
     interrupted = False
 
     def interrupt(*_: object) -> None:
@@ -46,13 +42,63 @@ def main() -> None:
 
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, interrupt)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A locale's own encoding, which Windows uses for a file or a pipe, cannot hold a wiki's names.
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
-        app(prog_name="wikinym")
+        run(sys.argv[1:])
     except BaseException as error:
-        # DuckDB and other libraries turn Ctrl-C into errors of their own. A server takes it as its normal end.
-        if interrupted and getattr(error, "code", None) != 0:
+        # DuckDB and other libraries turn Ctrl-C into errors of their own.
+        if interrupted:
             print("wikinym: Stopped by Ctrl-C.", file=sys.stderr)
             sys.exit(128 + signal.SIGINT)
+        if isinstance(error, OSError) and error.strerror:
+            sys.exit(f"wikinym: {error.strerror}{f': {error.filename}' if error.filename else '.'}")
         if isinstance(error, WikinymError | OSError):
             sys.exit(f"wikinym: {error}")
         raise
+
+
+def run(arguments: Sequence[str]) -> None:
+    command, options = _parse(arguments)
+    try:
+        command.run(options)
+        print(end="", flush=True)
+    except BrokenPipeError:
+        if getattr(options, "output", None) not in (None, "-"):
+            raise
+        # A reader such as `head` has all it wants. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _parse(arguments: Sequence[str]) -> tuple[ModuleType, Namespace]:
+    # In two steps, since argparse's own subcommands take no files after an option.
+    name = _choose_command(arguments[:1] or ["--help"])
+    command = importlib.import_module(f"wikinym.cli.{name}")
+    parser = ArgumentParser(f"wikinym {name}", description=COMMANDS[name], allow_abbrev=False)
+    command.add_arguments(parser)
+    # In older Pythons, only `parse_args` keeps to the rule that nothing after "--" is an option.
+    parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
+    return command, parse(list(_with_texts_attached(arguments[1:])))
+
+
+def _with_texts_attached(arguments: Sequence[str]) -> Iterator[str]:
+    """argparse takes a text that starts with a dash for an option, unless "=" joins it to its own."""
+    rest = iter(arguments)
+    for argument in rest:
+        # It drops a value of "--", so that one is left to be reported as missing.
+        text = next(rest, "--") if argument == "--text" else "--"
+        yield argument if text == "--" else f"--text={text}"
+
+
+def _choose_command(arguments: Sequence[str]) -> str:
+    parser = ArgumentParser(
+        "wikinym",
+        description="Find, type and link names in text with a knowledge base built from any Wikipedia.",
+        epilog="`wikinym COMMAND --help` lists the options of a command.",
+    )
+    parser.add_argument("--version", action="version", version=f"wikinym {__version__}")
+    commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser.parse_args(arguments).command

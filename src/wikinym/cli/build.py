@@ -1,76 +1,41 @@
-"""`wikinym build`."""
+"""`wikinym build`"""
 
-import sys
-from pathlib import Path
-from typing import Annotated
+from argparse import ArgumentParser, Namespace
 
-from typer import Argument, Option
-
-_TYPES = "Types and ids"
-_BASELINES = "Baselines"
-_MACHINE = "Machine"
+from wikinym.cli.options import add_machine, add_server, flag, pass_on_only_given, say
 
 
-def build(
-    sources: Annotated[list[str], Argument(help="Dump files, a folder of them, or a wiki's name such as simplewiki.")],
-    output: Annotated[Path, Option("--output", "-o", help="The knowledge base's folder.")],
-    partial: Annotated[
-        bool, Option("--partial", help="The dump is a part of a wiki: any link target is an entity.")
-    ] = False,
-    language: Annotated[str | None, Option(help="A language code, or a language file of your own.")] = None,
-    hold_out: Annotated[int | None, Option(help="Articles kept as gold for `evaluate`. Default: up to 200.")] = None,
-    keep_wikitext: Annotated[bool, Option("--keep-wikitext", help="Store each article's markup too.")] = False,
-    date: Annotated[str | None, Option(help="The run to download. Default: the newest complete one.")] = None,
-    mirror: Annotated[str | None, Option(help="Download from this mirror.")] = None,
-    dbpedia: Annotated[
-        list[Path] | None, Option(help="DBpedia instance types or ontology; repeatable.", rich_help_panel=_TYPES)
-    ] = None,
-    wikidata: Annotated[Path | None, Option(help="A Wikidata JSON dump.", rich_help_panel=_TYPES)] = None,
-    types_from: Annotated[
-        Path | None, Option(help="A knowledge base of another language.", rich_help_panel=_TYPES)
-    ] = None,
-    seeds: Annotated[Path | None, Option(help="Seed categories for your own types.", rich_help_panel=_TYPES)] = None,
-    ignore_case: Annotated[
-        bool, Option("--ignore-case", help="Fold case and diacritics in all names.", rich_help_panel=_BASELINES)
-    ] = False,
-    generic: Annotated[
-        bool, Option("--generic", help="Use no language's rules for text and names.", rich_help_panel=_BASELINES)
-    ] = False,
-    commonness_floor: Annotated[
-        float | None, Option(help="Drop senses with a smaller share of a name's links.", rich_help_panel=_BASELINES)
-    ] = None,
-    workers: Annotated[int | None, Option(help="Processes. Default: one a core.", rich_help_panel=_MACHINE)] = None,
-    memory: Annotated[
-        str | None, Option(help="Such as 4GB. Default: half the machine's.", rich_help_panel=_MACHINE)
-    ] = None,
-    cluster: Annotated[str | None, Option(help="A Dask scheduler's address.", rich_help_panel=_MACHINE)] = None,
-) -> None:
-    """Build a knowledge base from a Wikipedia dump."""
-    from wikinym.building.pipeline import build as build_knowledge_base
+def add_arguments(parser: ArgumentParser) -> None:
+    pass_on_only_given(parser)
+    add = parser.add_argument
+    add("source", metavar="SOURCE", nargs="+", help="Dump files, a folder, or a wiki's name such as simplewiki.")
+    add("-o", "--output", metavar="KB", required=True, help="The knowledge base's folder.")
+    flag(parser, "--partial", "The dump is a part of a wiki: any link target is an entity.")
+    add("--language", metavar="CODE|FILE", help="A language code, or a language file of your own.")
+    add("--hold-out", metavar="N", type=int, help="Articles kept as gold for `evaluate`. Default: 2%%, up to 200.")
+    flag(parser, "--keep-wikitext", "Store each article's markup too.")
+    add_server(parser.add_argument_group("with a wiki's name"))
+
+    add = parser.add_argument_group("types and ids").add_argument
+    add("--dbpedia", metavar="FILE", action="append", help="DBpedia's instance types or ontology. May be repeated.")
+    add("--wikidata", metavar="FILE", help="A Wikidata JSON dump.")
+    add("--types-from", metavar="KB", help="A knowledge base of another language.")
+    add("--seeds", metavar="FILE", help="Seed categories for your own types.")
+
+    baselines = parser.add_argument_group("baselines")
+    flag(baselines, "--ignore-case", "Fold case and diacritics in all names.")
+    flag(baselines, "--generic", "Use no language's rules for text and names.")
+    baselines.add_argument(
+        "--commonness-floor", metavar="P", type=float, help="Drop senses with a smaller share of a name's links."
+    )
+    add_machine(parser)
+
+
+def run(options: Namespace) -> None:
+    from wikinym.building.pipeline import build
     from wikinym.kb.manifest import read_manifest
 
-    build_knowledge_base(
-        sources,
-        output,
-        partial=partial,
-        dbpedia=dbpedia or (),
-        wikidata=wikidata,
-        types_from=types_from,
-        seeds=seeds,
-        language=language,
-        hold_out=hold_out,
-        keep_wikitext=keep_wikitext,
-        ignore_case=ignore_case,
-        generic=generic,
-        commonness_floor=commonness_floor,
-        workers=workers,
-        memory=memory,
-        cluster=cluster,
-        date=date,
-        mirror=mirror,
-        progress=True,
-        notify=lambda notice: print(f"Note: {notice}", file=sys.stderr),
-    )
-    counts = read_manifest(output).counts
+    folder = build(**vars(options), progress=True, notify=lambda notice: say(f"Note: {notice}"))
+    counts = read_manifest(folder).counts
     summary = ", ".join(f"{counts[name]:,} {name}" for name in ("articles", "entities", "names"))
-    print(f"{output} is ready: {summary}.", file=sys.stderr)
+    say(f"{folder} is ready: {summary}.")

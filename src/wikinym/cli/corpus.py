@@ -1,90 +1,57 @@
-"""`wikinym corpus`."""
+"""`wikinym corpus`"""
 
-import sys
-from pathlib import Path
-from typing import Annotated, cast
+from argparse import ArgumentParser, Namespace
+from typing import get_args
 
-from typer import Argument, Option
-
-from wikinym.corpus.settings import DEFAULT_MIN_CONFIDENCE, Format, Labels, Recipe, TagScheme
-
-_SIZE = "Size and balance"
-_STRICTNESS = "Strictness"
-_SPLITS = "Splits"
-_MACHINE = "Machine"
+from wikinym.cli.options import add_knowledge_base, add_machine, flag, pass_on_only_given, say
+from wikinym.corpus.settings import Labels, Recipe, TagScheme
 
 
-def corpus(
-    kb: Annotated[Path, Argument(help="A knowledge base.")],
-    output: Annotated[Path, Option("--output", "-o", help="The corpus's folder.")],
-    format: Annotated[
-        list[str] | None, Option(help="conll, jsonl, parquet or spacy; repeatable. Default: conll.")
-    ] = None,
-    labels: Annotated[
-        Labels | None, Option(help="PER, ORG, LOC and MISC; the first three; or DBpedia's classes and your seeds.")
-    ] = None,
-    scheme: Annotated[TagScheme, Option(help="How tags mark the start of a name.")] = "iob2",
-    pipeline: Annotated[
-        str | None, Option(help="A spaCy pipeline, for part-of-speech and chunk columns in CoNLL files.")
-    ] = None,
-    coverage: Annotated[Path | None, Option(help="Report the share of this gold set's names in the corpus.")] = None,
-    max_sentences: Annotated[int | None, Option(help="Take a random sample.", rich_help_panel=_SIZE)] = None,
-    max_tokens: Annotated[int | None, Option(help="The same, by tokens.", rich_help_panel=_SIZE)] = None,
-    max_per_label: Annotated[
-        int | None, Option(help="Sentences for each label. One counts for its rarest.", rich_help_panel=_SIZE)
-    ] = None,
-    max_alike: Annotated[
-        int, Option(help="Sentences that differ only in names and numbers.", rich_help_panel=_SIZE)
-    ] = 20,
-    nameless_share: Annotated[
-        float, Option(help="The most that may have no name. 1 keeps all.", rich_help_panel=_SIZE)
-    ] = 0.15,
-    min_confidence: Annotated[
-        float, Option(help="Drop sentences with a type less sure than this.", rich_help_panel=_STRICTNESS)
-    ] = DEFAULT_MIN_CONFIDENCE,
-    keep_incomplete: Annotated[
-        bool,
-        Option(
-            "--keep-incomplete", help="Keep those with unlabelled names or lost words.", rich_help_panel=_STRICTNESS
-        ),
-    ] = False,
-    recipe: Annotated[
-        Recipe, Option(help="paper: only links, their repeats and titles, unfiltered.", rich_help_panel=_STRICTNESS)
-    ] = "default",
-    dev_share: Annotated[float, Option(help="Of the articles.", rich_help_panel=_SPLITS)] = 0.05,
-    test_share: Annotated[float, Option(help="Of the articles.", rich_help_panel=_SPLITS)] = 0.05,
-    seed: Annotated[int, Option(help="For the splits and all sampling.", rich_help_panel=_SPLITS)] = 0,
-    workers: Annotated[int | None, Option(help="Processes. Default: one a core.", rich_help_panel=_MACHINE)] = None,
-    memory: Annotated[
-        str | None, Option(help="Such as 4GB. Default: half the machine's.", rich_help_panel=_MACHINE)
-    ] = None,
-    cluster: Annotated[str | None, Option(help="A Dask scheduler's address.", rich_help_panel=_MACHINE)] = None,
-) -> None:
-    """Turn the articles into sentences with typed, linked names: training data for NER."""
+def add_arguments(parser: ArgumentParser) -> None:
+    pass_on_only_given(parser)
+    add_knowledge_base(parser)
+    add = parser.add_argument
+    add("-o", "--output", metavar="DIR", required=True, help="The corpus's folder.")
+    add(
+        "--format",
+        dest="formats",
+        metavar="FORMAT",
+        action="extend",
+        type=lambda names: [name.strip() for name in names.split(",")],
+        help="conll (the default), jsonl, parquet or spacy. May be repeated.",
+    )
+    add("--labels", choices=get_args(Labels), help="PER, ORG, LOC and MISC; the first three; or the fine types.")
+    add("--scheme", choices=get_args(TagScheme), help="How tags mark the start of a name. Default: iob2.")
+    add("--pipeline", metavar="NAME", help="A spaCy pipeline, for part-of-speech and chunk columns in CoNLL files.")
+    add("--coverage", metavar="GOLD", help="Report the share of this gold set's names that the corpus has.")
+
+    add = parser.add_argument_group("size and balance").add_argument
+    add("--max-sentences", metavar="N", type=int, help="Take a random sample.")
+    add("--max-tokens", metavar="N", type=int, help="The same, by tokens.")
+    add("--max-per-label", metavar="N", type=int, help="Sentences for each label. One counts for its rarest.")
+    add("--max-alike", metavar="N", type=int, help="Sentences that differ only in names and numbers. Default: 20.")
+    add("--nameless-share", metavar="P", type=float, help="The most that may have no name. Default: 0.15.")
+
+    strictness = parser.add_argument_group("strictness")
+    add = strictness.add_argument
+    add("--min-confidence", metavar="P", type=float, help="Drop sentences with a less sure type. Default: 0.7.")
+    flag(strictness, "--keep-incomplete", "Keep sentences with unlabelled names or lost words.")
+    add("--recipe", choices=get_args(Recipe), help="paper: only links, their repeats and titles, unfiltered.")
+
+    add = parser.add_argument_group("splits").add_argument
+    for name in ("--dev-share", "--test-share"):
+        add(name, metavar="P", type=float, help="Of the articles. Default: 0.05.")
+    add("--seed", metavar="N", type=int, help="For the splits and all sampling. Default: 0.")
+    add_machine(parser)
+
+
+def run(options: Namespace) -> None:
+    from wikinym.corpus.card import CARD_FILE
     from wikinym.corpus.pipeline import make_corpus
 
-    total = make_corpus(
-        kb,
-        output,
-        formats=cast(list[Format], [name.strip() for names in format or ["conll"] for name in names.split(",")]),
-        labels=labels,
-        scheme=scheme,
-        recipe=recipe,
-        pipeline=pipeline,
-        max_sentences=max_sentences,
-        max_tokens=max_tokens,
-        max_per_label=max_per_label,
-        max_alike=max_alike,
-        nameless_share=nameless_share,
-        min_confidence=min_confidence,
-        keep_incomplete=keep_incomplete,
-        dev_share=dev_share,
-        test_share=test_share,
-        seed=seed,
-        coverage=coverage,
-        workers=workers,
-        memory=memory,
-        cluster=cluster,
-        progress=True,
-    ).total
-    print(f"{output} is ready: {total.sentences:,} sentences, {total.mentions:,} mentions.", file=sys.stderr)
+    report = make_corpus(**vars(options), progress=True)
+    total = report.total
+    say(
+        f"{options.output} is ready: {total.sentences:,} sentences of the wiki's {report.read.sentences:,}, "
+        f"with {total.mentions:,} mentions. Its {CARD_FILE} says what was left out."
+    )

@@ -1,18 +1,15 @@
 """`wikinym demo`"""
 
 import sys
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 
-def demo(
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="KB", help="Keep the knowledge base in this folder.")
-    ] = None,
-) -> None:
-    """Build a knowledge base from a miniature wiki that comes with the package, and link a paragraph."""
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", metavar="KB", help="Keep the knowledge base in this folder.")
+
+
+def run(options: Namespace) -> None:
     import shlex
     import tempfile
 
@@ -26,13 +23,13 @@ def demo(
     print("That is too little to train the models on, so the dictionary alone does the linking.\n", flush=True)
     # Windows cannot remove a file that is still mapped.
     with tempfile.TemporaryDirectory(prefix="wikinym-demo-", ignore_cleanup_errors=True) as scratch:
-        folder = output or Path(scratch, "kb")
+        folder = options.output or Path(scratch, "kb")
         wikinym.build(wiki.write_dump(Path(scratch)), folder, workers=1, notify=lambda _: None)
         document = wikinym.load(folder)(PARAGRAPH, references=True)
         print(terminal.writer(sys.stdout.isatty()).encode(document).decode())
         for entity in document.entities:
             if entity.title:
                 print(f"  {entity.title:<22}{entity.type or '':<6}{entity.id:<12}{entity.url}")
-    if output:
-        print(f'\nTry your own text:     wikinym link {shlex.quote(str(output))} --text "Einstein lived in Berlin."')
+    if options.output:
+        print(f'\nTry your own text:     wikinym link {shlex.quote(options.output)} --text "Einstein lived in Berlin."')
     print("\nFor a real Wikipedia:  wikinym build simplewiki -o kb")

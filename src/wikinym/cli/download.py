@@ -1,31 +1,20 @@
-"""`wikinym download`."""
+"""`wikinym download`"""
 
-import sys
-from pathlib import Path
-from typing import Annotated
+from argparse import ArgumentParser, Namespace
 
-import typer
+from wikinym.cli.options import add_server, say
 
 
-def download(
-    wiki: Annotated[str, typer.Argument(help="The name of a Wikipedia, such as simplewiki or dewiki.")],
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help="The folder for the files. Without it, they go to the cache."),
-    ] = None,
-    date: Annotated[
-        str | None, typer.Option(help="The run to fetch, such as 2026-11-01. Without it, the newest complete one.")
-    ] = None,
-    mirror: Annotated[
-        str | None,
-        typer.Option(metavar="URL", help="A server laid out like dumps.wikimedia.org. Also set by WIKINYM_MIRROR."),
-    ] = None,
-    tables: Annotated[bool, typer.Option(help="Also fetch the SQL tables that a build can use.")] = True,
-) -> None:
-    """Download a wiki's dump, and print the folder to build from. Running it again resumes."""
-    from wikinym.sources.download import download as fetch
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "Running it again resumes."
+    add = parser.add_argument
+    add("wiki", metavar="WIKI", help="The name of a Wikipedia, such as simplewiki or dewiki.")
+    add("-o", "--output", dest="folder", metavar="DIR", help="The folder for the files. Default: one in the cache.")
+    add_server(parser)
+    add("--no-tables", dest="tables", action="store_false", help="Leave out the SQL tables that a build can use.")
 
-    def say(message: str) -> None:
-        print(message, file=sys.stderr)
 
-    print(fetch(wiki, output, date=date, mirror=mirror, tables=tables, progress=True, say=say))
+def run(options: Namespace) -> None:
+    from wikinym.sources.download import download
+
+    print(download(**vars(options), progress=True, say=say))

@@ -1,31 +1,25 @@
 """`wikinym serve`"""
 
-import sys
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
-
+from wikinym.cli.options import add_dictionary_only, add_entities, say, whole_number
 from wikinym.errors import import_extra
 
 
-def serve(
-    kb: Annotated[list[Path], Argument(metavar="KB...", help="Knowledge bases. The first is the default.")],
-    host: Annotated[
-        str, Option(metavar="ADDRESS", help="Where to listen. 0.0.0.0 opens the server to the network.")
-    ] = "127.0.0.1",
-    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 8000,
-    entities: Annotated[Path | None, Option(metavar="FILE", help="A list of your own entities.")] = None,
-    dictionary_only: Annotated[
-        bool, Option("--dictionary-only", help="Use no model: link each name to its commonest sense.")
-    ] = False,
-    workers: Annotated[int, Option(metavar="N", min=1, help="Processes, which share the knowledge bases.")] = 1,
-    max_body: Annotated[str, Option(metavar="SIZE", help="The largest request.")] = "10MB",
-    allow_host: Annotated[
-        list[str] | None, Option(metavar="NAME", help="A name that requests may use for this server. May be repeated.")
-    ] = None,
-) -> None:
-    """Serve a web page, a JSON API, NIF for GERBIL, and DBpedia Spotlight's API."""
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("kbs", metavar="KB", nargs="+", type=Path, help="Knowledge bases. The first is the default.")
+    add("--host", metavar="ADDRESS", default="127.0.0.1", help="0.0.0.0 opens the server to the network.")
+    add("--port", metavar="N", type=whole_number(0, 65535), default=8000, help="0 takes any. Default: %(default)s.")
+    add_entities(parser)
+    add_dictionary_only(parser)
+    add("--workers", metavar="N", type=whole_number(1), default=1, help="Processes. Default: %(default)s.")
+    add("--max-body", metavar="SIZE", default="10MB", help="The largest request. Default: %(default)s.")
+    add("--allow-host", metavar="NAME", action="append", default=[], help="A name for this server. May be repeated.")
+
+
+def run(options: Namespace) -> None:
     for module in ("fastapi", "uvicorn"):
         import_extra(module, "serve")
     from wikinym.runner.resources import parse_size
@@ -33,12 +27,12 @@ def serve(
     from wikinym.serving.service import open_all
 
     server.serve(
-        open_all(kb, entities, dictionary_only),
-        host=host,
-        port=port,
-        workers=workers,
-        max_body=parse_size(max_body),
-        allowed_hosts=allow_host or [],
-        entities=entities,
-        say=lambda message: print(message, file=sys.stderr, flush=True),
+        open_all(options.kbs, options.entities, options.dictionary_only),
+        host=options.host,
+        port=options.port,
+        workers=options.workers,
+        max_body=parse_size(options.max_body),
+        allowed_hosts=options.allow_host,
+        entities=options.entities,
+        say=say,
     )

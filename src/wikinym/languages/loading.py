@@ -1,6 +1,7 @@
 """Reading and merging language files."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,10 @@ from wikinym.languages.schema import Language
 _FOLDER = Path(__file__).parent
 
 
+def is_language_code(text: object) -> bool:
+    return isinstance(text, str) and bool(re.fullmatch(r"[a-z]{2,12}(-[a-zA-Z]+)*", text))
+
+
 def shipped_languages() -> list[str]:
     return sorted(path.stem for path in _FOLDER.glob("*.toml") if path.stem != "default")
 
@@ -23,6 +28,8 @@ def load_language(code: str, own_file: str | os.PathLike[str] | None = None) -> 
     Tables merge, lists add up, and a later single value replaces an earlier one. A `code` in the user's file wins.
     """
     own = _read(Path(own_file)) if own_file else {}
+    if "code" in own and not is_language_code(own["code"]):
+        raise WikinymError(f"{own_file}: {own['code']!r} is not a language code, such as 'de'.")
     code = own.get("code", code)
     settings = _read(_FOLDER / "default.toml")
     if code in shipped_languages():

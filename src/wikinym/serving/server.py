@@ -8,7 +8,6 @@ import socket
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI
@@ -34,7 +33,7 @@ def serve(
     workers: int,
     max_body: int,
     allowed_hosts: Sequence[str],
-    entities: Path | None,
+    entities: str | None,
     say: Callable[[str], None],
 ) -> None:
     """Answer requests until interrupted."""
@@ -90,11 +89,11 @@ def _start(service: Service) -> FastAPI:
     return app
 
 
-def _version(entities: Path | None) -> str | None:
-    return version_of(str(entities)) if entities else None
+def _version(entities: str | None) -> str | None:
+    return version_of(entities) if entities else None
 
 
-def _start_worker(pickled: bytes, entities: Path | None, version: str | None) -> FastAPI:
+def _start_worker(pickled: bytes, entities: str | None, version: str | None) -> FastAPI:
     """A worker that replaces a dead one may find the files changed, and must not answer differently from the rest."""
     try:
         if _version(entities) != version:

@@ -77,7 +77,7 @@ class Service(msgspec.Struct, frozen=True):
         return self.served[name]
 
 
-def open_all(paths: Sequence[Path], entities: Path | None, dictionary_only: bool) -> dict[str, Served]:
+def open_all(paths: Sequence[Path], entities: str | None, dictionary_only: bool) -> dict[str, Served]:
     """Each is named by its language, or by its folder if another has the same language."""
     linkers = [load(path, entities=entities, dictionary_only=dictionary_only) for path in paths]
     languages = Counter(linker.kb.manifest.language for linker in linkers)

@@ -1,0 +1,85 @@
+"""What several commands share: options, the checks of their values, and how they print."""
+
+import sys
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, _ActionsContainer
+from collections.abc import Callable
+from typing import Any
+
+# A parser, or a group of its options.
+Group = _ActionsContainer
+
+
+def pass_on_only_given(parser: ArgumentParser) -> None:
+    """For a command whose options are the keywords of a function, which then has the only copy of their defaults."""
+    parser.argument_default = SUPPRESS
+
+
+def probability(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise ArgumentTypeError(f"must be from 0 to 1, not {text}")
+    return float(text)
+
+
+def whole_number(least: int, most: int | None = None) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if int(text) < least:
+            raise ArgumentTypeError(f"must be at least {least}, not {text}")
+        if most is not None and int(text) > most:
+            raise ArgumentTypeError(f"must be at most {most}, not {text}")
+        return int(text)
+
+    return number
+
+
+def flag(group: Group, name: str, help: str) -> None:
+    group.add_argument(name, action="store_true", help=help)
+
+
+def add_knowledge_base(parser: ArgumentParser) -> None:
+    parser.add_argument("kb", metavar="KB", help="A knowledge base's folder.")
+
+
+def add_entities(group: Group) -> None:
+    group.add_argument("--entities", metavar="FILE", help="A list of your own entities.")
+
+
+def add_dictionary_only(group: Group) -> None:
+    flag(group, "--dictionary-only", "Use no model: link each name to its commonest sense.")
+
+
+def add_threshold(group: Group) -> None:
+    group.add_argument("--threshold", metavar="P", type=probability, help="The lowest score that is linked.")
+
+
+def add_reference_rule(group: Group) -> None:
+    group.add_argument(
+        "--reference-rule",
+        choices=("salient", "last"),
+        help="Link references to the most salient entity that fits, or to the last one.",
+    )
+
+
+def add_server(group: Group) -> None:
+    group.add_argument("--date", help="The run to download, such as 2026-11-01. Default: the newest complete one.")
+    group.add_argument(
+        "--mirror", metavar="URL", help="A server laid out like dumps.wikimedia.org. Also set by WIKINYM_MIRROR."
+    )
+
+
+def add_machine(parser: ArgumentParser, *, with_memory: bool = True) -> None:
+    add = parser.add_argument_group("machine").add_argument
+    add("--workers", metavar="N", type=whole_number(1), help="Processes. Default: one a core.")
+    if with_memory:
+        add("--memory", metavar="SIZE", help="For all processes, such as 4GB. Default: half the machine's.")
+    add("--cluster", metavar="ADDRESS", help="The address of a Dask scheduler.")
+
+
+def say(message: str) -> None:
+    """Tell the user something that is no part of the output."""
+    print(message, file=sys.stderr, flush=True)
+
+
+def print_json(value: Any) -> None:
+    import msgspec
+
+    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
