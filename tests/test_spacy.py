@@ -86,6 +86,11 @@ def test_references_are_spans_but_not_entities(pipeline):
     assert [(span.label_, span.kb_id_) for span in doc.spans["wikinym"]] == [("PER", "Q7186"), ("PRONOUN", "Q7186")]
 
 
+def test_the_reference_rule_can_be_chosen(pipeline):
+    doc = pipeline(references="last")("Pierre Curie wrote to Albert Einstein. He was tired.")
+    assert doc.spans["wikinym"][-1]._.wikinym["title"] == "Albert Einstein"
+
+
 def test_the_entities_of_an_earlier_component_are_linked(pipeline):
     patterns = ("Marie Curie", "PERSON"), ("Zyx", "ORG"), ("1903", "DATE")
     text = "Marie Curie left Warsaw for Zyx in 1903."

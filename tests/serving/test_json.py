@@ -35,6 +35,12 @@ def test_any_text_is_linked_as_by_the_library(server, linker, text):
     assert server.post("/link", json={"text": text}).json() == as_json(linker(text))
 
 
+@pytest.mark.parametrize(("rule", "title"), [(True, "Pierre Curie"), ("last", "Albert Einstein")])
+def test_the_reference_rule_can_be_chosen(server, rule, title):
+    request = {"text": "Pierre Curie wrote to Albert Einstein. He was tired.", "references": rule}
+    assert server.post("/link", json=request).json()["mentions"][-1]["title"] == title
+
+
 def test_offsets_are_code_points(server):
     [mention] = server.post("/link", content=json.dumps({"text": "😀😀 Marie Curie"})).json()["mentions"]
     assert (mention["start"], mention["end"], mention["id"]) == (3, 14, "Q7186")

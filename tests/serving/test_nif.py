@@ -72,6 +72,12 @@ def test_given_spans_are_linked_and_no_others(server):
     assert entities(server, TEXT, [(17, 23)]) == {(17, 23): DBPEDIA + "Warsaw"}
 
 
+def test_the_reference_rule_can_be_chosen(server):
+    text = "Pierre Curie wrote to Albert Einstein. He was tired."
+    assert entities(server, text, references="true")[39, 41] == DBPEDIA + "Pierre_Curie"
+    assert entities(server, text, reference_rule="last")[39, 41] == DBPEDIA + "Albert_Einstein"
+
+
 def test_the_mode_can_be_forced(server):
     assert entities(server, TEXT, mode="given") == {}
     assert entities(server, TEXT, [(12, 16)], mode="detect").keys() == {(0, 11), (17, 23)}

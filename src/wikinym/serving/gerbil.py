@@ -7,6 +7,7 @@ from msgspec import Meta
 from wikinym.documents import Document
 from wikinym.errors import WikinymError
 from wikinym.formats import nif
+from wikinym.linking.options import ReferenceRule, chosen_references
 from wikinym.serving.endpoints import Call, Content, Endpoint, Query
 from wikinym.serving.linking import Probability
 
@@ -24,6 +25,7 @@ class NifQuery(Query, kw_only=True):
     ids: Annotated[Literal["dbpedia", "wikidata", "wikipedia"], Meta(description="Whose IRIs to use.")] = "dbpedia"
     concepts: bool = False
     references: bool = False
+    reference_rule: ReferenceRule | None = None
     threshold: Probability | None = None
 
 
@@ -42,7 +44,7 @@ def _linked(call: Call, query: NifQuery, sent: Document) -> Document:
         sent.text,
         spans=spans if uses_spans else None,
         concepts=query.concepts,
-        references=query.references,
+        references=chosen_references(query.references, query.reference_rule),
         threshold=query.threshold,
     )
     document.id = sent.id

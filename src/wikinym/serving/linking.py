@@ -8,6 +8,7 @@ from msgspec import Meta
 from wikinym.documents import Document, Mention
 from wikinym.formats import html, registry
 from wikinym.formats.annotated import Namespace, require_few_overlaps
+from wikinym.linking.options import References
 from wikinym.serving.endpoints import Call, Content, Endpoint, Query
 
 MAX_CANDIDATES = 50
@@ -19,7 +20,7 @@ Probability = Annotated[float, Meta(ge=0, le=1)]
 
 class Choices(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     concepts: Annotated[bool, Meta(description="Also link common nouns.")] = False
-    references: Annotated[bool, Meta(description="Also link pronouns and descriptions.")] = False
+    references: Annotated[References, Meta(description="Also link pronouns and descriptions.")] = False
     threshold: Annotated[Probability | None, Meta(description="The lowest score that is linked.")] = None
     candidates: Annotated[int, Meta(ge=0, le=MAX_CANDIDATES, description="List this many for each mention.")] = 0
     explain: Annotated[bool, Meta(description="Show what each score rests on.")] = False
