@@ -1,131 +1,206 @@
+# cython: language_level=3
 """Writing files with a token a line."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
+from typing import Any
+
+import cython
 
 from wikinym.documents import Document, Mention
 from wikinym.formats.annotated import DEFAULT_WIKI, Span, TokenisedDocument, WriteOptions, Writer, without_overlaps
 from wikinym.formats.conll import DOCUMENT_START, LINKS_HEADER
 from wikinym.formats.iris import entity_iri
-from wikinym.formats.tags import Scheme, tags_of, token_ranges
-from wikinym.languages import Language, load_language
+from wikinym.formats.tags import UNTYPED
+from wikinym.languages import load_language
+from wikinym.text.tokens import Tokens
 
-
-def sentence_lines(*columns: Sequence[str]) -> str:
-    """A tab-separated line for each token, and the blank line that ends a sentence. Cells hold no tab or line end."""
-    return "".join(["\t".join(row) + "\n" for row in zip(*columns, strict=True)]) + "\n"
+# Its tokens and its mentions.
+_Sentence = tuple[list[Span], list[Mention]]
 
 
 def iob2_writer(options: WriteOptions) -> Writer:
-    return Writer(partial(_encode_conll, options=options, scheme="iob2"))
+    return _writer(partial(_encode_conll, iob1=False), options)
 
 
 def iob1_writer(options: WriteOptions) -> Writer:
-    return Writer(partial(_encode_conll, options=options, scheme="iob1"))
+    return _writer(partial(_encode_conll, iob1=True), options)
 
 
 def links_writer(options: WriteOptions) -> Writer:
-    return Writer(partial(_encode_links, options=options), f"{LINKS_HEADER}\n".encode())
+    return _writer(partial(_encode_links, options=options), options, f"{LINKS_HEADER}\n")
 
 
 def uner_writer(options: WriteOptions) -> Writer:
-    return Writer(partial(_encode_uner, options=options))
+    return _writer(_encode_uner, options)
 
 
 def klue_writer(options: WriteOptions) -> Writer:
-    return Writer(partial(_encode_klue, options=options))
+    return _writer(_encode_klue, options)
 
 
-def _encode_conll(document: Document, options: WriteOptions, scheme: Scheme) -> bytes:
-    blocks = [
-        sentence_lines(_words(document, tokens), tags_of(tokens, mentions, scheme))
-        for tokens, mentions in _sentences(document, _names(document), options)
-    ]
-    return "".join([f"{DOCUMENT_START}\tO\n\n", *blocks]).encode()
+def _writer(encode: Callable[..., bytes], options: WriteOptions, header: str = "") -> Writer:
+    return Writer(partial(encode, splitter=_Splitter(options)), header.encode())
 
 
-def _encode_links(document: Document, options: WriteOptions) -> bytes:
-    blocks = [f"{DOCUMENT_START}\tO\t-\n\n"]
-    for tokens, mentions in _sentences(document, without_overlaps(document.mentions), options):
+class _Splitter:
+    """Cuts documents into sentences. It keeps its tokeniser, which takes longer to make than a sentence to write."""
+
+    def __init__(self, options: WriteOptions) -> None:
+        self._options = options
+        self._tokeniser = Tokens(options.language or load_language(DEFAULT_WIKI))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Splitter, (self._options,)
+
+    def sentences(self, document: Document, mentions: list[Mention]) -> list[_Sentence]:
+        """No sentence ends inside a mention, and no token is blank."""
+        text: str = document.text
+        given = document.sentences if isinstance(document, TokenisedDocument) else self._tokenised(text, mentions)
+        starts = [mention.start for mention in mentions]
+        sentences, tokens, first = [], [], 0
+        for number, sentence in enumerate(given, 1):
+            for token in sentence:
+                if _spaces(text, token) < token[1] - token[0]:
+                    tokens.append(token)
+            if not tokens:
+                continue
+            end = tokens[len(tokens) - 1][1]
+            stop = bisect_right(starts, end - 1)
+            if stop == first or mentions[stop - 1].end <= end or number == len(given):
+                sentences.append((tokens, mentions[first:stop]))
+                tokens, first = [], stop
+        return sentences
+
+    def _tokenised(self, text: str, mentions: list[Mention]) -> list[list[Span]]:
+        """The linker's tokens, cut wherever a mention starts or ends inside one."""
+        self._tokeniser.load(text)
+        spans: list[Span] = self._tokeniser.spans()
+        cuts: list[int] = [position for mention in mentions for position in (mention.start, mention.end)]
+        cuts.append(len(text))
+        sentences = []
+        token: cython.Py_ssize_t = 0
+        cut: cython.Py_ssize_t = 0
+        for _, sentence_end in self._tokeniser.sentences():
+            tokens = []
+            while token < len(spans) and spans[token][0] < sentence_end:
+                start, end = span = spans[token]
+                while cuts[cut] < end:
+                    if cuts[cut] > start:
+                        tokens.append((start, cuts[cut]))
+                        start, _ = span = cuts[cut], end
+                    cut += 1
+                tokens.append(span)
+                token += 1
+            sentences.append(tokens)
+        return sentences
+
+
+def _encode_conll(document: Document, splitter: _Splitter, iob1: bool) -> bytes:
+    pieces = [f"{DOCUMENT_START}\tO\n\n"]
+    for tokens, mentions in splitter.sentences(document, _names(document)):
+        _add_rows(pieces, [_words(document.text, tokens), _tags(tokens, mentions, iob1)])
+    return "".join(pieces).encode()
+
+
+def _encode_links(document: Document, splitter: _Splitter, options: WriteOptions) -> bytes:
+    pieces, wiki = [f"{DOCUMENT_START}\tO\t-\n\n"], options.wiki
+    for tokens, mentions in splitter.sentences(document, without_overlaps(document.mentions)):
         links = ["-"] * len(tokens)
-        for mention, first, stop in token_ranges(tokens, mentions):
-            links[first:stop] = [entity_iri(mention, options.namespace, options.wiki) or "-"] * (stop - first)
-        blocks.append(sentence_lines(_words(document, tokens), tags_of(tokens, mentions), links))
-    return "".join(blocks).encode()
+        for mention, first, stop in _token_ranges(tokens, mentions):
+            links[first:stop] = [entity_iri(mention, options.namespace, wiki) or "-"] * (stop - first)
+        _add_rows(pieces, [_words(document.text, tokens), _tags(tokens, mentions, False), links])
+    return "".join(pieces).encode()
 
 
-def _encode_uner(document: Document, options: WriteOptions) -> bytes:
+def _encode_uner(document: Document, splitter: _Splitter) -> bytes:
     name = _one_line(document.id)
-    blocks = [f"# newdoc id = {name}\n" if name else "# newdoc\n"]
-    for number, (tokens, mentions) in enumerate(_sentences(document, _names(document), options), 1):
-        text = _one_line(document.text[tokens[0][0] : tokens[-1][1]])
-        numbers, blanks = [str(index + 1) for index in range(len(tokens))], ["-"] * len(tokens)
-        blocks.append(f"# sent_id = {name or 'sentence'}-{number:04}\n# text = {text}\n")
-        blocks.append(sentence_lines(numbers, _words(document, tokens), tags_of(tokens, mentions), blanks, blanks))
-    return "".join(blocks).encode()
+    pieces = [f"# newdoc id = {name}\n" if name else "# newdoc\n"]
+    for number, (tokens, mentions) in enumerate(splitter.sentences(document, _names(document)), 1):
+        text = _one_line(document.text[tokens[0][0] : tokens[len(tokens) - 1][1]])
+        pieces.append(f"# sent_id = {name or 'sentence'}-{number:04}\n# text = {text}\n")
+        numbers, blanks = list(map(str, range(1, len(tokens) + 1))), ["-\t-"] * len(tokens)
+        _add_rows(pieces, [numbers, _words(document.text, tokens), _tags(tokens, mentions, False), blanks])
+    return "".join(pieces).encode()
 
 
-def _encode_klue(document: Document, options: WriteOptions) -> bytes:
-    blocks = []
-    for tokens, mentions in _sentences(document, _names(document), options):
-        start, end = tokens[0][0], tokens[-1][1]
-        characters = [" " if character.isspace() else character for character in document.text[start:end]]
-        tags = tags_of(list(pairwise(range(start, end + 1))), mentions)
-        blocks.append(f"## {_one_line(document.id)}\t{''.join(characters)}\n" + sentence_lines(characters, tags))
-    return "".join(blocks).encode()
+def _encode_klue(document: Document, splitter: _Splitter) -> bytes:
+    pieces, name = [], _one_line(document.id)
+    for tokens, mentions in splitter.sentences(document, _names(document)):
+        start, end = tokens[0][0], tokens[len(tokens) - 1][1]
+        text: str = document.text[start:end]
+        characters = [" " if character.isspace() else character for character in text]
+        pieces.append(f"## {name}\t{''.join(characters)}\n")
+        _add_rows(pieces, [characters, _tags(list(pairwise(range(start, end + 1))), mentions, False)])
+    return "".join(pieces).encode()
 
 
+@cython.cfunc
+def _add_rows(pieces: list[str], columns: list[list[str]]) -> cython.int:
+    """A tab-separated line for each token, and the blank line that ends a sentence."""
+    row: cython.Py_ssize_t
+    column: list[str]
+    for row in range(len(columns[0])):
+        for column in columns:
+            pieces.append(column[row])
+            pieces.append("\t")
+        pieces[len(pieces) - 1] = "\n"
+    pieces.append("\n")
+    return 0
+
+
+@cython.cfunc
+def _tags(tokens: list[Span], mentions: list[Mention], iob1: cython.bint) -> list[str]:
+    tags = ["O"] * len(tokens)
+    for mention, first, stop in _token_ranges(tokens, mentions):
+        type = "_".join((mention.type or UNTYPED).split())
+        tags[first:stop] = [f"I-{type}"] * (stop - first)
+        if not iob1 or (first > 0 and tags[first - 1][2:] == type):
+            tags[first] = f"B-{type}"
+    return tags
+
+
+@cython.cfunc
+def _token_ranges(tokens: list[Span], mentions: list[Mention]) -> list[tuple[Mention, int, int]]:
+    """Each mention with the range of tokens that it touches, and that no earlier one has. It may have none."""
+    ranges = []
+    first: cython.Py_ssize_t = 0
+    for mention in mentions:
+        start, end = mention.start, mention.end
+        while first < len(tokens) and tokens[first][1] <= start:
+            first += 1
+        stop: cython.Py_ssize_t = first
+        while stop < len(tokens) and tokens[stop][0] < end:
+            stop += 1
+        if stop > first:
+            ranges.append((mention, first, stop))
+        first = stop
+    return ranges
+
+
+@cython.cfunc
+def _names(document: Document) -> list[Mention]:
+    return without_overlaps([mention for mention in document.mentions if mention.kind == "name"])
+
+
+@cython.cfunc
+def _words(text: str, tokens: list[Span]) -> list[str]:
+    """A cell must hold no tab or line end."""
+    return [_one_line(text[each[0] : each[1]]) if _spaces(text, each) else text[each[0] : each[1]] for each in tokens]
+
+
+@cython.cfunc
+def _spaces(text: str, span: Span) -> cython.Py_ssize_t:
+    count: cython.Py_ssize_t = 0
+    end: cython.Py_ssize_t = min(span[1], len(text))
+    at: cython.Py_ssize_t
+    for at in range(span[0], end):
+        count += text[at].isspace()
+    return count
+
+
+@cython.cfunc
 def _one_line(value: object) -> str:
     return "" if value is None else " ".join(str(value).split())
-
-
-def _names(document: Document) -> list[Mention]:
-    return without_overlaps(mention for mention in document.mentions if mention.kind == "name")
-
-
-def _words(document: Document, tokens: list[Span]) -> list[str]:
-    return [_one_line(document.text[start:end]) for start, end in tokens]
-
-
-def _sentences(
-    document: Document, mentions: list[Mention], options: WriteOptions
-) -> Iterator[tuple[list[Span], list[Mention]]]:
-    """The tokens and the mentions of each sentence. No sentence ends inside a mention."""
-    if isinstance(document, TokenisedDocument):
-        sentences = document.sentences
-    else:
-        sentences = _tokenised(document.text, mentions, options)
-    starts = [mention.start for mention in mentions]
-    tokens: list[Span] = []
-    first = 0
-    for number, sentence in enumerate(sentences, 1):
-        tokens += [(start, end) for start, end in sentence if not document.text[start:end].isspace()]
-        if not tokens:
-            continue
-        stop = bisect_right(starts, tokens[-1][1] - 1)
-        if stop == first or mentions[stop - 1].end <= tokens[-1][1] or number == len(sentences):
-            yield tokens, mentions[first:stop]
-            tokens, first = [], stop
-
-
-def _tokenised(text: str, mentions: list[Mention], options: WriteOptions) -> list[list[Span]]:
-    """The linker's tokens, cut wherever a mention starts or ends inside one."""
-    from wikinym.text.tokens import Tokens
-
-    tokeniser = Tokens(options.language or _default_language())
-    tokeniser.load(text)
-    sentence_starts = {start for start, _ in tokeniser.sentences()}
-    cuts = sorted({position for mention in mentions for position in (mention.start, mention.end)})
-    sentences: list[list[Span]] = []
-    for start, end in tokeniser.spans():
-        if start in sentence_starts:
-            sentences.append([])
-        sentences[-1] += pairwise([start, *cuts[bisect_right(cuts, start) : bisect_right(cuts, end - 1)], end])
-    return sentences
-
-
-@cache
-def _default_language() -> Language:
-    return load_language(DEFAULT_WIKI)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from wikinym.documents import Document
 from wikinym.errors import WikinymError
 from wikinym.formats.tables import Table
-from wikinym.formats.tags import TAG, Sentence, TaggedToken, assemble
+from wikinym.formats.tags import TaggedToken, assemble, is_tag
 
 
 def read(lines: Iterable[str], name: str) -> Iterator[Document]:
@@ -14,13 +14,13 @@ def read(lines: Iterable[str], name: str) -> Iterator[Document]:
     current = None
     for line, row in Table(lines, name, ("Sentence #", "Word", "Tag")):
         number, tag = row["Sentence #"].strip(), row["Tag"].strip()
-        if not TAG.fullmatch(tag):
+        if not is_tag(tag):
             raise WikinymError(f"{name}, line {line}: {tag!r} is not a tag such as O, B-per or I-per.")
         if number and number != current:
             if tokens:
-                yield assemble([Sentence(tokens)], current)
+                yield assemble([(tokens, None)], current)
             tokens, current = [], number
         if word := row["Word"].strip():
-            tokens.append(TaggedToken(word, tag))
+            tokens.append((word, tag, ""))
     if tokens:
-        yield assemble([Sentence(tokens)], current)
+        yield assemble([(tokens, None)], current)

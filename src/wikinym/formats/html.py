@@ -1,7 +1,7 @@
 """HTML whose links are the annotations."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import partial
 from html import escape
 from html.parser import HTMLParser
@@ -59,32 +59,29 @@ _SPACES = re.compile(r"[ \t\r\n\f]+")
 def render(document: Document, options: WriteOptions | None = None) -> str:
     """One `<article>`, for a page that includes `STYLE`."""
     options = options or WriteOptions()
-    pieces = ['<article class="wikinym" dir="auto"' + _attributes({"data-id": document.id}) + ">"]
+    text, namespace, wiki = document.text, options.namespace, options.wiki
+    pieces = [f'<article class="wikinym" dir="auto"{_attribute("data-id", document.id)}>']
     position = 0
     for mention in without_overlaps(document.mentions):
-        pieces.append(_escaped(document.text[position : mention.start]))
-        pieces.append(_element(mention, _escaped(document.text[mention.start : mention.end]), options))
+        element = _element(mention, _escaped(text[mention.start : mention.end]), entity_iri(mention, namespace, wiki))
+        pieces += _escaped(text[position : mention.start]), element
         position = mention.end
-    return "".join([*pieces, _escaped(document.text[position:]), "</article>\n"])
+    return "".join([*pieces, _escaped(text[position:]), "</article>\n"])
 
 
-def _element(mention: Mention, content: str, options: WriteOptions) -> str:
-    iri = entity_iri(mention, options.namespace, options.wiki)
-    is_link = iri is not None and iri.startswith(("http://", "https://"))
+def _element(mention: Mention, content: str, iri: str | None) -> str:
+    tag, target = ("a", "href") if iri and iri.startswith(("http://", "https://")) else ("mark", "data-entity")
     details = [mention.title or mention.id or "no article", mention.fine_type, f"{mention.score:.2f}"]
-    attributes = {
-        "href" if is_link else "data-entity": iri,
-        "data-type": mention.type,
-        "data-kind": None if mention.kind == "name" else mention.kind,
-        "data-wikidata": mention.wikidata,
-        "title": " · ".join(filter(None, details)),
-    }
-    tag = "a" if is_link else "mark"
-    return f'<{tag} class="mention"{_attributes(attributes)}>{content}</{tag}>'
+    return (
+        f'<{tag} class="mention"{_attribute(target, iri)}{_attribute("data-type", mention.type)}'
+        f"{_attribute('data-kind', None if mention.kind == 'name' else mention.kind)}"
+        f"{_attribute('data-wikidata', mention.wikidata)}{_attribute('title', ' · '.join(filter(None, details)))}"
+        f">{content}</{tag}>"
+    )
 
 
-def _attributes(values: Mapping[str, object]) -> str:
-    return "".join(f' {key}="{escape(str(value))}"' for key, value in values.items() if value is not None)
+def _attribute(key: str, value: object) -> str:
+    return "" if value is None else f' {key}="{escape(str(value))}"'
 
 
 def _escaped(text: str) -> str:

@@ -35,12 +35,17 @@ class Reference(NamedTuple):
     wiki: str | None = None
 
 
+_UNKNOWN = Reference()
+
+
 def is_iri(text: str) -> bool:
     return _SCHEME.match(text) is not None and _NOT_IN_IRI.search(text) is None
 
 
 def parse_reference(text: str) -> Reference:
     """Read an id, an IRI or a title. As in GERBIL, an IRI of any other site stands for an unknown entity."""
+    if text in _UNKNOWN_WORDS:
+        return _UNKNOWN
     if match := _WIKIDATA.fullmatch(text):
         return Reference(wikidata=match[1])
     if match := _FREEBASE.fullmatch(text):
@@ -51,9 +56,7 @@ def parse_reference(text: str) -> Reference:
         return Reference(page_id=int(match[1])) if match[1] else Reference(title=match[2])
     if text.startswith(_OWN_PREFIX):
         return Reference(own_id=unquote(text.removeprefix(_OWN_PREFIX)))
-    if text in _UNKNOWN_WORDS or _SCHEME.match(text):
-        return Reference()
-    return Reference(title=text.replace("_", " "))
+    return _UNKNOWN if _SCHEME.match(text) else Reference(title=text.replace("_", " "))
 
 
 def name_entity(mention: Mention, text: str) -> None:
@@ -74,28 +77,41 @@ def wikipedia_iri(title: str, wiki: str) -> str:
 
 def dbpedia_iri(title: str, wiki: str) -> str:
     host = "dbpedia.org" if wiki in ("en", "simple") else f"{wiki}.dbpedia.org"
-    return f"http://{host}/resource/" + _NOT_IN_DBPEDIA.sub(lambda match: quote(match[0]), title.replace(" ", "_"))
+    return f"http://{host}/resource/" + _NOT_IN_DBPEDIA.sub(_escape, title.replace(" ", "_"))
 
 
 def entity_iri(mention: Mention, namespace: Namespace | None, wiki: str) -> str | None:
     """The mention's entity in `namespace`, or failing that in any other. None if the entity is unknown."""
+    url = mention.url and _NOT_IN_IRI.sub(_escape, mention.url)
+    has_address = bool(url and _SCHEME.match(url))
+    if has_address and namespace is None:
+        return url
+    if not (mention.id or mention.title or mention.wikidata or url):
+        return None
     by_id = parse_reference(mention.id or "")
-    by_url = parse_reference(mention.url or "")
     wikidata = mention.wikidata or by_id.wikidata
-    title = mention.title or by_url.title or (by_id.wiki and by_id.title)
-    wiki = by_url.wiki or by_id.wiki or wiki
-    is_public = mention.url or wikidata or by_id.freebase or by_id.wiki or mention.id == title
-    if mention.id and not is_public and not _WIKI_ID.fullmatch(mention.id):
-        # An entity of the user's own has a title, but no page on any wiki.
-        return mention.id if is_iri(mention.id) else _OWN_PREFIX + quote(mention.id, safe=":/")
-    iris: dict[Namespace | None, str | None] = {
-        None: mention.url and _NOT_IN_IRI.sub(lambda match: quote(match[0]), mention.url),
-        "wikipedia": title and wikipedia_iri(title, wiki),
-        "dbpedia": title and dbpedia_iri(title, wiki),
+    by_number = {
         "wikidata": wikidata and WIKIDATA_PREFIX + quote(wikidata),
         "freebase": by_id.freebase and FREEBASE_PREFIX + by_id.freebase.removeprefix("/m/"),
     }
-    if mention.url and not by_url.wiki and is_iri(iris[None] or ""):
+    if namespace in by_number and (iri := by_number[namespace] or (url if has_address else None)):
+        return iri
+
+    by_url = parse_reference(mention.url or "")
+    title = mention.title or by_url.title or (by_id.wiki and by_id.title)
+    is_public = url or wikidata or by_id.freebase or by_id.wiki or mention.id == title
+    if mention.id and not is_public and not _WIKI_ID.fullmatch(mention.id):
+        # An entity of the user's own has a title, but no page on any wiki.
+        return mention.id if is_iri(mention.id) else _OWN_PREFIX + quote(mention.id, safe=":/")
+    if has_address and not by_url.wiki:
         # The page is on some other site, so its title means nothing to Wikipedia or DBpedia.
-        iris["wikipedia"] = iris["dbpedia"] = None
-    return next((iri for iri in (iris[namespace], *iris.values()) if iri and is_iri(iri)), None)
+        return url
+    if title:
+        iri = (dbpedia_iri if namespace == "dbpedia" else wikipedia_iri)(title, by_url.wiki or by_id.wiki or wiki)
+        if is_iri(iri):
+            return iri
+    return (url if has_address else None) or by_number["wikidata"] or by_number["freebase"] or None
+
+
+def _escape(match: re.Match[str]) -> str:
+    return quote(match[0])

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from urllib.parse import quote, unquote
 
 import msgspec
@@ -71,20 +71,20 @@ def read(lines: Iterable[str], name: str) -> Iterator[Document]:
 def _parse(turtle: str, name: str) -> dict[str, _Properties]:
     import pyoxigraph
 
-    graph: dict[str, _Properties] = {}
+    graph: dict[str, _Properties] = defaultdict(partial(defaultdict, list))
     room = _MAX_EXPANSION * len(turtle)
     try:
         # Published data sets have IRIs that a strict parser refuses.
         for quad in pyoxigraph.parse(turtle, format=pyoxigraph.RdfFormat.TURTLE, lenient=True):
-            subject, value = (getattr(term, "value", "") for term in (quad.subject, quad.object))
+            subject, value = getattr(quad.subject, "value", ""), getattr(quad.object, "value", "")
             predicate = quad.predicate.value
-            graph.setdefault(subject, defaultdict(list))[predicate].append(value)
+            graph[subject][predicate].append(value)
             room -= len(subject) + len(predicate) + len(value)
             if room < 0:
                 raise WikinymError(f"{name} grows over {_MAX_EXPANSION} times as its prefixes are written out.")
     except SyntaxError as error:
         raise WikinymError(f"{name}, line {error.lineno}: this is not Turtle. {error.msg}") from error
-    return graph
+    return dict(graph)
 
 
 def _place(turtle: str, name: str, node: str) -> str:
@@ -134,20 +134,20 @@ def _encode(document: Document, options: WriteOptions) -> bytes:
     # Contexts that differ only in their fragment must not share the IRIs of their mentions.
     base = context.removesuffix(whole)
     prefix = base + ("&char=" if "#" in base else "#char=")
-    statements = [_node(context, "nif:Context", 0, len(document.text), [f"nif:isString {_string(document.text)}"])]
+    statements = [f"{_node(context, 'Context', 0, len(document.text))}nif:isString {_string(document.text)} .\n"]
+    namespace, wiki = options.namespace, options.wiki
     for mention in document.mentions:
-        text = document.text[mention.start : mention.end]
+        start, end = mention.start, mention.end
+        text = document.text[start:end]
         # GERBIL discards a mention without an IRI, and fails the document if that mention has a confidence.
-        entity = entity_iri(mention, options.namespace, options.wiki) or UNKNOWN_PREFIX + quote("_".join(text.split()))
-        properties = [
-            f"nif:anchorOf {_string(text)}",
-            f"nif:referenceContext <{context}>",
-            f"itsrdf:taIdentRef <{entity}>",
-            *(f"itsrdf:taClassRef <{iri}>" for iri in _classes(mention)),
-            f'itsrdf:taConfidence "{mention.score}"^^xsd:double',
-        ]
-        iri = f"{prefix}{mention.start},{mention.end}"
-        statements.append(_node(iri, "nif:Phrase", mention.start, mention.end, properties))
+        entity = entity_iri(mention, namespace, wiki) or UNKNOWN_PREFIX + quote("_".join(text.split()))
+        statements.append(
+            f"{_node(f'{prefix}{start},{end}', 'Phrase', start, end)}nif:anchorOf {_string(text)} ;\n"
+            f"    nif:referenceContext <{context}> ;\n"
+            f"    itsrdf:taIdentRef <{entity}> ;\n"
+            f"{_class_lines(mention.type, mention.fine_type)}"
+            f'    itsrdf:taConfidence "{mention.score}"^^xsd:double .\n'
+        )
     return "".join(statements).encode()
 
 
@@ -160,21 +160,21 @@ def _context_iri(document: Document) -> str:
     return f"urn:wikinym:document:{digest}:{name}#char=0,{len(document.text)}"
 
 
-def _classes(mention: Mention) -> list[str]:
-    classes = [_CLASS_OF_TYPE.get(mention.type) or _OWN_CLASS + quote(mention.type)] if mention.type else []
-    if mention.fine_type and mention.fine_type.isalpha() and mention.fine_type.isascii():
-        classes.append(_DBPEDIA + mention.fine_type)
-    return list(dict.fromkeys(classes))
+@lru_cache(1024)
+def _class_lines(type: str | None, fine_type: str | None) -> str:
+    classes = [_CLASS_OF_TYPE.get(type) or _OWN_CLASS + quote(type)] if type else []
+    if fine_type and fine_type.isalpha() and fine_type.isascii():
+        classes.append(_DBPEDIA + fine_type)
+    return "".join(f"    itsrdf:taClassRef <{iri}> ;\n" for iri in dict.fromkeys(classes))
 
 
-def _node(iri: str, kind: str, start: int, end: int, properties: list[str]) -> str:
-    statements = [
-        f"a {kind}, nif:String, nif:RFC5147String",
-        f'nif:beginIndex "{start}"^^xsd:nonNegativeInteger',
-        f'nif:endIndex "{end}"^^xsd:nonNegativeInteger',
-        *properties,
-    ]
-    return f"\n<{iri}>\n    " + " ;\n    ".join(statements) + " .\n"
+def _node(iri: str, kind: str, start: int, end: int) -> str:
+    """Its first statements, up to where the next one starts."""
+    return (
+        f"\n<{iri}>\n    a nif:{kind}, nif:String, nif:RFC5147String ;\n"
+        f'    nif:beginIndex "{start}"^^xsd:nonNegativeInteger ;\n'
+        f'    nif:endIndex "{end}"^^xsd:nonNegativeInteger ;\n    '
+    )
 
 
 def _string(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from wikinym.documents import Document
 from wikinym.errors import WikinymError
-from wikinym.formats.tags import UNTYPED, Sentence, TaggedToken, assemble
+from wikinym.formats.tags import UNTYPED, TaggedToken, assemble
 
 
 def read(lines: Iterable[str], name: str) -> Iterator[Document]:
@@ -17,11 +17,11 @@ def read(lines: Iterable[str], name: str) -> Iterator[Document]:
             raise WikinymError(f"{name}, line {number}: expected a token, a title and a category, not {line!r}.")
         token, title, category = [*cells, "", ""][:3]
         if token:
-            tokens.append(TaggedToken(token, f"I-{category or UNTYPED}" if title or category else "O", title))
+            tokens.append((token, f"I-{category or UNTYPED}" if title or category else "O", title))
         elif title:
             # Plain lines above the first page are a title or notes.
-            if tokens and (page or any(token.tag != "O" for token in tokens)):
-                yield assemble([Sentence(tokens)], page)
+            if tokens and (page or any(tag != "O" for _, tag, _ in tokens)):
+                yield assemble([(tokens, None)], page)
             tokens, page = [], title.replace("_", " ")
     if tokens:
-        yield assemble([Sentence(tokens)], page)
+        yield assemble([(tokens, None)], page)
