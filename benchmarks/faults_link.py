@@ -14,7 +14,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from speed_link_files import read_articles, write_input
+from workloads import read_articles, write_input
 
 import wikinym
 

@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 
 from scale import watch_build
-from speed_link_files import cpu_seconds, link_all, read_articles
+from workloads import cpu_seconds, link_all, read_articles
 
 import wikinym
 from wikinym.building.build import Build, parquet, scalar, write_query

@@ -8,6 +8,7 @@ Exits with 1 if any reply is wrong.
 """
 
 import asyncio
+import contextlib
 import itertools
 import re
 import subprocess
@@ -139,16 +140,22 @@ async def batches(linker: wikinym.Linker, server: psutil.Process, port: int) -> 
     return outcomes
 
 
-def main(kb: str, seconds: str = "60") -> None:
-    linker = wikinym.load(kb)
-    command = [sys.executable, "-m", "wikinym", "serve", kb, "--port", "0"]
+@contextlib.contextmanager
+def running_server(kb: object) -> Iterator[tuple[psutil.Process, int]]:
+    """Its process and its port."""
+    command = [sys.executable, "-m", "wikinym", "serve", str(kb), "--port", "0"]
     with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            port = int(re.findall(r":(\d+)/", server.stderr.readline())[0])
-            outcomes = asyncio.run(sentences(linker, server, port, float(seconds)))
-            outcomes += asyncio.run(batches(linker, server, port))
+            yield server, int(re.findall(r":(\d+)/", server.stderr.readline())[0])
         finally:
             server.terminate()
+
+
+def main(kb: str, seconds: str = "60") -> None:
+    linker = wikinym.load(kb)
+    with running_server(kb) as (server, port):
+        outcomes = asyncio.run(sentences(linker, server, port, float(seconds)))
+        outcomes += asyncio.run(batches(linker, server, port))
     print(
         f"Replies: {outcomes['equal']:,} equal to the library's, {outcomes['unequal']} not, {outcomes['errors']} errors"
     )

@@ -54,10 +54,10 @@ class Destination(msgspec.Struct, frozen=True):
             raise WikinymError("Only --format qlever has Freebase ids. For other formats, see wikinym convert --ids.")
         on_terminal = self.location == STANDARD_STREAM and sys.stdout.isatty()
         _, suffix, named_compression = ("", "", "") if self.is_folder else split_name(self.location)
-        if format is None and suffix in _SPREADSHEET_SUFFIXES:
-            raise WikinymError(f"There is no {suffix} output. Write .jsonl or .parquet, or choose a --format.")
         if format is None and suffix:
             format = "parquet" if layout_of_name(self.location) == "parquet" else registry.format_of_name(self.location)
+        if format is None and suffix in _SPREADSHEET_SUFFIXES:
+            raise WikinymError(f"There is no {suffix} output. Write .jsonl or .parquet, or choose a --format.")
         format = format or ("text" if on_terminal else "jsonl")
         compression = f".{compression}" if compression else named_compression
         if format not in OUTPUT_SUFFIXES:
