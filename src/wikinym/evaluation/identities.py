@@ -4,8 +4,6 @@ from bisect import bisect_left
 from functools import cached_property
 from typing import Any, Literal
 
-import numpy as np
-
 from wikinym.documents import Mention
 from wikinym.formats.annotated import DEFAULT_WIKI, parts_of
 from wikinym.formats.iris import Reference, dbpedia_iri, parse_reference, wikipedia_iri
@@ -42,8 +40,8 @@ class Identities:
             keys = {
                 f"{kind}:{value}"
                 for reference in references
-                for kind, value in zip(Reference._fields, reference._replace(wiki=None), strict=True)
-                if value is not None
+                for kind, value in zip(Reference._fields, reference, strict=True)
+                if value is not None and kind != "wiki"
             }
             self._resolved[names] = row, frozenset(keys if row is None else {*keys, f"row:{row}"})
         return self._resolved[names]
@@ -53,15 +51,15 @@ class Identities:
         references = [parse_reference(name) for name in (wikidata, id, url, title) if name]
         if title and references[-1].wikidata:
             references.append(Reference(title=title))  # an article may be called "Q1"
-        if title and id and parse_reference(id).title == id.replace("_", " ") != title.replace("_", " "):
+        if title and id and references[bool(wikidata)].title == id.replace("_", " ") != title.replace("_", " "):
             # Beside a title, a bare id is that of a user's own entity.
             references[bool(wikidata)] = Reference(own_id=id)
-        return [
-            reference._replace(title=normalise_title(reference.title, self._language) or None)
-            if reference.title
-            else reference
-            for reference in sorted(references, key=lambda reference: reference.page_id is not None)
-        ]
+        return sorted(map(self._normalised, references), key=lambda reference: reference.page_id is not None)
+
+    def _normalised(self, reference: Reference) -> Reference:
+        if reference.title and (title := normalise_title(reference.title, self._language)) != reference.title:
+            return reference._replace(title=title or None)
+        return reference
 
     def convert(self, mention: Mention, scheme: IdScheme) -> int:
         """Give a mention and its parts ids of this scheme. Those that have none stay as they are, and are counted."""
@@ -82,7 +80,7 @@ class Identities:
 
 
 class _Entities:
-    """Rows by each kind of id. An index is made when its first id is asked for."""
+    """Rows by each kind of id. The index of Freebase ids is made when the first is asked for."""
 
     def __init__(self, kb: KnowledgeBase) -> None:
         self._kb = kb
@@ -93,7 +91,7 @@ class _Entities:
         if reference.wikidata:
             return self._kb.find_wikidata(reference.wikidata)
         if reference.page_id:
-            return _look_up(self._by_page_id, reference.page_id)
+            return self._kb.find_page_id(reference.page_id)
         if reference.freebase:
             return _look_up(self._by_freebase, reference.freebase)
         return None
@@ -105,13 +103,6 @@ class _Entities:
         if with_freebase and (freebase := _look_up(self._by_row, row)):
             ids["freebase"] = freebase
         return ids
-
-    @cached_property
-    def _by_page_id(self) -> Any:
-        import pyarrow as pa
-
-        page_ids = np.asarray(self._kb.array("entity_page_id"))
-        return pa.table({"page_id": page_ids, "entity": np.arange(len(page_ids))}).sort_by("page_id")
 
     @cached_property
     def _by_row(self) -> Any:
