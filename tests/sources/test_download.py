@@ -209,6 +209,42 @@ def test_the_command_prints_the_folder(legacy, tmp_path, run_cli):
     assert (tmp_path / "dump" / LEGACY_PAGES).read_bytes() == PAGES
 
 
+def test_a_build_by_name_falls_back_on_the_newest_whole_dump_in_the_cache(legacy, tmp_path):
+    for day in ("20261001", "20261201"):
+        legacy.add_legacy("xxwiki", day, JOBS)
+    folders = [download("xxwiki", date=day) for day in ("20261001", "20261101", "20261201")]
+    next(folders[2].glob("*.xml.bz2")).unlink()
+    legacy.files.clear()
+    notices = []
+    kb = KnowledgeBase(wikinym.build("xxwiki", tmp_path / "kb", workers=1, notify=notices.append))
+    assert (kb.titles[kb.find_wikidata("Q585")], kb.manifest.dump_date) == ("Oslo", "2026-11-01")
+    assert notices[0].endswith(f"Using the dump in {folders[1]}.")
+
+    legacy.faults["/"] = [(503, {})] * 8
+    assert download("xxwiki", date="20261001", or_cached=True, backoff_seconds=0.001) == folders[0]
+    for options in ({"date": "20261201", "or_cached": True}, {}):
+        with pytest.raises(WikinymError, match="no complete dump"):
+            download("xxwiki", **options)
+
+
+@pytest.mark.parametrize(
+    ("lost", "missing"),
+    [("none", None), ("p10p4990", "1 to 5,000"), ("p5001p9000", "4,991 to 9,000"), ("p9001p12000", "9,001 to 12,000")],
+)
+def test_a_build_says_that_a_part_is_missing(server, tmp_path, lost, missing):
+    firsts = {"p10p4990": 10, "p5001p9000": 5001, "p9001p12000": 9001}
+    parts = {f"{name}.xml.bz2": dump(page(id, name, "A page."), wiki="xxwiki") for name, id in firsts.items()}
+    server.add_export("xxwiki", "2026-11-01", {name: bz2.compress(xml) for name, xml in parts.items()})
+    folder = download("xxwiki")
+    (folder / f"xxwiki-2026-11-01-{lost}.xml.bz2").unlink(missing_ok=True)
+    notices = []
+    kb = KnowledgeBase(wikinym.build(folder, tmp_path / "kb", workers=1, notify=notices.append))
+    assert notices == kb.manifest.notices
+    assert [notice.split(".")[0] for notice in notices if "lacks" in notice] == (
+        [f"This dump lacks the part with the page ids {missing}"] if missing else []
+    )
+
+
 def test_a_build_by_name_downloads_once_into_the_cache(legacy, tmp_path):
     for _ in range(2):
         kb = KnowledgeBase(wikinym.build("xxwiki", tmp_path / "kb", workers=1))

@@ -1,13 +1,15 @@
 import bz2
+import json
 import pickle
 import random
+from pathlib import Path
 
 import pytest
 from sources.samples import PACKERS, dump, header, page, write
 
 from wikinym.errors import WikinymError
 from wikinym.sources import bz2_blocks
-from wikinym.sources.dumps import Page, find_files, plan_shards, read_pages, read_site
+from wikinym.sources.dumps import Page, find_files, missing_pages, plan_shards, read_pages, read_site
 
 
 def read(path, shard_bytes=10**9, scratch=None):
@@ -231,6 +233,13 @@ def test_side_files_of_the_same_wiki_are_found(tmp_path):
     assert find_files([tmp_path]).tables == {"redirect": paths[1], "langlinks": paths[3]}
     assert find_files([paths[0]]).tables == {"redirect": paths[1]}
     assert find_files([paths[0]]).siteinfo == paths[-1]
+
+
+def test_missing_parts_of_a_real_run_are_told_from_the_names(shared_data):
+    status = bz2.decompress((shared_data / "formats" / "enwiki-20240801-dumpstatus.json.bz2").read_bytes())
+    parts = [Path(name) for name in json.loads(status)["jobs"]["articlesdump"]["files"]]
+    assert missing_pages(parts) == []
+    assert missing_pages([part for part in parts if "articles2." not in part.name]) == ["41,243 to 151,573"]
 
 
 def test_a_missing_file_and_a_folder_without_a_dump_are_refused(tmp_path):

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,12 +12,11 @@ from wikinym import __version__
 from wikinym.building.settings import BuildSettings
 from wikinym.errors import WikinymError
 from wikinym.kb.manifest import Manifest, read_manifest
-from wikinym.languages import Language, load_language
-from wikinym.sources.dumps import DumpFiles, Site, apply_siteinfo, find_files, read_site
+from wikinym.languages import Language, is_language_code, load_language
+from wikinym.sources.dumps import DumpFiles, Site, apply_siteinfo, find_files, missing_pages, read_site
 
 PathLike = str | os.PathLike[str]
 
-_LANGUAGE_CODE = re.compile(r"[a-z]{2,12}(-[a-zA-Z]+)*")
 _USUAL_COMPRESSION = {".bz2": 4, ".gz": 3, ".xz": 4}
 
 
@@ -49,7 +47,17 @@ class Inputs:
             sources={name: size for name, size, _ in versions},
             settings=chosen,
             recipe=hashlib.sha256(recipe).hexdigest()[:32],
+            notices=[] if settings.partial else _missing_parts(self.files),
         )
+
+
+def _missing_parts(files: DumpFiles) -> list[str]:
+    if not (ranges := missing_pages(files.xml)):
+        return []
+    return [
+        f"This dump lacks the {'part' if len(ranges) == 1 else 'parts'} with the page ids {'; '.join(ranges)}. "
+        "Links to those pages are left out. Add what is missing, or build with --partial."
+    ]
 
 
 def gather_inputs(
@@ -85,12 +93,14 @@ def _located(
         from wikinym.sources.download import download, is_wiki_name
 
         if is_wiki_name(source):
-            source = download(source, date=date, mirror=mirror, progress=progress, say=notify)
+            source = download(source, date=date, mirror=mirror, or_cached=True, progress=progress, say=notify)
+        elif is_language_code(source):
+            raise WikinymError(f"{source} is not a file or a folder, nor a wiki's name such as enwiki.")
     return Path(source).resolve()
 
 
 def _choose_language(files: DumpFiles, site: Site, settings: BuildSettings, choice: PathLike | None) -> Language:
-    is_code = isinstance(choice, str) and _LANGUAGE_CODE.fullmatch(choice) and not Path(choice).is_file()
+    is_code = isinstance(choice, str) and is_language_code(choice) and not Path(choice).is_file()
     if choice is not None and not is_code and not Path(choice).is_file():
         raise WikinymError(f"{choice} is neither a language code, such as 'de', nor a language file.")
     code, own_file = (str(choice), None) if is_code else (site.code, choice)

@@ -17,6 +17,7 @@ from wikinym.sources.download.runs import RemoteFile, find_run
 from wikinym.sources.download.server import CONNECTIONS, Server
 from wikinym.sources.download.transfer import is_intact, transfer
 from wikinym.sources.dumps.files import PARTIAL_SUFFIX, is_xml_dump
+from wikinym.sources.dumps.parts import DOWNLOAD_LIST, downloaded_files
 
 DEFAULT_MIRROR = "https://dumps.wikimedia.org"
 _MEGABYTE = 1_000_000
@@ -40,13 +41,15 @@ def download(
     date: str | None = None,
     mirror: str | None = None,
     tables: bool = True,
+    or_cached: bool = False,
     progress: bool = False,
     say: Callable[[str], None] = lambda message: None,
     backoff_seconds: float = 1,
 ) -> Path:
     """Fetch the dump of `date`, or the newest complete one, and return the folder to build from.
 
-    Without `folder`, each run gets its own in the cache. Files that are already there and intact are kept.
+    Without `folder`, each run gets its own in the cache. Files that are already there and intact are kept. With
+    `or_cached`, a finished download in the cache will do if the server cannot be reached or has no such run.
     """
     if not is_wiki_name(wiki):
         raise WikinymError(f"{wiki!r} is not the name of a Wikipedia, such as enwiki, simplewiki or zh_yuewiki.")
@@ -56,7 +59,13 @@ def download(
     except ValueError as error:
         raise WikinymError(f"{date!r} is not a date, such as 2026-11-01 or 20261101.") from error
     with Server(mirror or os.environ.get("WIKINYM_MIRROR") or DEFAULT_MIRROR, backoff_seconds, say) as server:
-        run = find_run(server, wiki, day)
+        try:
+            run = find_run(server, wiki, day)
+        except WikinymError as error:
+            if not (or_cached and (cached := _newest_cached(wiki, day))):
+                raise
+            say(f"{error} Using the dump in {cached}.")
+            return cached
         files = run.pages + [file for file in run.side_files if tables or "siteinfo" in file.name]
         target = Path(folder or cache_folder() / f"{wiki}-{run.day}").absolute()
         say(f"{wiki} of {run.day}: {len(files)} {'file' if len(files) == 1 else 'files'}, kept in {target}")
@@ -73,12 +82,21 @@ def download(
     return target
 
 
+def _newest_cached(wiki: str, day: datetime.date | None) -> Path | None:
+    """A file gets its name only once it is verified, so a folder with all its names is whole."""
+    for folder in sorted(cache_folder().absolute().glob(f"{wiki}-{day or '*'}"), reverse=True):
+        if (names := downloaded_files(folder)) and all((folder / name).is_file() for name in names):
+            return folder
+    return None
+
+
 def _prepare(folder: Path, files: list[RemoteFile]) -> dict[Path, RemoteFile]:
     """Make a partial file for each one that is still needed. While there is any, a build refuses the folder."""
     names = {file.name for file in files}
     for path in sorted(folder.iterdir()):
         if (name := path.name.removesuffix(PARTIAL_SUFFIX)) not in names and is_xml_dump(name):
             raise WikinymError(f"{folder} holds another dump ({path.name}). Choose another folder, or remove that one.")
+    (folder / DOWNLOAD_LIST).write_text("".join(f"{file.name}\n" for file in files), "utf-8")
     needed = {}
     for file in files:
         path, partial = folder / file.name, folder / (file.name + PARTIAL_SUFFIX)

@@ -1,7 +1,6 @@
 """Requests to a dump server, made with the manners that Wikimedia asks for."""
 
 import email.utils
-import importlib.metadata
 import os
 import threading
 import time
@@ -10,6 +9,7 @@ from typing import Self, TypeVar
 
 import httpx
 
+from wikinym import __version__
 from wikinym.errors import WikinymError
 
 CONNECTIONS = 2
@@ -83,9 +83,9 @@ class Server:
             if wait > _LONGEST_WAIT_SECONDS:
                 raise WikinymError(f"{self.url} asks to wait {wait / 60:.0f} minutes ({problem}). Try again then.")
             if failures >= (_ATTEMPTS if self._has_answered else _ATTEMPTS_AT_FIRST_CONTACT):
+                advice = " Running the command again resumes the download." if self._has_answered else ""
                 raise WikinymError(
-                    f"{self.url}{path} cannot be downloaded, after {failures} attempts: {problem.rstrip('.')}. "
-                    "Running the command again resumes the download."
+                    f"{self.url}{path} cannot be downloaded, after {failures} attempts: {problem.rstrip('.')}.{advice}"
                 )
             wait = max(wait, self._backoff_seconds * 2 ** (failures - 1))
             self._say(f"{self.url}{path}: {problem.rstrip('.')}. Trying again in {wait:.0f} s.")
@@ -95,9 +95,8 @@ class Server:
 
 def _user_agent() -> str:
     """Wikimedia blocks generic agents, and asks for a way to reach whoever runs the program."""
-    version = next((found.version for found in importlib.metadata.distributions(name="wikinym")), "0")
     contact = " ".join(os.environ.get("WIKINYM_CONTACT", "").split()) or "builds an entity linker from a dump"
-    return f"wikinym/{version} ({contact}) httpx/{httpx.__version__}".encode("ascii", "replace").decode()
+    return f"wikinym/{__version__} ({contact}) httpx/{httpx.__version__}".encode("ascii", "replace").decode()
 
 
 def _status(response: httpx.Response) -> str:
