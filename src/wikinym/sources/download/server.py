@@ -1,6 +1,7 @@
 """Requests to a dump server, made with the manners that Wikimedia asks for."""
 
 import email.utils
+import importlib.metadata
 import os
 import threading
 import time
@@ -9,7 +10,6 @@ from typing import Self, TypeVar
 
 import httpx
 
-from wikinym import __version__
 from wikinym.errors import WikinymError
 
 CONNECTIONS = 2
@@ -95,8 +95,9 @@ class Server:
 
 def _user_agent() -> str:
     """Wikimedia blocks generic agents, and asks for a way to reach whoever runs the program."""
+    version = next((found.version for found in importlib.metadata.distributions(name="wikinym")), "0")
     contact = " ".join(os.environ.get("WIKINYM_CONTACT", "").split()) or "builds an entity linker from a dump"
-    return f"wikinym/{__version__} ({contact}) httpx/{httpx.__version__}".encode("ascii", "replace").decode()
+    return f"wikinym/{version} ({contact}) httpx/{httpx.__version__}".encode("ascii", "replace").decode()
 
 
 def _status(response: httpx.Response) -> str:
