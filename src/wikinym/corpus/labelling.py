@@ -1,7 +1,6 @@
 """A worker's first task: every usable sentence of one shard of articles, with its tokens and mentions."""
 
 import hashlib
-import threading
 from pathlib import Path
 
 import msgspec
@@ -12,7 +11,7 @@ import pyarrow.parquet as pq
 
 from wikinym.corpus.articles import Numbers, read_articles
 from wikinym.corpus.labeller import Labeller
-from wikinym.corpus.morphemes import cut_into_morphemes, load_analyser
+from wikinym.corpus.morphemes import cut_into_morphemes
 from wikinym.corpus.sentences import MENTION_FIELDS, SENTENCE_FIELDS, TOKEN_FIELDS, Collector
 from wikinym.corpus.settings import CorpusSettings
 from wikinym.kb.articles import ArticleStore, shard_file
@@ -20,9 +19,6 @@ from wikinym.kb.entities import TYPE_NAMES
 from wikinym.kb.entity_columns import entity_columns
 from wikinym.kb.store import KnowledgeBase
 from wikinym.runner.files import atomic
-
-# Loading an analyser takes seconds, and a cluster may run tasks in threads.
-_worker = threading.local()
 
 
 class Read(msgspec.Struct):
@@ -60,10 +56,8 @@ def _label(kb: KnowledgeBase, settings: CorpusSettings, shard: int) -> tuple[pa.
     sentences = _matrix(collector.sentences, SENTENCE_FIELDS)
     tokens, mentions = _matrix(collector.tokens, TOKEN_FIELDS), _matrix(collector.mentions, MENTION_FIELDS)
     if kb.language.corpus.morphemes:
-        if not hasattr(_worker, "analyser"):
-            _worker.analyser = load_analyser()
         targets = [kb.titles[entity] if entity >= 0 else "" for entity in mentions[:, 2].tolist()]
-        tokens = cut_into_morphemes(_worker.analyser, collector.texts, sentences, tokens, mentions, targets)
+        tokens = cut_into_morphemes(collector.texts, sentences, tokens, mentions, targets)
 
     articles, token_counts, mention_counts = sentences.T
     places = np.searchsorted(np.array(rows, np.int32), articles)

@@ -2,20 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from wikinym.corpus.articles import Numbers
-from wikinym.errors import import_extra
-
-
-def load_analyser() -> Any:
-    return import_extra("kiwipiepy", "korean").Kiwi(num_workers=1)
+from wikinym.text.morphemes import analyser
 
 
 def cut_into_morphemes(
-    analyser: Any, texts: list[str], sentences: Numbers, tokens: Numbers, mentions: Numbers, titles: list[str]
+    texts: list[str], sentences: Numbers, tokens: Numbers, mentions: Numbers, titles: list[str]
 ) -> Numbers:
     """Return the tokens cut at morphemes. Token counts and mentions are corrected in place.
 
@@ -23,7 +18,7 @@ def cut_into_morphemes(
     """
     cut: list[tuple[int, int]] = []
     first_token = first_mention = 0
-    for row, morphemes in enumerate(analyser.tokenize(texts)):
+    for row, morphemes in enumerate(analyser().tokenize(texts)):
         _, token_count, mention_count = sentences[row]
         particles = {each.end: each.start for each in morphemes if each.tag.startswith("J") and each.len}
         cuts = {each.start for each in morphemes}

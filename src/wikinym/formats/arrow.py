@@ -5,7 +5,7 @@ import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, islice
 from operator import attrgetter
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import msgspec
 import pyarrow as pa
@@ -13,6 +13,8 @@ import pyarrow.parquet as pq
 
 from wikinym.documents import Candidate, Document, Mention
 from wikinym.errors import WikinymError
+from wikinym.formats import jsonl
+from wikinym.formats.files import Location, display_name, open_bytes
 
 _CANDIDATE = pa.struct([("id", pa.string()), ("title", pa.string()), ("type", pa.string()), ("score", pa.float64())])
 # Not an Arrow map, which some libraries cannot load.
@@ -137,6 +139,28 @@ def read_parquet(name: str, file: BinaryIO, batch_bytes: int) -> Iterator[pa.Rec
             yield pa.concat_batches(pending).cast(schema)
     except (pa.ArrowException, OSError) as error:
         raise WikinymError(f"{name} is damaged or not a Parquet file: {error}") from error
+
+
+def read_documents(source: Location) -> Iterator[Document]:
+    """The documents of a file that `link` or `corpus` wrote. A message calls a row a line."""
+    name = display_name(source)
+    with open_bytes(source) as file:
+        rows = (row for batch in read_parquet(name, file, 2**20) for row in batch.to_pylist())
+        yield from jsonl.read((_as_json_line(row, name) for row in rows), name)
+
+
+def _as_json_line(row: dict[str, Any], name: str) -> str:
+    """Undoes what the fixed schema does to a record."""
+    try:
+        for mention in row.get("mentions") or []:
+            if candidates := mention.pop("candidates", None):
+                mention["candidates"] = candidates
+            if explanation := mention.pop("explanation", None):
+                mention["explanation"] = {feature["name"]: feature["value"] for feature in explanation}
+        fields = msgspec.json.decode(row.pop("fields", None) or "{}")
+        return msgspec.json.encode(fields | row).decode()
+    except (AttributeError, KeyError, TypeError, msgspec.DecodeError) as error:
+        raise WikinymError(f"{name} does not have the columns that wikinym writes: {error}") from error
 
 
 def _plain_field(field: pa.Field) -> pa.Field:

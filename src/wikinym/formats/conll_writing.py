@@ -15,6 +15,7 @@ from wikinym.formats.conll import DOCUMENT_START, LINKS_HEADER
 from wikinym.formats.iris import entity_iri
 from wikinym.formats.tags import UNTYPED
 from wikinym.languages import load_language
+from wikinym.text.morphemes import analyser, whole_words
 from wikinym.text.tokens import Tokens
 
 # Its tokens and its mentions.
@@ -38,22 +39,24 @@ def uner_writer(options: WriteOptions) -> Writer:
 
 
 def klue_writer(options: WriteOptions) -> Writer:
-    return _writer(_encode_klue, options)
+    return Writer(partial(_encode_klue, splitter=_Splitter(options, False)))
 
 
 def _writer(encode: Callable[..., bytes], options: WriteOptions, header: str = "") -> Writer:
-    return Writer(partial(encode, splitter=_Splitter(options)), header.encode())
+    return Writer(partial(encode, splitter=_Splitter(options, True)), header.encode())
 
 
 class _Splitter:
     """Cuts documents into sentences. It keeps its tokeniser, which takes longer to make than a sentence to write."""
 
-    def __init__(self, options: WriteOptions) -> None:
+    def __init__(self, options: WriteOptions, writes_tokens: bool) -> None:
+        language = options.language or load_language(DEFAULT_WIKI)
         self._options = options
-        self._tokeniser = Tokens(options.language or load_language(DEFAULT_WIKI))
+        self._tokeniser = Tokens(language)
+        self._in_morphemes = writes_tokens and bool(language.corpus.morphemes)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Splitter, (self._options,)
+        return _Splitter, (self._options, self._in_morphemes)
 
     def sentences(self, document: Document, mentions: list[Mention]) -> list[_Sentence]:
         """No sentence ends inside a mention, and no token is blank."""
@@ -75,10 +78,13 @@ class _Splitter:
         return sentences
 
     def _tokenised(self, text: str, mentions: list[Mention]) -> list[list[Span]]:
-        """The linker's tokens, cut wherever a mention starts or ends inside one."""
+        """The linker's tokens or a corpus's morphemes, cut wherever a mention starts or ends inside one."""
         self._tokeniser.load(text)
         spans: list[Span] = self._tokeniser.spans()
         cuts: list[int] = [position for mention in mentions for position in (mention.start, mention.end)]
+        if self._in_morphemes:
+            spans = whole_words(text, spans)
+            cuts = sorted(cuts + [morpheme.start for morpheme in analyser().tokenize(text)])
         cuts.append(len(text))
         sentences = []
         token: cython.Py_ssize_t = 0

@@ -1,5 +1,6 @@
 """Our own JSON Lines: one document a line, with its mentions and any other fields."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ from wikinym.formats.annotated import Label, WriteOptions, Writer, checked
 
 T = TypeVar("T")
 
+ARRAY_START = re.compile(r"\s*\[\s*(?:\{|$)")
 _encode = msgspec.json.Encoder().encode
 _OWN_KEYS = frozenset(["id", "text", "mentions"])
 
@@ -38,15 +40,28 @@ def writer(options: WriteOptions) -> Writer:
 
 
 def decode_lines(lines: Iterable[str], name: str, shape: type[T]) -> Iterator[tuple[T, dict[str, Any], str]]:
-    """Each line that is not blank: as `shape`, as a plain object, and its place for messages."""
+    """Each record: as `shape`, as a plain object, and its place for messages."""
+    for encoded, place in _records(iter(lines), name):
+        try:
+            record = msgspec.json.decode(encoded)
+            yield msgspec.convert(record, shape, strict=False), record, place
+        except msgspec.MsgspecError as error:
+            raise WikinymError(f"{place}: {error}") from error
+
+
+def _records(lines: Iterator[str], name: str) -> Iterator[tuple[str | msgspec.Raw, str]]:
+    """The lines that are not blank, or else the items of a file that is one JSON array."""
+    is_first = True
     for number, line in enumerate(lines, 1):
-        if line.strip():
-            place = f"{name}, line {number}"
+        if is_first and ARRAY_START.match(line):
             try:
-                record = msgspec.json.decode(line)
-                yield msgspec.convert(record, shape, strict=False), record, place
-            except msgspec.MsgspecError as error:
-                raise WikinymError(f"{place}: {error}") from error
+                items = msgspec.json.decode("".join([line, *lines]), type=list[msgspec.Raw])
+            except msgspec.DecodeError as error:
+                raise WikinymError(f"{name} is neither one JSON array nor one object a line: {error}") from error
+            yield from ((item, f"{name}, record {position}") for position, item in enumerate(items, 1))
+        elif line.strip():
+            is_first = False
+            yield line, f"{name}, line {number}"
 
 
 def read(lines: Iterable[str], name: str) -> Iterator[Document]:

@@ -165,7 +165,7 @@ def _is_spans(value: Any) -> bool:
 
 def _given_spans(value: Any, text: str) -> list[Mention]:
     try:
-        spans = msgspec.convert(_decode_json(value) if isinstance(value, str) else value, list[_Span])
+        spans = msgspec.convert(_decode_json(value) if isinstance(value, str) else value, list[_Span], strict=False)
     except msgspec.MsgspecError as error:
         raise WikinymError(f'"mentions" must be a list of objects with "start" and "end" ({error}).') from error
     for span in spans:

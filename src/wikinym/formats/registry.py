@@ -11,6 +11,8 @@ from wikinym.documents import Document
 from wikinym.errors import WikinymError
 from wikinym.formats.annotated import WriteOptions, Writer
 from wikinym.formats.files import Location, display_name, open_text, split_name
+from wikinym.formats.jsonl import ARRAY_START
+from wikinym.formats.records import layout_of_name
 
 
 class Format(NamedTuple):
@@ -74,6 +76,9 @@ def open_documents(
     if format is not None and format not in FORMATS:
         raise WikinymError(f"Cannot read the format {format!r}. Choose from {', '.join(FORMATS)}.")
     name = display_name(source)
+    if format is None and layout_of_name(name) == "parquet":
+        yield "jsonl", _load("arrow:read_documents")(source)
+        return
     with open_text(source) as file:
         head = list(islice(file, _HEAD_LINES))
         format = format or _layout(head, name, as_gold)
@@ -93,7 +98,7 @@ def _layout(head: list[str], name: str, as_gold: bool) -> str:
     first = next(((number, line.strip()) for number, line in enumerate(head, 1) if line.strip()), None)
     if first is None:
         raise WikinymError(f"{name} is empty.")
-    if re.match(r'\{\s*["}]', first[1]):
+    if re.match(r'\{\s*["}]', first[1]) or ARRAY_START.match(first[1]):
         return _json_layout("".join(head), as_gold)
     # Cut short, so that no pattern can take long.
     text = "".join(line[:300].rstrip("\r\n") + "\n" for line in head)
