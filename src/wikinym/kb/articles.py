@@ -1,5 +1,6 @@
 """The table of articles: one Parquet file for each shard of the dump."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -45,11 +46,25 @@ class ArticleStore:
 
     def row_group(self, article: int) -> range:
         """The articles that are stored with this one, and so are as cheap to read together as it is alone."""
-        group = self._group_starts.searchsorted(article, "right")
+        group = bisect_right(self._group_starts.data, article)
         return range(*self._group_starts[group - 1 : group + 1])
 
-    def read(self, article: int, columns: Sequence[str]) -> dict[str, Any]:
-        return next(self.select([article], columns)).to_pylist()[0]
+    def parts(self, groups: int) -> list[range]:
+        """All articles, in runs of at most so many row groups of one shard."""
+        starts = self._group_starts.tolist()
+        return [
+            range(starts[group], starts[min(group + groups, end)])
+            for first, end in pairwise(self._shard_groups.tolist())
+            for group in range(first, end, groups)
+        ]
+
+    def read_part(self, rows: range, columns: Sequence[str]) -> pa.RecordBatch:
+        """One of `parts`, or a `row_group`."""
+        first, last = (bisect_right(self._group_starts.data, row) - 1 for row in (rows[0], rows[-1]))
+        shard = bisect_right(self._shard_groups.data, first) - 1
+        groups = np.arange(first, last + 1) - self._shard_groups[shard]
+        with self._open(shard) as file:
+            return _numbered(file.read_row_groups(groups, list(columns), use_threads=False), rows)
 
     def batches(self, columns: Sequence[str], shard: int | None = None) -> Iterator[pa.RecordBatch]:
         """All articles, or those of one shard, in order. A batch is a whole shard."""

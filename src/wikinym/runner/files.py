@@ -9,15 +9,19 @@ from pathlib import Path
 
 from wikinym.errors import WikinymError
 
+SHARED_ATTEMPTS = ".wikinym.partial"
 # Leaves room for the rest of a temporary name within the 255 bytes that file systems allow.
 _NAME_CHARACTERS = 55
 
 
 @contextlib.contextmanager
-def atomic(path: str | os.PathLike[str]) -> Iterator[Path]:
+def atomic(path: str | os.PathLike[str], *, one_of_many: bool = False) -> Iterator[Path]:
     """Give a hidden path near `path`, to be made a file or a folder. It is renamed on success and else removed.
 
     What killed writers of the same path left behind is removed too. A device or pipe is written directly.
+
+    Removing a folder takes longer than writing a small file. So with `one_of_many`, all files of a folder share the
+    hidden one `SHARED_ATTEMPTS`, and the caller removes that at the end.
     """
     path = Path(path)
     if path.exists() and not (path.is_file() or path.is_dir()):
@@ -25,8 +29,8 @@ def atomic(path: str | os.PathLike[str]) -> Iterator[Path]:
         return
     target = path.resolve()
     # A folder for all attempts at this path, so that leftovers are found without listing their many neighbours.
-    attempts = target.with_name(f"{temporary_stem(target.name)}.partial")
-    temporary = attempts / os.urandom(4).hex()
+    attempts = target.with_name(SHARED_ATTEMPTS if one_of_many else f"{temporary_stem(target.name)}.partial")
+    temporary = attempts / os.urandom(8).hex()
     try:
         attempts.mkdir(parents=True, exist_ok=True)
         yield temporary
@@ -36,7 +40,8 @@ def atomic(path: str | os.PathLike[str]) -> Iterator[Path]:
             raise WikinymError(f"There is no room on the disk for {path}: {os.strerror(error.errno)}.") from error
         raise
     finally:
-        shutil.rmtree(attempts, ignore_errors=True)
+        if not one_of_many:
+            shutil.rmtree(attempts, ignore_errors=True)
 
 
 def temporary_stem(name: str) -> str:
