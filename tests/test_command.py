@@ -86,6 +86,14 @@ def test_texts_and_files_may_look_like_options_and_follow_them(run_cli, demo_kb,
         assert texts == ["-oh, Oslo", "--help", "Oslo", "Oslo"]
 
 
+@pytest.mark.parametrize("arguments", [["corpus"], ["export", "gazetteer", "--format", "tsv"]])
+def test_a_name_that_is_not_utf8_is_named_where_it_cannot_be_used(run_cli, demo_kb, tmp_path, arguments):
+    folder = tmp_path / os.fsdecode(b"caf\xe9")
+    result = run_cli(arguments[0], demo_kb, *arguments[1:], "--workers", 1, "-o", folder / "out")
+    assert result.returncode == 1
+    assert result.stderr.endswith("caf\\xe9/out' is not UTF-8, which this command needs. Rename it.\n")
+
+
 @pytest.mark.parametrize("name", [["Marie", "Curie"], ["Curie"], ["Q7186"]])
 def test_lookup_takes_a_title_a_name_or_an_id_in_any_locale(run_cli, demo_kb, name):
     shown = run_cli("lookup", demo_kb, *name, env=PLAIN_C).stdout

@@ -56,7 +56,15 @@ def main() -> None:
             sys.exit(f"wikinym: {error.strerror}{f': {error.filename}' if error.filename else '.'}")
         if isinstance(error, WikinymError | OSError):
             sys.exit(f"wikinym: {error}")
+        # Linking takes any file name, but Arrow and DuckDB fail on such a one, each in its own way.
+        if isinstance(error, UnicodeEncodeError | RuntimeError) and (name := _name_that_is_not_utf8()):
+            sys.exit(f"wikinym: The name {os.fsencode(name)!r} is not UTF-8, which this command needs. Rename it.")
         raise
+
+
+def _name_that_is_not_utf8() -> str | None:
+    names = [*sys.argv[1:], os.path.realpath(os.curdir)]
+    return next((name for name in names if any("\udc80" <= character <= "\udcff" for character in name)), None)
 
 
 def run(arguments: Sequence[str]) -> None:
