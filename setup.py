@@ -24,7 +24,7 @@ extensions = [
         [source],
         # Microsoft's compiler has no such hint, so there it does nothing.
         define_macros=[("__builtin_prefetch", "(void)")] if sys.platform == "win32" else [],
-        extra_compile_args=[] if sys.platform == "win32" else ["-O1" if CHECKED else "-O2", "-g0"],
+        extra_compile_args=[] if sys.platform == "win32" else ["-O1" if CHECKED else "-O3", "-g0"],
     )
     for name, source in (sources | {SHARED_HELPERS: f"{BUILD_FOLDER}/_cython_helpers.c"}).items()
 ]

@@ -8,7 +8,8 @@ import numpy as np
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.wikinym.kb.profiles import entity_id, word_id
 from cython.cimports.wikinym.text.layout import PUNCTUATION, Token
-from cython.cimports.wikinym.text.tokens import Tokens, WordSet
+from cython.cimports.wikinym.text.tokens import Tokens
+from cython.cimports.wikinym.text.word_set import WordSet
 
 from wikinym.languages import Language
 

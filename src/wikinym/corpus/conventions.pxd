@@ -4,7 +4,8 @@ from wikinym.kb.entities cimport EntityTable
 from wikinym.kb.names cimport NameIndex, Sense
 from wikinym.kb.words cimport WordIndex
 from wikinym.spotting.spotter cimport Spot
-from wikinym.text.tokens cimport Tokens, WordSet
+from wikinym.text.tokens cimport Tokens
+from wikinym.text.word_set cimport WordSet
 
 @cython.final
 cdef class Conventions:

@@ -9,7 +9,8 @@ from cython.cimports.wikinym.kb.names import TITLE, VARIANT, WITHOUT_CAPITAL, Na
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.spotting.spotter import FOLDED, Spot
 from cython.cimports.wikinym.text import layout
-from cython.cimports.wikinym.text.tokens import Tokens, WordSet
+from cython.cimports.wikinym.text.tokens import Tokens
+from cython.cimports.wikinym.text.word_set import WordSet
 
 from wikinym.languages import Language
 

@@ -7,7 +7,7 @@ from typing import Any
 import cython
 from cython.cimports.cpython.unicode import PyUnicode_DecodeUTF8
 from cython.cimports.libc.stdint import int64_t, uint8_t, uint32_t, uint64_t
-from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, prefetch
+from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, prefetch, probe_from
 
 # A slot holds the two halves of a string's hash, and its row plus one.
 SLOT_WIDTH = 3
@@ -90,10 +90,7 @@ def hash_bytes(content: cython.pointer[cython.const[uint8_t]], length: cython.Py
 
 def _position(slots: cython.pointer[cython.const[uint32_t]], size: uint64_t, key: uint64_t) -> cython.Py_ssize_t:
     """Where the key's slot starts, or the free one that it would take."""
-    slot: uint64_t = home_slot(key, size)
-    while slots[3 * slot + 2] and (cython.cast(uint64_t, slots[3 * slot]) << 32 | slots[3 * slot + 1]) != key:
-        slot = slot + 1 if slot + 1 < size else 0
-    return 3 * slot
+    return 3 * probe_from(home_slot(key, size), slots, size, 12, ~cython.cast(uint64_t, 0), key << 32 | key >> 32)
 
 
 def string_buffers(strings: Any) -> tuple[Any, Any]:

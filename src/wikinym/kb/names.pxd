@@ -1,5 +1,6 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from wikinym.text.hashing cimport home_slot, prefetch, slot_by_check
 from wikinym.text.tokens cimport Tokens
 
 cpdef enum Source:
@@ -42,19 +43,32 @@ cdef struct Sense:
     uint32_t articles  # that have such a link in their prose
     uint32_t sources  # 0 where the sense is withheld
 
+# What is to go into a slot.
+cdef struct Entry:
+    uint64_t key
+    uint32_t value
+
 @cython.final
 cdef class NameIndex:
-    cdef const uint64_t[::1] slots
+    cdef const uint64_t* slots
+    cdef uint64_t size
     cdef const Name* names
     cdef const Usage* usage
     cdef const Sense* senses
     cdef object arrays
 
-    cdef uint32_t probe(self, uint64_t folded_key) noexcept nogil
     cdef int group(self, uint64_t folded_key) noexcept nogil
     cdef int variant(self, int group, uint64_t exact_key) noexcept nogil
     cdef int commonest(self, int group) noexcept nogil
     cdef float link_probability(self, int name) noexcept nogil
 
 cdef const void* address_of(object array) except? NULL
-cdef uint64_t _find_slot(const uint64_t* slots, uint64_t size, uint64_t key) noexcept nogil
+
+cdef inline void announce(NameIndex index, uint64_t folded_key) noexcept nogil:
+    cdef const uint64_t* home = index.slots + home_slot(folded_key, index.size)
+    prefetch(home)
+    prefetch(home + 4)  # a search often runs into the next cache line
+
+cdef inline uint32_t probe(NameIndex index, uint64_t folded_key) noexcept nogil:
+    """The lower half of the key's slot: 0 if no name is, or starts with, this sequence."""
+    return <uint32_t>index.slots[slot_by_check(home_slot(folded_key, index.size), index.slots, index.size, folded_key)]

@@ -2,16 +2,16 @@
 """The mapped index of names: a hash table over folded token sequences and their prefixes."""
 
 from array import array
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import cython
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.wikinym.kb import names as records
 from cython.cimports.wikinym.text import layout
-from cython.cimports.wikinym.text.hashing import home_slot, mix
+from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, prefetch, slot_by_check
+from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
-
-from wikinym.text.characters import fold
 
 if TYPE_CHECKING:
     # The module also holds the `cpdef` enums of its .pxd, which type checkers do not read.
@@ -24,29 +24,17 @@ def address_of(array: Any) -> cython.p_void:
     return cython.address(content[0]) if content.shape[0] else cython.NULL
 
 
-def _find_slot(slots: cython.pointer[cython.const[uint64_t]], size: uint64_t, key: uint64_t) -> uint64_t:
-    slot: uint64_t = home_slot(key, size)
-    while slots[slot] and slots[slot] >> 32 != key >> 32:
-        slot = slot + 1 if slot + 1 < size else 0
-    return slot
-
-
 class NameIndex:
     def __init__(self, slots: Any, names: Any, senses: Any, usage: Any = b"") -> None:
-        self.arrays = names, senses, usage
-        self.slots = slots
+        self.arrays = slots, names, senses, usage
+        self.slots, self.size = cython.cast(cython.pointer[uint64_t], address_of(slots)), len(slots)
         self.names = cython.cast(cython.pointer[records.Name], address_of(names))
         self.senses = cython.cast(cython.pointer[records.Sense], address_of(senses))
         self.usage = cython.cast(cython.pointer[records.Usage], address_of(usage))
 
-    def probe(self, folded_key: uint64_t) -> uint32_t:
-        """The lower half of the key's slot: 0 if no name is, or starts with, this sequence."""
-        slot: uint64_t = _find_slot(cython.address(self.slots[0]), self.slots.shape[0], folded_key)
-        return cython.cast(uint32_t, self.slots[slot])
-
     def group(self, folded_key: uint64_t) -> cython.int:
         """The first row of the names with this key, or -1."""
-        return cython.cast(cython.int, self.probe(folded_key) % records.STARTS_LONGER_NAME) - 1
+        return cython.cast(cython.int, records.probe(self, folded_key) % records.STARTS_LONGER_NAME) - 1
 
     def variant(self, group: cython.int, exact_key: uint64_t) -> cython.int:
         """The name of the group that has this very spelling, or -1."""
@@ -81,7 +69,7 @@ class NameIndex:
         return [self.senses[sense] for sense in senses if self.senses[sense].sources]
 
 
-def name_keys(tokens: Tokens, names: list[str], from_punctuation: bool = False) -> dict[str, Any]:
+def name_keys(tokens: Tokens, names: Sequence[str], from_punctuation: bool = False) -> dict[str, Any]:
     """Columns for a list of names: their keys, spelling flags and lengths. A length of 0 means it cannot be spotted."""
     columns = {
         column: array(code, [0]) * len(names)
@@ -109,27 +97,38 @@ def name_keys(tokens: Tokens, names: list[str], from_punctuation: bool = False) 
             spellings[row] |= records.WITHOUT_CAPITAL
         elif not flags & layout.HAS_LOWER:
             spellings[row] |= records.ACRONYM
-        if not name.isascii() and fold(name) != name.casefold():
+        if tokens.has_diacritics():
             spellings[row] |= records.WITH_DIACRITICS
     return columns
 
 
-def insert_groups(table: Any, tokens: Tokens, names: list[str], first_rows: Any) -> None:
+def insert_groups(table: Any, tokens: Tokens, names: Sequence[str], first_rows: Any) -> None:
     """Enter each group, given by one of its names and its first row, into the slots."""
-    slots: uint64_t[::1] = table
     rows = cython.declare(cython.const[uint32_t][::1], first_rows)
+    memory: Buffer = Buffer()
+    entries: cython.pointer[records.Entry] = cython.NULL
+    count: cython.Py_ssize_t = 0
     number: cython.Py_ssize_t
     index: cython.int
     for number in range(len(names)):
         tokens.load(names[number])
+        entries = cython.cast(
+            cython.pointer[records.Entry], memory.reserve((count + tokens.count) * cython.sizeof(records.Entry))
+        )
         key: uint64_t = 0
-        slot: cython.Py_ssize_t = -1
         for index in range(tokens.count):
             if not tokens.items[index].flags & layout.DASH:
-                if slot >= 0:
-                    slots[slot] |= key >> 32 << 32 | records.STARTS_LONGER_NAME
                 key = mix(key, tokens.items[index].folded)
-                slot = _find_slot(cython.address(slots[0]), slots.shape[0], key)
+                entries[count] = records.Entry(key, records.STARTS_LONGER_NAME)
+                count += 1
+        entries[count - 1].value = rows[number] + 1
+
+    slots: uint64_t[::1] = table
+    size: uint64_t = slots.shape[0]
+    for number in range(count):
+        prefetch(cython.address(slots[home_slot(entries[min(number + AHEAD, count - 1)].key, size)]))
+        entry: records.Entry = entries[number]
+        slot: uint64_t = slot_by_check(home_slot(entry.key, size), cython.address(slots[0]), size, entry.key)
         # Two keys that share a slot and its check are a one-in-a-billion event. The first keeps it.
-        if slots[slot] % records.STARTS_LONGER_NAME == 0:
-            slots[slot] |= key >> 32 << 32 | (rows[number] + 1)
+        if entry.value == records.STARTS_LONGER_NAME or slots[slot] % records.STARTS_LONGER_NAME == 0:
+            slots[slot] |= entry.key >> 32 << 32 | entry.value

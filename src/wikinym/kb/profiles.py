@@ -2,13 +2,15 @@
 """What the ranker knows of an entity beyond its names: the words of its title, and the words and links around it."""
 
 from array import array
+from collections.abc import Sequence
 from typing import Any
 
 import cython
 from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
 from cython.cimports.wikinym.kb import profiles as records
+from cython.cimports.wikinym.kb.profiles import MOST_TITLES_FOR_KEY
 from cython.cimports.wikinym.text import layout
-from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, prefetch
+from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, next_slot, prefetch, slot_by_check
 from cython.cimports.wikinym.text.tokens import Tokens
 
 # A title gives the index at most this many words and two other keys.
@@ -27,16 +29,33 @@ class TitleIndex:
         self.slots = slots
 
     def find(self, handle: cython.int, folded: uint64_t, entities: cython.p_int) -> cython.int:
+        free = cython.declare(uint64_t)
         key: uint64_t = mix(handle, folded)
-        size: uint64_t = self.slots.shape[0]
-        slot: uint64_t = home_slot(key, size)
-        count: cython.int = 0
-        while self.slots[slot] and count < records.MOST_TITLES_FOR_KEY:
-            if self.slots[slot] >> 32 == key >> 32:
-                entities[count] = cython.cast(uint32_t, self.slots[slot]) - 1
-                count += 1
-            slot = slot + 1 if slot + 1 < size else 0
-        return count
+        return _rows_of(cython.address(self.slots[0]), self.slots.shape[0], key, entities, cython.address(free))
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _rows_of(
+    slots: cython.pointer[cython.const[uint64_t]],
+    size: uint64_t,
+    key: uint64_t,
+    rows: cython.p_int,
+    free: cython.pointer[uint64_t],
+) -> cython.int:
+    """Put the key's rows into `rows`, and return how many. If it may take more, `free` is the slot for the next."""
+    slot: uint64_t = home_slot(key, size)
+    count: cython.int
+    for count in range(MOST_TITLES_FOR_KEY):
+        slot = slot_by_check(slot, slots, size, key)
+        if not slots[slot]:
+            free[0] = slot
+            return count
+        rows[count] = cython.cast(uint32_t, slots[slot]) - 1
+        slot = next_slot(slot, size)
+    return MOST_TITLES_FOR_KEY
 
 
 def run_together(tokens: Tokens, first: cython.int, end: cython.int) -> uint64_t:
@@ -52,7 +71,7 @@ def run_together(tokens: Tokens, first: cython.int, end: cython.int) -> uint64_t
     return folded
 
 
-def describe_titles(tokens: Tokens, titles: list[str], link_counts: Any, first_row: cython.int) -> tuple[Any, ...]:
+def describe_titles(tokens: Tokens, titles: Sequence[str], link_counts: Any, first_row: cython.int) -> tuple[Any, ...]:
     """Four arrays: the rows and items of the titles' words, and the rows and keys for the title index."""
     links = cython.declare(cython.const[uint32_t][::1], link_counts)
     room = (_MOST_WORDS + 2) * len(titles)
@@ -96,16 +115,13 @@ def insert_title_keys(table: Any, row_array: Any, key_array: Any) -> None:
     rows = cython.declare(cython.const[uint32_t][::1], row_array)
     keys = cython.declare(cython.const[uint64_t][::1], key_array)
     size: uint64_t = slots.shape[0]
+    taken = cython.declare(cython.int[MOST_TITLES_FOR_KEY])
+    free: uint64_t = 0
     index: cython.Py_ssize_t
     for index in range(keys.shape[0]):
         prefetch(cython.address(slots[home_slot(keys[min(index + AHEAD, keys.shape[0] - 1)], size)]))
-        slot: uint64_t = home_slot(keys[index], size)
-        taken: cython.int = 0
-        while slots[slot] and taken < records.MOST_TITLES_FOR_KEY:
-            taken += slots[slot] >> 32 == keys[index] >> 32
-            slot = slot + 1 if slot + 1 < size else 0
-        if taken < records.MOST_TITLES_FOR_KEY:
-            slots[slot] = keys[index] >> 32 << 32 | (rows[index] + 1)
+        if _rows_of(cython.address(slots[0]), size, keys[index], taken, cython.address(free)) < MOST_TITLES_FOR_KEY:
+            slots[free] = keys[index] >> 32 << 32 | (rows[index] + 1)
 
 
 def add_to_profiles(offset_array: Any, item_array: Any, observations: Any) -> None:

@@ -22,5 +22,3 @@ cdef class WordIndex:
     cdef bint is_telling(self, int word) noexcept nogil
     cdef float weight(self, int word) noexcept nogil
     cdef float capital_share(self, const Token* token) noexcept nogil
-
-cdef uint64_t _find_slot(const Word* words, uint64_t size, uint64_t key) noexcept nogil

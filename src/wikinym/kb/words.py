@@ -8,18 +8,19 @@ from cython.cimports.libc.math import log2f
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.wikinym.kb import words as records
 from cython.cimports.wikinym.kb.names import address_of
-from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, prefetch
+from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, prefetch, probe_from
 from cython.cimports.wikinym.text.layout import PUNCTUATION, Token
 from cython.cimports.wikinym.text.tokens import Tokens
 
 from wikinym.kb.store import KnowledgeBase
 
 
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
 def _find_slot(words: cython.pointer[cython.const[records.Word]], size: uint64_t, key: uint64_t) -> uint64_t:
-    slot: uint64_t = home_slot(key, size)
-    while words[slot].check and words[slot].check != key >> 32 | 1:
-        slot = slot + 1 if slot + 1 < size else 0
-    return slot
+    return probe_from(home_slot(key, size), words, size, cython.sizeof(records.Word), 0xFFFFFFFF, key >> 32 | 1)
 
 
 class WordIndex:

@@ -1,11 +1,12 @@
 cimport cython
-from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint32_t
 from wikinym.kb.entities cimport EntityTable
 from wikinym.kb.lookup cimport Groups
 from wikinym.kb.words cimport WordIndex
 from wikinym.linking.candidates cimport MOST_MENTION_WORDS, Candidate, CandidateFinder
 from wikinym.linking.clues cimport Clues
 from wikinym.linking.spans cimport Span
+from wikinym.text.key_table cimport KeyTable
 from wikinym.text.memory cimport Buffer
 from wikinym.text.tokens cimport Tokens
 
@@ -63,7 +64,6 @@ cpdef enum:
 
 # All mentions of a passage with one spelling and type are ranked once.
 cdef struct Query:
-    uint64_t key
     int32_t span  # the first of them
     int32_t first_candidate
     int32_t candidates
@@ -90,12 +90,13 @@ cdef class Passage:
     cdef int first_token, end_token, cursor, word_count, likely_count
 
     cdef Clues word_clues, entity_clues, neighbour_clues, name_word_clues
-    cdef Buffer query_memory, span_memory, candidate_memory, slot_memory
+    cdef Buffer query_memory, span_memory, candidate_memory
+    cdef KeyTable query_numbers  # plus one
 
     cdef int read(self, const Span* spans, int count, int first_token, int end_token) except -1 nogil
     cdef void describe(self, int number, float* rows) noexcept nogil
 
-    cdef int _add_query(self, int span, uint64_t key) except -1 nogil
+    cdef int _add_query(self, int span) except -1 nogil
     cdef int _gather_entities(self) except -1 nogil
     cdef void _add_document_candidate(self, Query* query) noexcept nogil
     cdef void _note_words(self, int first, int end) noexcept nogil

@@ -22,7 +22,8 @@ from cython.cimports.wikinym.linking.candidates import (
 from cython.cimports.wikinym.linking.clues import SEVERAL, Clue, Clues, add_clue, clue_weight, place_of
 from cython.cimports.wikinym.linking.spans import NONE, Span
 from cython.cimports.wikinym.text import layout
-from cython.cimports.wikinym.text.hashing import home_slot, mix, prefetch
+from cython.cimports.wikinym.text.hashing import mix, prefetch
+from cython.cimports.wikinym.text.key_table import KeyTable
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
 
@@ -48,7 +49,7 @@ class Passage:
         self.word_clues, self.entity_clues = Clues(), Clues()
         self.neighbour_clues, self.name_word_clues = Clues(), Clues()
         self.query_memory, self.span_memory = Buffer(), Buffer()
-        self.candidate_memory, self.slot_memory = Buffer(), Buffer()
+        self.candidate_memory, self.query_numbers = Buffer(), KeyTable()
 
     def read(
         self,
@@ -62,21 +63,18 @@ class Passage:
         self.query_count = self.candidate_count = 0
         self.queries = cython.cast(cython.pointer[f.Query], self.query_memory.reserve(count * cython.sizeof(f.Query)))
         self.query_of_span = cython.cast(cython.pointer[int32_t], self.span_memory.reserve(4 * count))
-        size: uint64_t = 2 * count + 1
-        slots = cython.cast(cython.pointer[int32_t], self.slot_memory.zeroed(4 * size))
+        self.query_numbers.clear(count)
         index: cython.int
         at: cython.int
         for index in range(count):
             key: uint64_t = spans[index].type
             for at in range(spans[index].start, spans[index].stop):
                 key = key * 1_000_003 + self.tokens.text[at]
-            slot: uint64_t = home_slot(mix(0, key), size)
-            while slots[slot] and self.queries[slots[slot] - 1].key != key:
-                slot = slot + 1 if slot + 1 < size else 0
-            if not slots[slot]:
-                self._add_query(index, key)
-                slots[slot] = self.query_count
-            self.query_of_span[index] = slots[slot] - 1
+            number: cython.pointer[int32_t] = self.query_numbers.at(mix(0, key))
+            if not number[0]:
+                self._add_query(index)
+                number[0] = self.query_count
+            self.query_of_span[index] = number[0] - 1
 
         self.word_clues.clear((end_token - first_token) // 3)
         self.word_count = 0
@@ -84,7 +82,7 @@ class Passage:
         self._note_words(first_token, end_token)
         return self._gather_entities()
 
-    def _add_query(self, span: cython.int, key: uint64_t) -> cython.int:
+    def _add_query(self, span: cython.int) -> cython.int:
         memory = self.candidate_memory.reserve((self.candidate_count + MOST_CANDIDATES) * cython.sizeof(Candidate))
         self.candidates = cython.cast(cython.pointer[Candidate], memory)
         start: cython.int = self.spans[span].start
@@ -92,7 +90,7 @@ class Passage:
             self.tokens.text + start, self.spans[span].stop - start, self.candidates + self.candidate_count
         )
         query: cython.pointer[f.Query] = self.queries + self.query_count
-        query.key, query.span, query.name, query.links = key, span, self.finder.name, self.finder.links
+        query.span, query.name, query.links = span, self.finder.name, self.finder.links
         query.first_candidate, query.candidates = self.candidate_count, self.finder.count
         query.word_count, query.likeliest = self.finder.word_count, NONE
         memcpy(query.word_ids, self.finder.word_ids, cython.sizeof(query.word_ids))

@@ -4,11 +4,7 @@ from wikinym.kb.entities cimport EntityTable, Identity
 from wikinym.linking.choices cimport ChoiceList
 from wikinym.linking.own_entities.index cimport OwnEntities
 from wikinym.linking.spans cimport Span
-from wikinym.text.memory cimport Buffer
-
-cdef struct Cluster:
-    uint64_t key
-    int32_t number  # plus one
+from wikinym.text.key_table cimport KeyTable
 
 @cython.final
 cdef class MentionMaker:
@@ -18,9 +14,7 @@ cdef class MentionMaker:
     cdef int candidates
     cdef list identities
     cdef int32_t[::1] identity_rows
-    cdef Buffer cluster_memory
-    cdef Cluster* clusters
-    cdef uint64_t cluster_slots
+    cdef KeyTable clusters  # their numbers plus one
     cdef int cluster_count
 
     cdef list make(self, str text, const Span* spans, int count, double threshold)

@@ -4,14 +4,13 @@
 from array import array
 
 import cython
-from cython.cimports.libc.stdint import uint64_t
+from cython.cimports.libc.stdint import int32_t, uint64_t
 from cython.cimports.wikinym.kb.entities import EntityTable, Identity
-from cython.cimports.wikinym.linking import mentions as records
 from cython.cimports.wikinym.linking.choices import Choice, ChoiceList
 from cython.cimports.wikinym.linking.own_entities.index import OwnEntities
 from cython.cimports.wikinym.linking.spans import CONCEPT, NAME, NONE, Span
-from cython.cimports.wikinym.text.hashing import home_slot, mix
-from cython.cimports.wikinym.text.memory import Buffer
+from cython.cimports.wikinym.text.hashing import mix
+from cython.cimports.wikinym.text.key_table import KeyTable
 
 from wikinym.documents import Candidate, Mention
 from wikinym.kb.entities import TYPE_NAMES
@@ -28,7 +27,7 @@ class MentionMaker:
         self.entities, self.own, self.choices = entities, own, choices
         self.identities = [None] * _CACHED_IDENTITIES
         self.identity_rows = array("i", [NONE]) * _CACHED_IDENTITIES
-        self.cluster_memory = Buffer()
+        self.clusters = KeyTable()
         self.candidates = 0
 
     def identity(self, entity: cython.int) -> Identity:
@@ -43,9 +42,8 @@ class MentionMaker:
         self, text: str, spans: cython.pointer[cython.const[Span]], count: cython.int, threshold: cython.double
     ) -> list[Mention]:
         """The threshold acts only here, after every choice is made. So a lower one only ever adds links."""
-        self.cluster_count, self.cluster_slots = 0, 2 * count + 1
-        memory: cython.p_void = self.cluster_memory.zeroed(self.cluster_slots * cython.sizeof(records.Cluster))
-        self.clusters = cython.cast(cython.pointer[records.Cluster], memory)
+        self.cluster_count = 0
+        self.clusters.clear(count)
         mentions = []
         index: cython.int
         for index in range(count):
@@ -109,13 +107,11 @@ class MentionMaker:
         return 0
 
     def _cluster(self, key: uint64_t) -> cython.int:
-        slot: uint64_t = home_slot(key, self.cluster_slots)
-        while self.clusters[slot].number and self.clusters[slot].key != key:
-            slot = slot + 1 if slot + 1 < self.cluster_slots else 0
-        if not self.clusters[slot].number:
+        number: cython.pointer[int32_t] = self.clusters.at(key)
+        if not number[0]:
             self.cluster_count += 1
-            self.clusters[slot].key, self.clusters[slot].number = key, self.cluster_count
-        return self.clusters[slot].number - 1
+            number[0] = self.cluster_count
+        return number[0] - 1
 
 
 @cython.cfunc

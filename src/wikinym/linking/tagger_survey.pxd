@@ -5,7 +5,8 @@ from wikinym.spotting.spotter cimport Spot, Spotter
 from wikinym.text.key_table cimport KeyTable
 from wikinym.text.layout cimport Token
 from wikinym.text.memory cimport Buffer
-from wikinym.text.tokens cimport Tokens, WordSet
+from wikinym.text.tokens cimport Tokens
+from wikinym.text.word_set cimport WordSet
 
 cdef enum:
     MAX_REGION = 32

@@ -24,7 +24,7 @@ from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.key_table import KeyTable
 from cython.cimports.wikinym.text.layout import Token
 from cython.cimports.wikinym.text.memory import Buffer
-from cython.cimports.wikinym.text.tokens import WordSet
+from cython.cimports.wikinym.text.word_set import WordSet
 
 from wikinym.kb.store import KnowledgeBase
 

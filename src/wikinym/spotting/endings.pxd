@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport uint64_t
-from wikinym.text.tokens cimport Tokens, WordSet
+from wikinym.text.key_table cimport KeyTable
+from wikinym.text.tokens cimport Tokens
 
 cpdef enum:
     SHORTEST_STEM = 3
@@ -11,7 +12,7 @@ cpdef enum:
 @cython.final
 cdef class Endings:
     cdef const uint64_t[::1] rules
-    cdef WordSet known
+    cdef KeyTable first_rules  # of each ending, plus one
 
     cdef int bases(self, Tokens tokens, int index, uint64_t* found) noexcept nogil
     cdef bint ends_word(self, Tokens tokens, int index, int depth) noexcept nogil

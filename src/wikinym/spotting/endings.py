@@ -9,9 +9,11 @@ import cython
 from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.wikinym.spotting import endings as limits
 from cython.cimports.wikinym.text import layout
-from cython.cimports.wikinym.text.tokens import Tokens, WordSet
+from cython.cimports.wikinym.text.hashing import mix
+from cython.cimports.wikinym.text.key_table import KeyTable
+from cython.cimports.wikinym.text.tokens import Tokens
 
-from wikinym.text.characters import fold, polynomial
+from wikinym.text.characters import fold, folded_hash, polynomial
 
 if TYPE_CHECKING:
     # The module also holds the `cpdef` enums of its .pxd, which type checkers do not read.
@@ -21,11 +23,16 @@ if TYPE_CHECKING:
 class Endings:
     def __init__(self, endings: Sequence[str], bases: Sequence[str]) -> None:
         """A word with `endings[i]` may be a form of the word that has `bases[i]` in its place."""
-        self.known = WordSet(endings)
-        # Three numbers a rule: the ending's hash, and the factor and term that append the base.
-        rules = array("Q")
+        by_ending: dict[int, list[int]] = {}
         for ending, base in zip(endings, bases, strict=True):
-            rules.extend((polynomial(fold(ending))[1], *polynomial(fold(base))))
+            by_ending.setdefault(folded_hash(ending), []).extend(polynomial(fold(base)))
+        # For each ending, the factor and term that append each of its bases, and then 0, which is no factor.
+        rules = array("Q")
+        self.first_rules = KeyTable()
+        self.first_rules.clear(4 * len(by_ending))
+        for ending_hash, numbers in by_ending.items():
+            self.first_rules.at(mix(0, ending_hash))[0] = len(rules) + 1
+            rules.extend((*numbers, 0))
         self.rules: Any = rules
 
     def bases(self, tokens: Tokens, index: cython.int, found: cython.pointer[uint64_t]) -> cython.int:
@@ -35,15 +42,13 @@ class Endings:
         if token.flags & (layout.DIGIT | layout.DOTTED):
             return 0
         cut: cython.int
-        rule: cython.Py_ssize_t
         for cut in range(max(token.start + limits.SHORTEST_STEM, token.end - limits.LONGEST_ENDING), token.end):
-            ending: uint64_t = tokens.folded_hash(cut, token.end)
-            if self.known.has(ending):
+            rule: cython.Py_ssize_t = self.first_rules.get(mix(0, tokens.folded_hash(cut, token.end))) - 1
+            if rule >= 0:
                 stem: uint64_t = tokens.folded_hash(token.start, cut)
-                for rule in range(0, self.rules.shape[0], 3):
-                    if self.rules[rule] == ending and count < limits.MAX_BASES:
-                        found[count] = stem * self.rules[rule + 1] + self.rules[rule + 2]
-                        count += 1
+                while self.rules[rule] and count < limits.MAX_BASES:
+                    found[count] = stem * self.rules[rule] + self.rules[rule + 1]
+                    count, rule = count + 1, rule + 2
         return count
 
     def ends_word(self, tokens: Tokens, index: cython.int, depth: cython.int) -> cython.bint:
@@ -54,6 +59,6 @@ class Endings:
         while depth and last - index < limits.LONGEST_ENDING and tokens.items[last].flags & layout.INSIDE_WORD:
             ending: uint64_t = tokens.folded_hash(tokens.items[index].start, tokens.items[last].end)
             last += 1
-            if self.known.has(ending) and self.ends_word(tokens, last, depth - 1):
+            if self.first_rules.get(mix(0, ending)) and self.ends_word(tokens, last, depth - 1):
                 return True
         return False

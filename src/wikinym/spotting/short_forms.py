@@ -5,7 +5,7 @@ import cython
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.wikinym.spotting import short_forms as records
 from cython.cimports.wikinym.text import layout
-from cython.cimports.wikinym.text.hashing import home_slot, mix
+from cython.cimports.wikinym.text.hashing import mix, slot_by_key
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
 
@@ -78,10 +78,7 @@ class ShortForms:
         return found
 
     def _slot(self, key: uint64_t) -> cython.pointer[records.ShortForm]:
-        slot: uint64_t = home_slot(key, self.size)
-        while self.slots[slot].form and self.slots[slot].key != key:
-            slot = slot + 1 if slot + 1 < self.size else 0
-        return self.slots + slot
+        return self.slots + slot_by_key(self.slots, self.size, cython.sizeof(records.ShortForm), key)
 
     def _put(self, key: uint64_t, owner: cython.int, form: cython.int, replace_at: cython.int) -> cython.void:
         slot: cython.pointer[records.ShortForm] = self._slot(key)

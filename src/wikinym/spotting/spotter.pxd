@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 from wikinym.kb.names cimport NameIndex
-from wikinym.spotting.endings cimport Endings
+from wikinym.spotting.endings cimport MAX_BASES, Endings
 from wikinym.text.memory cimport Buffer
 from wikinym.text.tokens cimport Tokens
 
@@ -17,6 +17,20 @@ cdef struct Spot:
     int32_t name  # the exact spelling, else the group's most linked
     int32_t match
 
+# Some tokens that may be a name, or the start of one.
+cdef struct Path:
+    uint64_t folded  # key
+    uint64_t exact
+    int32_t first
+    int32_t end
+    int32_t match  # the worst that a spot on it may be
+    bint inflects
+
+cdef enum:
+    # The paths from this many tokens are followed together.
+    BLOCK = 256
+    MAX_FORMS = MAX_BASES + 1  # of a word: its bases and itself
+
 @cython.final
 cdef class Spotter:
     cdef Tokens tokens
@@ -26,18 +40,21 @@ cdef class Spotter:
     cdef int count
     cdef int fewest_tokens  # shorter names are passed over
 
-    cdef Buffer memory
-    cdef int first, only_end
-    cdef bint lower_case, exact_only
+    cdef Buffer memory, path_memory, step_memory, noted_memory
+    cdef Path* paths
+    cdef Spot* noted
+    cdef int noted_count, only_end
+    cdef bint exact_only
     cdef uint32_t never_first
 
     cdef int scan(self, bint lower_case, bint exact_only) except -1 nogil
+    cdef int scan_exact(self, const int* firsts, int count) except -1 nogil
     cdef int match(self, int first, int end) except -1 nogil
     cdef bint cuts_word(self, const Spot* spot) noexcept nogil
 
-    cdef int _extend(self, int index, uint64_t folded, uint64_t exact, bint inflected) except -1 nogil
-    cdef inline bint _may_start(self, int index) noexcept nogil
-    cdef inline void _announce(self, int first) noexcept nogil
-    cdef inline int _add(self, int end, int group, uint64_t exact, int worst_match) except -1 nogil
-    cdef void _resolve(self) noexcept nogil
+    cdef int _start(self, int first, int end, bint lower_case) except -1 nogil
+    cdef int _follow(self, int count) except -1 nogil
+    cdef inline int _advance(self, const Path* path, Path* steps) noexcept nogil
+    cdef inline bint _may_end(self, int end) noexcept nogil
+    cdef int _resolve(self, int first, int end) except -1 nogil
     cdef inline void _insert(self, Spot spot) noexcept nogil

@@ -3,11 +3,20 @@
 
 import cython
 from cython.cimports.libc.stdint import uint32_t, uint64_t
-from cython.cimports.wikinym.kb.names import LAST_OF_GROUP, MAX_NAME_TOKENS, STARTS_LONGER_NAME, NameIndex
+from cython.cimports.libc.string import memset
+from cython.cimports.wikinym.kb.names import (
+    LAST_OF_GROUP,
+    MAX_NAME_TOKENS,
+    STARTS_LONGER_NAME,
+    NameIndex,
+    announce,
+    probe,
+)
 from cython.cimports.wikinym.spotting import spotter as records
-from cython.cimports.wikinym.spotting.endings import MAX_BASES, MOST_ENDINGS, Endings
+from cython.cimports.wikinym.spotting.endings import MOST_ENDINGS, Endings
+from cython.cimports.wikinym.spotting.spotter import BLOCK, MAX_FORMS, Path
 from cython.cimports.wikinym.text import layout
-from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, prefetch
+from cython.cimports.wikinym.text.hashing import mix, prefetch
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
 
@@ -22,7 +31,7 @@ class Spotter:
         self.tokens = tokens
         self.names = names
         self.endings = endings
-        self.memory = Buffer()
+        self.memory, self.path_memory, self.step_memory, self.noted_memory = Buffer(), Buffer(), Buffer(), Buffer()
         self.fewest_tokens = 0
 
     def scan(self, lower_case: cython.bint, exact_only: cython.bint) -> cython.int:
@@ -32,23 +41,36 @@ class Spotter:
         most look-ups.
         """
         self.count, self.only_end, self.exact_only = 0, -1, exact_only
-        self.lower_case = lower_case
-        index: cython.int
-        for index in range(-AHEAD, self.tokens.count):
-            if index + AHEAD < self.tokens.count and self._may_start(index + AHEAD):
-                self._announce(index + AHEAD)
-            if index >= 0 and self._may_start(index):
-                self.first = index
-                self._extend(index, 0, 0, False)
-        self._resolve()
+        block: cython.int
+        for block in range((self.tokens.count + BLOCK - 1) // BLOCK):
+            end: cython.int = min((block + 1) * BLOCK, self.tokens.count)
+            self._follow(self._start(block * BLOCK, end, lower_case))
+            self._resolve(block * BLOCK, end)
+        return 0
+
+    def scan_exact(self, firsts: cython.pointer[cython.const[cython.int]], count: cython.int) -> cython.int:
+        """Find the exactly spelt names of two tokens or more that start at these tokens, which are in order."""
+        self.count, self.only_end, self.exact_only, self.fewest_tokens = 0, -1, True, 2
+        index: cython.int = 0
+        while index < count:
+            self.paths = cython.cast(cython.pointer[Path], self.path_memory.reserve(BLOCK * cython.sizeof(Path)))
+            first: cython.int = firsts[index]
+            opened: cython.int = 0
+            while index < count and firsts[index] < first + BLOCK:
+                self.paths[opened] = Path(0, 0, firsts[index], firsts[index], records.EXACT, False)
+                opened += not self.tokens.items[firsts[index]].flags & self.never_first
+                index += 1
+            self._follow(opened)
+            self._resolve(first, firsts[index - 1] + 1)
         return 0
 
     def match(self, first: cython.int, end: cython.int) -> cython.int:
         """In place of the text's spots, find each group of names that fits exactly these tokens, best first."""
-        self.count, self.only_end, self.exact_only, self.first = 0, end, False, first
-        self._extend(first, 0, 0, False)
-        self._resolve()
-        return 0
+        self.count, self.only_end, self.exact_only = 0, end, False
+        self.paths = cython.cast(cython.pointer[Path], self.path_memory.reserve(cython.sizeof(Path)))
+        self.paths[0] = Path(0, 0, first, first, records.FOLDED, True)
+        self._follow(1)
+        return self._resolve(first, first + 1)
 
     def rows_of(self, name: str) -> list[int]:
         """The rows of every spelling that fits `name`, the best first."""
@@ -78,93 +100,116 @@ class Spotter:
             return (after + 1).flags & layout.CAPITALISED != 0 and not (after - 1).flags & layout.ALL_CAPITALS
         return False
 
-    def _may_start(self, index: cython.int) -> cython.bint:
-        token: cython.pointer[layout.Token] = self.tokens.items + index
-        if token.flags & self.never_first:
-            return False
-        if self.lower_case or token.flags & (layout.HAS_LOWER | layout.HAS_UPPER) != layout.HAS_LOWER:
-            return True
-        ahead: uint32_t = (token + 1).flags | self.tokens.items[min(index + 2, self.tokens.count)].flags
-        return (token.end - token.start <= 3) & (ahead & layout.CAPITALISED != 0)
-
-    def _announce(self, first: cython.int) -> cython.void:
-        """Have the slots of the first three words from here fetched, so that they are at hand when their turn comes."""
-        key: uint64_t = 0
+    def _start(self, first: cython.int, end: cython.int, lower_case: cython.bint) -> cython.int:
+        """Open a path at each of these tokens where a name may start, and return how many."""
+        self.paths = cython.cast(cython.pointer[Path], self.path_memory.reserve(BLOCK * cython.sizeof(Path)))
+        match: cython.int = records.EXACT if self.exact_only else records.FOLDED
+        count: cython.int = 0
         index: cython.int
-        for index in range(first, min(first + 3, self.tokens.count)):
-            key = mix(key, self.tokens.items[index].folded)
-            if index - first + 1 >= self.fewest_tokens:
-                prefetch(cython.address(self.names.slots[home_slot(key, self.names.slots.shape[0])]))
+        for index in range(first, end):
+            token: cython.pointer[layout.Token] = self.tokens.items + index
+            has_capital_or_no_case: cython.bint = (
+                token.flags & (layout.HAS_LOWER | layout.HAS_UPPER) != layout.HAS_LOWER
+            )
+            may_start: cython.bint = True
+            if not lower_case:
+                ahead: uint32_t = (token + 1).flags | self.tokens.items[min(index + 2, self.tokens.count)].flags
+                may_start = has_capital_or_no_case | (token.end - token.start <= 3) & (ahead & layout.CAPITALISED != 0)
+            self.paths[count] = Path(0, 0, index, index, match, has_capital_or_no_case)
+            count += may_start & (token.flags & self.never_first == 0)
+        return count
 
-    def _extend(self, index: cython.int, folded: uint64_t, exact: uint64_t, inflected: cython.bint) -> cython.int:
-        """Go on from `self.first`, whose tokens up to `index` have the two keys."""
-        items: cython.pointer[layout.Token] = self.tokens.items
-        limit: cython.int = min(
-            self.first + MAX_NAME_TOKENS, self.only_end if self.only_end >= 0 else self.tokens.count
-        )
-        uncapitalised: cython.bint = items[self.first].flags & (layout.HAS_LOWER | layout.HAS_UPPER) == layout.HAS_LOWER
-        inflects: cython.bint = not self.exact_only and (self.only_end >= 0 or not uncapitalised)
-        must_be_exact: cython.bint = self.exact_only
-        bases = cython.declare(uint64_t[MAX_BASES])
-        number: cython.int
-        while index < limit:
-            flags: uint32_t = items[index].flags
-            if index > self.first and self.only_end < 0:
-                if flags & layout.PARAGRAPH_START:
-                    break
+    def _follow(self, count: cython.int) -> cython.int:
+        """Follow the paths to their ends, and note each group of names on the way.
+
+        All take a step before any is looked up, so that the waits for the index's memory overlap.
+        """
+        self.noted_count = 0
+        index: cython.int
+        while count:
+            size: cython.size_t = count * MAX_FORMS * cython.sizeof(Path)
+            steps = cython.cast(cython.pointer[Path], self.step_memory.reserve(size))
+            taken: cython.int = 0
+            for index in range(count):
+                taken += self._advance(self.paths + index, steps + taken)
+            self.paths = cython.cast(cython.pointer[Path], self.path_memory.reserve(size))
+            size = (self.noted_count + taken) * cython.sizeof(records.Spot)
+            self.noted = cython.cast(cython.pointer[records.Spot], self.noted_memory.reserve(size))
+            count = 0
+            for index in range(taken):
+                step: cython.pointer[Path] = steps + index
+                slot: uint32_t = probe(self.names, step.folded)
+                group: cython.int = slot % STARTS_LONGER_NAME - 1
+                # Until `_resolve`, `name` holds the check of the spelling.
+                check: cython.int = cython.cast(cython.int, step.exact >> 32)
+                self.noted[self.noted_count] = records.Spot(step.first, step.end, group, check, step.match)
+                self.noted_count += (group >= 0) & self._may_end(step.end)
+                prefetch(self.names.names + max(group, 0))
+                self.paths[count] = step[0]
+                count += slot & STARTS_LONGER_NAME != 0
+        return 0
+
+    def _advance(self, path: cython.pointer[cython.const[Path]], steps: cython.pointer[Path]) -> cython.int:
+        """Put into `steps` the path with its next word, in each form that this may stand for. Return how many."""
+        folded: uint64_t = path.folded
+        exact: uint64_t = path.exact
+        first: cython.int = path.first
+        match: cython.int = path.match
+        limit: cython.int = min(first + MAX_NAME_TOKENS, self.only_end if self.only_end >= 0 else self.tokens.count)
+        words = cython.declare(uint64_t[MAX_FORMS])
+        index: cython.int
+        for index in range(path.end, limit):
+            token: cython.pointer[layout.Token] = self.tokens.items + index
+            exact = mix(exact, token.exact)
+            if token.flags & (layout.SENTENCE_START | layout.DASH):
                 # Only the very spelling, as in "Yahoo! Japan", reaches over a sentence's end or a spaced dash.
-                if flags & layout.SENTENCE_START or flags & (layout.DASH | layout.GLUED) == layout.DASH:
-                    must_be_exact = True
-            exact = mix(exact, items[index].exact)
-            index += 1
-            if flags & layout.DASH:
+                is_gap: cython.bint = token.flags & layout.SENTENCE_START or not token.flags & layout.GLUED
+                if is_gap and index > first and self.only_end < 0:
+                    if token.flags & layout.PARAGRAPH_START or match == records.INFLECTED:
+                        return 0
+                    match = records.EXACT
+                if token.flags & layout.DASH:
+                    continue
+            if index + 1 - first < self.fewest_tokens:
+                folded = mix(folded, token.folded)
                 continue
-            slot: uint32_t
-            if inflects and not must_be_exact:
-                for number in range(self.endings.bases(self.tokens, index - 1, bases)):
-                    slot = self.names.probe(mix(folded, bases[number]))
-                    if slot % STARTS_LONGER_NAME:
-                        self._add(index, slot % STARTS_LONGER_NAME - 1, 0, records.INFLECTED)
-                    if slot & STARTS_LONGER_NAME:
-                        self._extend(index, mix(folded, bases[number]), 0, True)
-            folded = mix(folded, items[index - 1].folded)
-            if index - self.first < self.fewest_tokens:
-                continue
-            slot = self.names.probe(folded)
-            if slot % STARTS_LONGER_NAME:
-                worst: cython.int = records.INFLECTED if inflected else records.FOLDED
-                if not (must_be_exact and inflected):
-                    self._add(index, slot % STARTS_LONGER_NAME - 1, exact, records.EXACT if must_be_exact else worst)
-            if not slot & STARTS_LONGER_NAME:
-                break
+            count: cython.int = 0
+            if match != records.EXACT and path.inflects:
+                count = self.endings.bases(self.tokens, index, words)
+            words[count] = token.folded
+            number: cython.int
+            for number in range(count + 1):
+                step: cython.pointer[Path] = steps + number
+                step.folded, step.exact, step.first, step.end = mix(folded, words[number]), exact, first, index + 1
+                step.match, step.inflects = records.INFLECTED if number < count else match, path.inflects
+                announce(self.names, step.folded)
+            return count + 1
         return 0
 
-    def _add(self, end: cython.int, group: cython.int, exact: uint64_t, worst_match: cython.int) -> cython.int:
-        """Note a group that fits. Until `_resolve`, `name` holds the check of the spelling, and `match` its limit."""
+    def _may_end(self, end: cython.int) -> cython.bint:
         if self.only_end >= 0:
-            if end != self.only_end:
-                return 0
-        elif self.tokens.items[end].flags & layout.INSIDE_WORD and not self.endings.ends_word(
-            self.tokens, end, MOST_ENDINGS
-        ):
-            return 0
-        size: cython.size_t = (self.count + 1) * cython.sizeof(records.Spot)
-        if size >= self.memory.capacity:
-            self.spots = cython.cast(cython.pointer[records.Spot], self.memory.reserve(size))
-        self.spots[self.count] = records.Spot(self.first, end, group, cython.cast(cython.int, exact >> 32), worst_match)
-        self.count += 1
-        return 0
+            return end == self.only_end
+        is_inside: cython.bint = self.tokens.items[end].flags & layout.INSIDE_WORD
+        return not is_inside or self.endings.ends_word(self.tokens, end, MOST_ENDINGS)
 
-    def _resolve(self) -> cython.void:
-        """Find each noted group's name, and sort the spots."""
-        noted: cython.int = self.count
-        self.count = 0
+    def _resolve(self, first: cython.int, end: cython.int) -> cython.int:
+        """Find the name in each group that was noted from these tokens, and add the spots in order."""
+        size: cython.size_t = (self.count + self.noted_count) * cython.sizeof(records.Spot)
+        self.spots = cython.cast(cython.pointer[records.Spot], self.memory.reserve(size))
+        # They were noted shortest first, and a counting sort by their first token keeps that order.
+        places = cython.declare(cython.int[BLOCK])
+        memset(places, 0, (end - first) * cython.sizeof(cython.int))
         index: cython.int
-        for index in range(-AHEAD, noted):
-            if index + AHEAD < noted:
-                prefetch(self.names.names + self.spots[index + AHEAD].group)
-            if index < 0:
-                continue
+        for index in range(self.noted_count):
+            places[self.noted[index].first - first] += 1
+        total: cython.int = self.count
+        for index in range(end - first):
+            places[index], total = total, total + places[index]
+        for index in range(self.noted_count):
+            place: cython.p_int = places + (self.noted[index].first - first)
+            self.spots[place[0]] = self.noted[index]
+            place[0] += 1
+        for index in range(self.count, total):
             spot: records.Spot = self.spots[index]
             exact: uint64_t = cython.cast(uint64_t, spot.name) << 32
             spot.name = -1 if spot.match == records.INFLECTED else self.names.variant(spot.group, exact)
@@ -177,25 +222,24 @@ class Spotter:
                     prefetch(self.names.usage + spot.name)
                     prefetch(self.names.senses + self.names.names[spot.name].first_sense)
                 self._insert(spot)
+        return 0
 
     def _insert(self, spot: records.Spot) -> cython.void:
-        position: cython.int = self.count
-        while position and self.spots[position - 1].first == spot.first and self.spots[position - 1].end >= spot.end:
-            rival: cython.pointer[records.Spot] = self.spots + position - 1
-            if rival.end == spot.end:
-                better: cython.bint = spot.match < rival.match or (
-                    spot.match == rival.match and self.names.names[spot.name].links > self.names.names[rival.name].links
-                )
-                if self.only_end < 0:
-                    rival[0] = spot if better else rival[0]
-                    return
-                if not better:
-                    break
-            position -= 1
-        later: cython.int
-        for later in range(self.count, position, -1):
-            self.spots[later] = self.spots[later - 1]
-        self.spots[position] = spot
+        """Of the spots on the same tokens, `scan` keeps the best and `match` keeps all."""
+        place: cython.pointer[records.Spot] = self.spots + self.count
+        while place > self.spots and ((place - 1).first == spot.first) & ((place - 1).end == spot.end):
+            rival: cython.pointer[records.Spot] = place - 1
+            better: cython.bint = spot.match < rival.match or (
+                spot.match == rival.match and self.names.names[spot.name].links > self.names.names[rival.name].links
+            )
+            if self.only_end < 0:
+                rival[0] = spot if better else rival[0]
+                return
+            if not better:
+                break
+            place[0] = rival[0]
+            place = rival
+        place[0] = spot
         self.count += 1
 
 

@@ -43,6 +43,11 @@ def polynomial(text: str) -> tuple[int, int]:
     return factor, term
 
 
+def folded_hash(word: str) -> int:
+    """What a token with this spelling has as `folded`."""
+    return polynomial(fold(word))[1]
+
+
 def _letter_flags(character: str) -> int:
     name = unicodedata.name(character, "").removeprefix("HALFWIDTH ")
     if name.startswith(_UNSPACED_SCRIPTS):
@@ -104,6 +109,7 @@ def describe(code: uint32_t) -> cython.int:
         spelling = _spelling(character, flags)
         _table[code].exact_factor, _table[code].exact_term = polynomial(spelling)
         _table[code].folded_factor, _table[code].folded_term = polynomial(fold(spelling))
+        _table[code].has_diacritics = fold(character) != character.casefold()
         # Last, because other threads take the flags as proof that the entry is complete.
         _table[code].flags = flags
     return 0

@@ -1,9 +1,9 @@
 cimport cython
-from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint64_t
 from wikinym.text.memory cimport Buffer
 
 cdef struct Slot:
-    uint32_t check
+    uint64_t key  # odd
     int32_t value
 
 @cython.final

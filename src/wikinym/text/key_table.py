@@ -2,9 +2,9 @@
 """A small hash table for what is noted about one document."""
 
 import cython
-from cython.cimports.libc.stdint import int32_t, uint32_t, uint64_t
+from cython.cimports.libc.stdint import int32_t, uint64_t
 from cython.cimports.wikinym.text import key_table as records
-from cython.cimports.wikinym.text.hashing import home_slot
+from cython.cimports.wikinym.text.hashing import slot_by_key
 from cython.cimports.wikinym.text.memory import Buffer
 
 
@@ -16,7 +16,7 @@ class KeyTable:
 
     def clear(self, keys: cython.Py_ssize_t) -> cython.int:
         """Start afresh, with room for this many keys."""
-        self.size = 2 * keys + 1
+        self.size = 3 * keys + 1
         self.slots = cython.cast(
             cython.pointer[records.Slot], self.memory.zeroed(self.size * cython.sizeof(records.Slot))
         )
@@ -28,11 +28,8 @@ class KeyTable:
     def at(self, key: uint64_t) -> cython.pointer[int32_t]:
         """Where the key's number is kept. The key is entered if it is new."""
         slot: cython.pointer[records.Slot] = self._slot(key)
-        slot.check = cython.cast(uint32_t, key >> 32 | 1)
+        slot.key = key | 1
         return cython.address(slot.value)
 
     def _slot(self, key: uint64_t) -> cython.pointer[records.Slot]:
-        slot: uint64_t = home_slot(key, self.size)
-        while self.slots[slot].check and self.slots[slot].check != key >> 32 | 1:
-            slot = slot + 1 if slot + 1 < self.size else 0
-        return self.slots + slot
+        return self.slots + slot_by_key(self.slots, self.size, cython.sizeof(records.Slot), key | 1)

@@ -46,6 +46,7 @@ cdef struct Character:
     uint64_t folded_factor
     uint64_t folded_term
     uint32_t flags
+    bint has_diacritics  # or differs in another way than case from its folded form
 
 cdef struct Token:
     uint64_t exact  # hash of the spelling, with all dashes alike and all quotes alike

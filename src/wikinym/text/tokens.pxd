@@ -1,12 +1,13 @@
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
-from wikinym.text.layout cimport Character, Token
+from wikinym.text.layout cimport PUNCTUATION, SPACE, SYLLABLE, UNSPACED, Character, Token
 from wikinym.text.memory cimport Buffer
+from wikinym.text.word_set cimport WordSet
 
-@cython.final
-cdef class WordSet:
-    cdef uint64_t[::1] slots
-    cdef bint has(self, uint64_t word) noexcept nogil
+cdef enum:
+    STANDS_ALONE = SPACE | PUNCTUATION | UNSPACED | SYLLABLE
+    # Memory for tokens is made sure of once for this many characters.
+    STRETCH = 4096
 
 @cython.final
 cdef class Tokens:
@@ -24,6 +25,7 @@ cdef class Tokens:
     cdef int split(self, const uint32_t* text, int length) except -1 nogil
     cdef uint64_t folded_hash(self, int start, int end) noexcept nogil
     cdef uint32_t flags_of(self, int first, int end) noexcept nogil
+    cdef bint has_diacritics(self) noexcept nogil
     cdef bint is_starter(self, int index) noexcept nogil
     cdef uint64_t initials(self, int first, int end) noexcept nogil
     cdef int first_ending_after(self, int offset) noexcept nogil
@@ -31,9 +33,14 @@ cdef class Tokens:
     cdef uint64_t folded_key(self, int first, int end) noexcept nogil
 
     cdef inline uint32_t _code(self, int at) noexcept nogil
-    cdef inline Character* _character(self, int at) except NULL nogil
-    cdef inline int _read_word(self, Token* token, int at) except -1 nogil
-    cdef int _read_dots(self, Token* token) except -1 nogil
+    cdef inline uint32_t _kind(self, int at) noexcept nogil
+    cdef int _cut(self) except -1 nogil
+    cdef bint _is_inside_number(self, int at) except -1 nogil
+    cdef void _assemble(self, int pieces) noexcept nogil
+    cdef inline void _note_capitals(self, Token* token) noexcept nogil
+    cdef int _count(self, Token* token, uint32_t kind) noexcept nogil
+    cdef Token* _read_dots(self, Token* token, Token* piece) noexcept nogil
+    cdef void _append_letter(self, Token* token, Token* piece) noexcept nogil
     cdef void _mark_sentences(self) noexcept nogil
     cdef bint _ends_sentence(self, int terminal, int following) noexcept nogil
 

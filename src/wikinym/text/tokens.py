@@ -1,48 +1,21 @@
 # cython: language_level=3
 """The tokeniser: words, numbers and single punctuation marks, with their hashes and sentence starts."""
 
-from array import array
-from collections.abc import Iterable
-from typing import Any
-
 import cython
 from cython.cimports.cpython.unicode import PyUnicode_AsUCS4
 from cython.cimports.libc.stdint import uint32_t, uint64_t
-from cython.cimports.libc.string import memset
 from cython.cimports.wikinym.text import layout
 from cython.cimports.wikinym.text.characters import character_table, describe
-from cython.cimports.wikinym.text.hashing import home_slot, mix
+from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.layout import BLANK, COLON, COMMA, DOT, Character, Token
 from cython.cimports.wikinym.text.memory import Buffer
+from cython.cimports.wikinym.text.tokens import STANDS_ALONE, STRETCH
+from cython.cimports.wikinym.text.word_set import WordSet
 
 from wikinym.errors import WikinymError
 from wikinym.languages import Language
-from wikinym.text.characters import fold, polynomial
 
 MAX_TEXT_LENGTH = 100_000_000
-
-
-class WordSet:
-    """A few words, found by a token's folded hash."""
-
-    def __init__(self, words: Iterable[str]) -> None:
-        keys = {mix(0, polynomial(fold(word))[1]) for word in words}
-        self.slots: Any = array("Q", bytes(8 * (4 * len(keys) + 1)))
-        for key in keys:
-            slot: cython.Py_ssize_t = home_slot(key, len(self.slots))
-            while self.slots[slot]:
-                slot = (slot + 1) % len(self.slots)
-            self.slots[slot] = key
-
-    def has(self, word: uint64_t) -> cython.bint:
-        key: uint64_t = mix(0, word)
-        size: uint64_t = self.slots.shape[0]
-        slot: uint64_t = home_slot(key, size)
-        while self.slots[slot] != key:
-            if self.slots[slot] == 0:
-                return False
-            slot = slot + 1 if slot + 1 < size else 0
-        return True
 
 
 def copy_text(text: str, memory: Buffer, offset: cython.Py_ssize_t) -> cython.int:
@@ -96,45 +69,11 @@ class Tokens:
         return sentences
 
     def split(self, text: cython.pointer[cython.const[uint32_t]], length: cython.int) -> cython.int:
-        self.text, self.length, self.count = text, length, 0
-        room: cython.int = 0
-        newlines: cython.int = 2
-        previous_end: cython.int = -1
-        at: cython.int = 0
-        token: cython.pointer[Token]
-        while True:
-            if self.count >= room:
-                room = 2 * room + length // 5 + 1
-                token = cython.cast(cython.pointer[Token], self.item_memory.reserve((room + 2) * cython.sizeof(Token)))
-                self.items = token + 1
-                memset(token, 0, cython.sizeof(Token))
-            while at < length and self._character(at).flags & (layout.SPACE | layout.MARK):
-                newlines += self._character(at).flags & layout.NEWLINE != 0
-                at += 1
-            if at == length:
-                break
-            token = self.items + self.count
-            token.start, token.word, token.flags, token.exact, token.folded = at, -1, 0, 0, 0
-            token.end = self._read_word(token, at)
-            if self._code(token.end) == DOT and token.flags & (layout.HAS_UPPER | layout.HAS_LOWER):
-                self._read_dots(token)
-            if not self.case_sensitive:
-                token.exact = token.folded
-            if at == previous_end:
-                token.flags |= layout.GLUED
-                if token.flags & (token - 1).flags & layout.SYLLABLE:
-                    token.flags |= layout.INSIDE_WORD
-            elif newlines:
-                token.flags |= layout.LINE_START | (layout.PARAGRAPH_START if newlines > 1 else 0)
-                newlines = 0
-            at = previous_end = token.end
-            self.count += 1
-        for at in range(2):
-            token = self.items + (self.count if at else -1)
-            token.start = token.end = length if at else 0
-            token.exact = token.folded = 0
-            token.word = -1
-            token.flags = layout.SENTENCE_START | layout.LINE_START | layout.PARAGRAPH_START
+        self.text, self.length = text, length
+        self._assemble(self._cut())
+        edge: uint32_t = layout.SENTENCE_START | layout.LINE_START | layout.PARAGRAPH_START
+        (self.items - 1)[0] = Token(0, 0, 0, 0, edge, -1)
+        self.items[self.count] = Token(0, 0, length, length, edge, -1)
         self._mark_sentences()
         return 0
 
@@ -142,81 +81,141 @@ class Tokens:
         """Past the end of the text there are spaces."""
         return self.text[at] if at < self.length else BLANK
 
-    def _character(self, at: cython.int) -> cython.pointer[Character]:
-        character: cython.pointer[Character] = self.characters + self._code(at)
-        if character.flags == 0:
-            describe(self._code(at))
-        return character
+    def _kind(self, at: cython.int) -> uint32_t:
+        """The flags of a character. After `_cut`, all those of the text are described."""
+        return self.characters[self.text[at]].flags if at < self.length else layout.SPACE
 
-    def _read_word(self, token: cython.pointer[Token], at: cython.int) -> cython.int:
-        """Add to the token the characters from `at` that belong together, and return their end."""
-        character: cython.pointer[Character] = self._character(at)
-        table, text, length = self.characters, self.text, self.length
-        exact: uint64_t = token.exact
-        folded: uint64_t = token.folded
-        flags: uint32_t = token.flags | (layout.CAPITALISED if character.flags & layout.HAS_UPPER else 0)
-        stoppers: uint32_t = layout.SPACE | layout.PUNCTUATION | layout.UNSPACED | layout.SYLLABLE
-        if character.flags & stoppers:
-            stoppers = ~cython.cast(uint32_t, layout.MARK)
-        capitals: cython.int = 1 if token.flags & layout.HAS_UPPER else 0
-        while True:
-            exact = exact * character.exact_factor + character.exact_term
-            folded = folded * character.folded_factor + character.folded_term
-            flags |= character.flags
-            capitals += character.flags & layout.HAS_UPPER != 0
-            at += 1
-            in_number: cython.bint = character.flags & layout.DIGIT
-            character = table + (text[at] if at < length else BLANK)
-            if not character.flags:
-                character = self._character(at)
-            if not character.flags & stoppers:
+    def _cut(self) -> cython.int:
+        """Fill `items` with pieces, and return how many: words, line breaks, and characters that stand alone.
+
+        Where a word ends cannot be guessed, and a wrong guess costs the processor more than a whole word does. So no
+        branch asks: each character rewrites the last piece, after masks have moved on to a new one or not.
+        """
+        table, text = self.characters, self.text
+        length: cython.Py_ssize_t = self.length
+        count: cython.Py_ssize_t = 0
+        exact: uint64_t = 0
+        folded: uint64_t = 0
+        flags: uint32_t = layout.SPACE
+        last_kind: uint32_t = layout.SPACE
+        stretch: cython.Py_ssize_t
+        at: cython.Py_ssize_t
+        for stretch in range(length // STRETCH + 1):
+            memory: cython.p_void = self.item_memory.reserve((count + STRETCH + 3) * cython.sizeof(Token))
+            self.items = cython.cast(cython.pointer[Token], memory) + 1
+            piece: cython.pointer[Token] = self.items + count
+            end: cython.Py_ssize_t = min((stretch + 1) * STRETCH, length)
+            for at in range(stretch * STRETCH, end):
+                character: cython.pointer[Character] = table + text[at]
+                if not character.flags:
+                    describe(text[at])
+                kind: uint32_t = character.flags
+                goes_on: cython.Py_ssize_t = -1  # all bits, or none where a piece starts
+                if not kind & layout.MARK:
+                    if last_kind & layout.DIGIT and kind & layout.PUNCTUATION and self._is_inside_number(at):
+                        kind = layout.DIGIT
+                    goes_on = -cython.cast(cython.Py_ssize_t, (kind | last_kind) & STANDS_ALONE == 0)
+                    piece += (last_kind != layout.SPACE) & ~goes_on  # a blank is written over
+                    last_kind = kind
+                (piece - goes_on).start = at
+                piece.exact = exact = exact * (character.exact_factor & goes_on) + character.exact_term
+                piece.folded = folded = folded * (character.folded_factor & goes_on) + character.folded_term
+                piece.flags = flags = flags & goes_on | kind
+                piece.end = at + 1
+            count = piece - self.items
+        return count + (flags & layout.SPACE == 0)
+
+    def _is_inside_number(self, at: cython.int) -> cython.bint:
+        """True for the marks of "3.5" and "1,000", which are one token each."""
+        if self.text[at] not in (COMMA, DOT) or not self._kind(at - 1) & layout.DIGIT:
+            return False
+        if not self._kind(at + 1):
+            describe(self.text[at + 1])
+        return self._kind(at + 1) & layout.DIGIT != 0
+
+    def _assemble(self, pieces: cython.int) -> cython.void:
+        """Turn the pieces into tokens, in place."""
+        token: cython.pointer[Token] = self.items
+        piece: cython.pointer[Token] = self.items
+        line: uint32_t = layout.LINE_START | layout.PARAGRAPH_START
+        previous_end: cython.int = -1
+        previous_flags: uint32_t = 0
+        while piece < self.items + pieces:
+            flags: uint32_t = piece.flags
+            if flags & layout.NEWLINE:
+                line = layout.LINE_START | (layout.PARAGRAPH_START if line else 0)
+                piece += 1
                 continue
-            # "3.5" and "1,000" are one token each.
-            if not in_number or self._code(at) not in (COMMA, DOT) or not self._character(at + 1).flags & layout.DIGIT:
-                break
-        if flags & layout.DIGIT:
-            flags &= ~cython.cast(uint32_t, layout.PUNCTUATION | layout.TERMINAL)
-        if capitals > 1 and not flags & layout.HAS_LOWER:
-            flags |= layout.ALL_CAPITALS
-        token.exact, token.folded, token.flags = exact, folded, flags
-        return at
+            token[0] = piece[0]
+            piece += 1
+            self._note_capitals(token)
+            if self._code(token.end) == DOT and flags & (layout.HAS_UPPER | layout.HAS_LOWER):
+                piece = self._read_dots(token, piece)
+            if not self.case_sensitive:
+                token.exact = token.folded
+            is_glued: uint32_t = token.start == previous_end
+            is_inside: uint32_t = is_glued & (flags & previous_flags & layout.SYLLABLE != 0)
+            previous_end, previous_flags = token.end, flags
+            token.flags |= line | is_glued * layout.GLUED | is_inside * layout.INSIDE_WORD
+            token.word, line = -1, 0
+            token += 1
+        self.count = token - self.items
 
-    def _read_dots(self, token: cython.pointer[Token]) -> cython.int:
-        """A word stands before a dot. Take in the dots of "U.S.", "J." and "St."."""
-        longer: Token
-        length: cython.int = 0
+    def _note_capitals(self, token: cython.pointer[Token]) -> cython.void:
+        first: uint32_t = self.characters[self.text[token.start]].flags
+        token.flags |= (first & layout.HAS_UPPER != 0) * layout.CAPITALISED
+        if token.flags & (layout.HAS_UPPER | layout.HAS_LOWER) == layout.HAS_UPPER:
+            token.flags |= layout.ALL_CAPITALS if self._count(token, layout.HAS_UPPER) > 1 else 0
+
+    def _count(self, token: cython.pointer[Token], kind: uint32_t) -> cython.int:
+        """How many of the token's characters are of this kind."""
+        count: cython.int = 0
         at: cython.int
         for at in range(token.start, token.end):
-            length += not self._character(at).flags & layout.MARK
-        if length == 1:
-            while self._code(token.end) == DOT and self._character(token.end + 1).flags & layout.LETTER:
-                if self._character(token.end + 2).flags & (layout.LETTER | layout.DIGIT):
-                    break
-                longer = token[0]
-                longer.end = self._read_word(cython.address(longer), token.end + 1)
-                if longer.flags & (layout.UNSPACED | layout.SYLLABLE):
-                    break
-                token[0] = longer
-                token.flags |= layout.DOTTED
+            count += self._kind(at) & kind != 0
+        return count
+
+    def _read_dots(self, token: cython.pointer[Token], piece: cython.pointer[Token]) -> cython.pointer[Token]:
+        """The piece is a dot after a word. Take in the dots of "U.S.", "J." and "St.", and return the next piece."""
+        length: cython.int = token.end - token.start
+        if token.flags & layout.MARK:
+            length -= self._count(token, layout.MARK)
+        while length == 1 and self._code(token.end) == DOT:
+            if self._kind(token.end + 1) & (layout.LETTER | STANDS_ALONE) != layout.LETTER:
+                break
+            if self._kind(token.end + 2) & (layout.LETTER | layout.DIGIT):
+                break
+            self._append_letter(token, piece + 1)
+            piece += 2
         initial: cython.bint = length == 1 and token.flags & (layout.CAPITALISED | layout.DOTTED)
         if self._code(token.end) != DOT or not (initial or self.abbreviations.has(token.folded)):
-            return 0
+            return piece
         if length == 1 and not token.flags & layout.DOTTED:
             # In "World War I. The" the dot ends the sentence and is no part of the name.
-            at = token.end + 1 + (self._code(token.end + 1) == BLANK)
-            if not self._character(at).flags & layout.LETTER:
-                return 0
-            memset(cython.address(longer), 0, cython.sizeof(Token))
-            at = self._read_word(cython.address(longer), at)
-            if (
-                longer.flags & layout.CAPITALISED
-                and self._code(at) != DOT
-                and self.sentence_starters.has(longer.folded)
-            ):
-                return 0
+            at: cython.int = token.end + 1 + (self._code(token.end + 1) == BLANK)
+            if not self._kind(at) & layout.LETTER:
+                return piece
+            word: cython.pointer[Token] = piece + 1
+            is_starter: cython.bint = self._kind(at) & layout.HAS_UPPER and self.sentence_starters.has(word.folded)
+            if is_starter and self._code(word.end) != DOT:
+                return piece
         token.end += 1
         token.flags |= layout.DOTTED
-        return 0
+        return piece + 1
+
+    def _append_letter(self, token: cython.pointer[Token], piece: cython.pointer[Token]) -> cython.void:
+        at: cython.int
+        for at in range(piece.start, piece.end):
+            character: cython.pointer[Character] = self.characters + self.text[at]
+            token.exact = token.exact * character.exact_factor + character.exact_term
+            token.folded = token.folded * character.folded_factor + character.folded_term
+        self._note_capitals(piece)
+        if token.flags & piece.flags & layout.HAS_UPPER:
+            piece.flags |= layout.ALL_CAPITALS
+        if (token.flags | piece.flags) & layout.HAS_LOWER:
+            piece.flags &= ~layout.ALL_CAPITALS
+        token.end = piece.end
+        token.flags |= piece.flags | layout.DOTTED
 
     def _mark_sentences(self) -> cython.void:
         terminal: cython.int = -1
@@ -270,6 +269,14 @@ class Tokens:
         for index in range(first, end):
             flags |= self.items[index].flags
         return flags
+
+    def has_diacritics(self) -> cython.bint:
+        """Whether folding changes more of the text than its case."""
+        found: cython.bint = False
+        at: cython.int
+        for at in range(self.length):
+            found |= self.characters[self.text[at]].has_diacritics
+        return found
 
     def is_starter(self, index: cython.int) -> cython.bint:
         """Whether the token is one of the language's function words, such as "The" or "in"."""

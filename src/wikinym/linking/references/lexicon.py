@@ -10,7 +10,7 @@ import cython
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.wikinym.linking.references import lexicon as grammar
 from cython.cimports.wikinym.text import layout
-from cython.cimports.wikinym.text.hashing import home_slot, mix
+from cython.cimports.wikinym.text.hashing import mix, slot_by_key
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
 
@@ -101,7 +101,7 @@ class Lexicon:
         self.marks_of_type = array("Q", [0]) * (len(ENTITY_TYPES) + 1)
         facts = self._grammar(rules) + self._descriptions(rules.descriptions)
 
-        self.size, self.memory = 3 * len({fact[0] for fact in facts}) + 1, Buffer()
+        self.size, self.memory = 8 * len({fact[0] for fact in facts}) + 1, Buffer()
         self.entries = cython.cast(
             cython.pointer[grammar.Entry], self.memory.zeroed(self.size * cython.sizeof(grammar.Entry))
         )
@@ -163,10 +163,7 @@ class Lexicon:
 
     def find(self, key: uint64_t) -> cython.pointer[grammar.Entry]:
         """The entry for the key of some tokens. It is all zeros for a word that is in no list."""
-        slot: uint64_t = home_slot(key, self.size)
-        while self.entries[slot].key and self.entries[slot].key != key:
-            slot = slot + 1 if slot + 1 < self.size else 0
-        return self.entries + slot
+        return self.entries + slot_by_key(self.entries, self.size, cython.sizeof(grammar.Entry), key)
 
     def flags_by_ending(self, tokens: Tokens, index: cython.int) -> uint32_t:
         token: cython.pointer[layout.Token] = tokens.items + index
