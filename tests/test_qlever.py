@@ -20,10 +20,11 @@ WIKIDATA = "http://www.wikidata.org/entity/"
 @pytest.fixture(scope="module")
 def written(demo_kb, tmp_path_factory):
     """Writes each document as a batch of its own, and gives the checked records."""
-    encoder, folder = Encoder(KnowledgeBase(demo_kb), None), tmp_path_factory.mktemp("qlever") / "index"
+    kb, folder = KnowledgeBase(demo_kb), tmp_path_factory.mktemp("qlever") / "index"
 
     def written(*documents):
-        with create_text_index(folder, "test") as index:
+        encoder = Encoder(kb, None)
+        with create_text_index(folder, "test", encoder.describe) as index:
             for document in documents:
                 index.write(encoder.encode([Document(document, []) if isinstance(document, str) else document]))
         return check(folder)

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Any, Self
 
 import duckdb
@@ -53,8 +54,8 @@ class TableFormat(msgspec.Struct, frozen=True):
         if self.name == "parquet":
             yield from (Encoded(batch, batch.num_rows) for batch in batches)
             return
-        with duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False}) as database:
-            database.execute(f"SET enable_progress_bar = false; {_CELL_MACROS}")
+        with _formatter().cursor() as database:
+            database.execute("SET enable_progress_bar = false")
             for batch in batches:
                 database.register("batch", pa.Table.from_batches([batch]))
                 line = "to_json(batch)::VARCHAR" if self.name == "jsonl" else _tsv_line(batch.schema)
@@ -74,6 +75,12 @@ class TableFormat(msgspec.Struct, frozen=True):
             header = "\t".join(schema.names) + "\n" if self.name == "tsv" else ""
             file.write(compress(header.encode(), self.compression))
             yield file.write
+
+
+@cache
+def _formatter() -> duckdb.DuckDBPyConnection:
+    """One for the process, since it takes as long to open as a batch does to encode."""
+    return duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False}).execute(_CELL_MACROS)
 
 
 def _tsv_line(schema: pa.Schema) -> str:

@@ -13,9 +13,8 @@ from wikinym.errors import WikinymError
 from wikinym.exports.name_tables import NAME_TABLES
 from wikinym.exports.selection import Selection
 from wikinym.exports.table_files import Encoded, TableFormat
-from wikinym.exports.text_tables import TEXT_TABLES
+from wikinym.exports.text_tables import TEXT_TABLES, article_parts
 from wikinym.formats.files import STANDARD_STREAM, is_url
-from wikinym.kb.articles import ArticleStore
 from wikinym.kb.sql import connect
 from wikinym.kb.store import KnowledgeBase
 from wikinym.runner import Runner
@@ -35,20 +34,20 @@ def export_table(
         write = stack.enter_context(format.create(output, table.schema))
         if what in NAME_TABLES:
             database = stack.enter_context(_database(output, runner))
-            parts = format.encode(NAME_TABLES[what].batches(kb, database, selection))
+            pieces = format.encode(NAME_TABLES[what].batches(kb, database, selection))
         else:
-            encode_shard = partial(_encode_shard, kb, what, format, selection)
-            parts = chain.from_iterable(runner.map(encode_shard, ArticleStore(kb).shards))
+            encode_part = partial(_encode_part, kb, what, format, selection)
+            pieces = chain.from_iterable(runner.map(encode_part, article_parts(kb)))
         progress = stack.enter_context(Progress(f"Exporting {what}", shown=runner.progress, unit="rows"))
-        for part in parts:
-            write(part.data)
-            rows += part.rows
-            progress.advance(part.rows)
+        for piece in pieces:
+            write(piece.data)
+            rows += piece.rows
+            progress.advance(piece.rows)
     return rows
 
 
-def _encode_shard(kb: KnowledgeBase, what: str, format: TableFormat, selection: Selection, shard: int) -> list[Encoded]:
-    return list(format.encode(TEXT_TABLES[what].batches(kb, selection, shard)))
+def _encode_part(kb: KnowledgeBase, what: str, format: TableFormat, selection: Selection, part: range) -> list[Encoded]:
+    return list(format.encode(TEXT_TABLES[what].batches(kb, selection, part)))
 
 
 @contextlib.contextmanager

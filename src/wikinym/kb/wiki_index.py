@@ -85,7 +85,7 @@ class WikiIndex:
         return ArticleStore(self.kb)
 
     def _read_group_anew(self, rows: range, columns: tuple[str, ...]) -> list[pa.Array]:
-        return next(self._store.select(rows, columns)).select(columns).columns
+        return self._store.read_part(rows, columns).select(columns).columns
 
     def _stored(self, name: str) -> str:
         self.kb.require_full("articles, categories, links between pages, Freebase ids or sources of types")

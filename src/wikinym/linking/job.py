@@ -1,7 +1,7 @@
 """The work of `wikinym link` on one batch of records: decode, link, encode and compress."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 
@@ -14,6 +14,9 @@ from wikinym.formats.inputs import version_of
 from wikinym.formats.records import BadRecord, Chunk, Reading, as_document
 from wikinym.linking.linker import Linker, load
 from wikinym.linking.options import Options
+
+if TYPE_CHECKING:
+    from wikinym.linking.qlever import Encoder
 
 # The one format that is a folder of files, whatever the number of inputs.
 QLEVER = "qlever"
@@ -94,6 +97,11 @@ class Job(msgspec.Struct, frozen=True):
         options = WriteOptions(self.output.namespace, self.source.linker().kb.language)
         return registry.writer(self.output.format, options)
 
+    def qlever_encoder(self) -> "Encoder":
+        from wikinym.linking.qlever import Encoder
+
+        return Encoder(self.source.linker().kb, self.output.namespace)
+
     def link(self, batch: list[Chunk]) -> Linked:
         rejects: list[BadRecord] = []
         documents, failure = self._decode(batch, rejects)
@@ -128,7 +136,5 @@ class Job(msgspec.Struct, frozen=True):
 
             return to_batch(documents)
         if self.output.format == QLEVER:
-            from wikinym.linking.qlever import Encoder
-
-            return Encoder(self.source.linker().kb, self.output.namespace).encode(documents)
+            return self.qlever_encoder().encode(documents)
         return compress(b"".join(map(self.writer().encode, documents)), self.output.compression)

@@ -6,16 +6,16 @@ from typing import Any
 
 import cython
 import msgspec
-from cython.cimports.wikinym.kb.entities import EntityTable
+from cython.cimports.wikinym.kb.entities import EntityTable, Identity
 from cython.cimports.wikinym.kb.lookup import Lookup, hash_bytes
 
 from wikinym.documents import Document, Mention
 from wikinym.errors import WikinymError
 from wikinym.formats.annotated import Namespace
-from wikinym.formats.iris import FREEBASE_PREFIX, WIKIDATA_PREFIX, entity_iri, is_iri
-from wikinym.formats.qlever import Records
+from wikinym.formats.iris import FREEBASE_PREFIX, WIKIDATA_PREFIX, entity_iri
+from wikinym.formats.qlever import Entity, Records
 from wikinym.formats.qlever_lines import RecordLines
-from wikinym.kb.entities import TYPE_NAMES
+from wikinym.formats.urls import article_url
 from wikinym.kb.store import KnowledgeBase
 
 # QLever reads a score as an integer.
@@ -42,15 +42,14 @@ class Encoder:
     namespace: Any
     entities: EntityTable
     by_title: Lookup
-    article_url: str
-    urls_are_iris: cython.bint
     freebase_ids: Any
+    described_rows: bytearray
+    described_others: set[bytes]
 
     def __init__(self, kb: KnowledgeBase, namespace: Namespace | None) -> None:
         self.kb, self.namespace = kb, namespace
         self.entities, self.by_title = EntityTable(kb), kb.lookup("entity_by_title")
-        self.article_url = kb.manifest.article_url
-        self.urls_are_iris = is_iri(self.article_url)
+        self.described_rows, self.described_others = bytearray(), set()
         if namespace == "wikidata" and not kb.array("wikidata_ids"):
             raise WikinymError(f"{kb.folder} has no Wikidata ids. Build it with a page_props table or --wikidata.")
         if namespace == "freebase":
@@ -62,7 +61,7 @@ class Encoder:
     def encode(self, documents: Iterable[Document]) -> Records:
         lines = RecordLines(self.kb.language)
         iris: dict[str, bytes] = {}
-        triples: dict[bytes, bytes] = {}
+        entities: list[Entity] = []
         for document in documents:
             linked = []
             for mention in document.mentions:
@@ -72,44 +71,54 @@ class Encoder:
                 iri = iris.get(entity_id)
                 if iri is None:
                     row: cython.int = self._row(mention)
-                    iri = iris[entity_id] = _bracketed(self._iri(mention, row))
-                    triples[iri] = self._triples(iri, mention, row)
+                    iri = iris[entity_id] = self._iri(mention, row)
+                    entities.append(row if row >= 0 else self._triples(mention, row))
                 probability: cython.double = mention.score
                 score: cython.int = cython.cast(cython.int, probability * _CERTAIN_SCORE + 0.5)
                 linked.append((mention.start, mention.end, iri, max(score, 1)))
             lines.add(document.text, linked)
         count = lines.count
-        return Records(*lines.take(), count, triples)
+        return Records(*lines.take(), count, entities)
+
+    def describe(self, entities: list[Entity]) -> bytes:
+        """The triples of those that no earlier call had. Most parts of a wiki repeat the entities of others."""
+        self.described_rows = self.described_rows or bytearray(self.entities.count)
+        triples = []
+        for entity in entities:
+            if isinstance(entity, bytes):
+                if entity not in self.described_others:
+                    self.described_others.add(entity)
+                    triples.append(entity)
+            elif not self.described_rows[entity]:
+                self.described_rows[entity] = True
+                own: Identity = self.entities.identity(entity)
+                mention = Mention(0, 0, id=own.id, title=own.title, type=own.type, wikidata=own.wikidata, url=own.url)
+                triples.append(self._triples(mention, entity))
+        return b"".join(triples)
 
     @cython.cfunc
     @cython.exceptval(-2)
     def _row(self, mention: Mention) -> cython.int:
-        """-1 for a user's own entity, which may share its title with an article but has no address on the wiki."""
-        url: str = mention.url or ""
-        if not (url and url.startswith(self.article_url) and mention.title):
+        """-1 for a user's own entity, which may share its title with an article but not its address."""
+        if not mention.title or mention.url != article_url(self.entities.article_url, mention.title):
             return -1
         title: bytes = mention.title.encode()
         return self.by_title.find(hash_bytes(title, len(title)))
 
     @cython.cfunc
-    def _iri(self, mention: Mention, row: cython.int) -> str:
-        """`entity_iri` has to make sense of any file's mentions, which takes longer than linking them."""
-        if row >= 0 and self.namespace != "dbpedia":
-            if self.namespace == "wikidata" and mention.wikidata:
-                return WIKIDATA_PREFIX + mention.wikidata
-            if self.namespace == "freebase" and self.freebase_ids[row]:
-                return FREEBASE_PREFIX + self.freebase_ids[row].removeprefix("/m/")
-            if self.urls_are_iris and mention.url:
-                return mention.url
-        return entity_iri(mention, self.namespace, self.kb.language.code) or ""
+    def _iri(self, mention: Mention, row: cython.int) -> bytes:
+        if row >= 0 and self.namespace == "freebase" and self.freebase_ids[row]:
+            return _bracketed(FREEBASE_PREFIX + self.freebase_ids[row].removeprefix("/m/"))
+        # The wiki's own address of a page is its Wikipedia IRI.
+        namespace = None if row >= 0 and self.namespace == "wikipedia" else self.namespace
+        return _bracketed(entity_iri(mention, namespace, self.kb.language.code) or "")
 
     @cython.cfunc
-    def _triples(self, subject: bytes, mention: Mention, row: cython.int) -> bytes:
+    def _triples(self, mention: Mention, row: cython.int) -> bytes:
+        subject = self._iri(mention, row)
         parts = [subject, _LABEL, _literal(mention.title or mention.id), _END]
-        # A mention's type may be that of its context, as where a country stands for its team.
-        kind = TYPE_NAMES[self.entities.type[row]] if row >= 0 else mention.type
-        if kind in _CLASSES:
-            parts += (subject, _TYPE, _CLASSES[kind], _END)
+        if mention.type in _CLASSES:
+            parts += (subject, _TYPE, _CLASSES[mention.type], _END)
         if row >= 0 and mention.wikidata and self.namespace != "wikidata":
             parts += (subject, _SAME_AS, _bracketed(WIKIDATA_PREFIX + mention.wikidata), _END)
         return b"".join(parts)

@@ -134,14 +134,14 @@ def _gather(files: Sequence[str], destination: Destination, job: Job, say: Say) 
         if output and _identity(absolute(argument).rstrip("/")) == output:
             raise WikinymError(f"{argument} is an input, so it cannot be the output folder too.")
         found = list(find_inputs(argument, is_output if output else lambda _: False))
-        strangers = [source for source in found if source.relative and not _is_readable(source, job)]
+        strangers = dict.fromkeys(source for source in found if source.relative and not _is_readable(source, job))
         if any(source.relative.rpartition("/")[2] == INCOMPLETE for source in strangers):
             raise WikinymError(f"{argument} holds the output of a run that has not finished.")
         if len(strangers) == len(found):
             raise WikinymError(f"{argument} holds no text, JSON Lines, CSV or Parquet files. See --input-format.")
         if strangers:
-            say(f"Left out {_count(len(strangers), 'file')} of no known kind, such as {strangers[0].name}.")
-        yield from (source for source in found if not source.relative or _is_readable(source, job))
+            say(f"Left out {_count(len(strangers), 'file')} of no known kind, such as {next(iter(strangers)).name}.")
+        yield from (source for source in found if source not in strangers)
 
 
 def _is_readable(source: InputFile, job: Job) -> bool:
@@ -173,7 +173,9 @@ def _argument_chunk(text: str) -> Chunk:
 
 
 def _create_output(job: Job, location: str) -> contextlib.AbstractContextManager[BinaryIO | TextIndex]:
-    return create_text_index(Path(location), "documents") if job.output.format == QLEVER else create_stored(location)
+    if job.output.format == QLEVER:
+        return create_text_index(Path(location), "documents", job.qlever_encoder().describe)
+    return create_stored(location)
 
 
 def _rejects_file(rejects: str | None) -> contextlib.AbstractContextManager[BinaryIO | None]:
