@@ -155,9 +155,11 @@ def test_spacy_trains_on_the_doc_bins(every_format, tmp_path):
     folder, records = every_format
     paths = [folder / "spacy" / split / "00000.spacy" for split in SPLITS]
     docs = [doc for path in paths for doc in spacy.tokens.DocBin().from_disk(path).get_docs(spacy.Vocab())]
-    assert [(doc.text, [(span.text, span.label_) for span in doc.ents]) for doc in docs] == [
-        (record["text"], [(m["text"], m["type"]) for m in record["mentions"]]) for record in records
+    assert [(doc.text, doc.user_data["url"], [(e.text, e.label_, e.kb_id_) for e in doc.ents]) for doc in docs] == [
+        (record["text"], record["url"], [(m["text"], m["type"], m["id"] or "") for m in record["mentions"]])
+        for record in records
     ]
+    assert all(doc.has_annotation("ENT_IOB", require_complete=True) for doc in docs)
     init_config(lang="en", pipeline=["ner"]).to_disk(tmp_path / "config.cfg")
     settings = {f"paths.{split}": str(folder / "spacy" / split) for split in ("train", "dev")}
     train(tmp_path / "config.cfg", tmp_path, overrides=settings | {"training.max_steps": 2})

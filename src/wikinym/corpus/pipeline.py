@@ -20,7 +20,8 @@ from wikinym.corpus.labelling import Read, label_shard
 from wikinym.corpus.records import tag_names
 from wikinym.corpus.selection import kept_labels, kept_rows, select_sentences
 from wikinym.corpus.settings import DEFAULT_MIN_CONFIDENCE, SPLITS, CorpusSettings, Format, Labels, Recipe, TagScheme
-from wikinym.corpus.writing import JOINED_SUFFIXES, ShardWriter, load_pipeline, part_path
+from wikinym.corpus.spacy_docs import load_pipeline
+from wikinym.corpus.writing import JOINED_SUFFIXES, ShardWriter, part_path
 from wikinym.documents import ENTITY_TYPES
 from wikinym.errors import WikinymError, import_extra
 from wikinym.formats.registry import read_documents

@@ -1,6 +1,5 @@
 """A worker's second task: the kept sentences of one shard, in each format and split."""
 
-import threading
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ import pyarrow.parquet as pq
 from wikinym.corpus.articles import Numbers
 from wikinym.corpus.records import make_records, tag_names
 from wikinym.corpus.settings import SPLITS, CorpusSettings
-from wikinym.errors import WikinymError, import_extra
+from wikinym.corpus.spacy_docs import doc_bin, grammar_columns
 from wikinym.formats.conll import DOCUMENT_START
 from wikinym.kb.articles import shard_file
 from wikinym.kb.store import KnowledgeBase
@@ -24,19 +23,7 @@ from wikinym.runner.files import atomic
 
 # The parts with these suffixes are joined into one file for each split. The others stay files of their own.
 JOINED_SUFFIXES = {"conll": ("conll", "urls.txt"), "jsonl": ("jsonl",)}
-_PHRASES = {"VERB": "VP", "AUX": "VP", "ADP": "PP", "ADV": "ADVP", "ADJ": "ADJP", "SCONJ": "SBAR"}
 _RECORDS_AT_ONCE = 2000
-
-_worker = threading.local()
-
-
-def load_pipeline(name: str) -> Any:
-    if getattr(_worker, "name", None) != name:
-        try:
-            _worker.pipeline, _worker.name = import_extra("spacy", "spacy").load(name, exclude=["ner"]), name
-        except OSError as error:
-            raise WikinymError(f"The spaCy pipeline {name} cannot be loaded: {error}") from error
-    return _worker.pipeline
 
 
 def part_path(work: Path, split: str, shard: int, suffix: str) -> Path:
@@ -69,7 +56,7 @@ class ShardWriter:
             if number in splits:
                 (sentences,) = table.take(rows[splits == number]).combine_chunks().to_batches()
                 records = make_records(self.kb, sentences, self.labels, self.settings.scheme)
-                for suffix, content in self._encode(records):
+                for suffix, content in self._encode(sentences, records):
                     with atomic(part_path(self.work, split, shard, suffix)) as path:
                         path.write_bytes(content)
                 counts[split] = _count(records)
@@ -78,10 +65,10 @@ class ShardWriter:
             pq.write_table(pa.table({"name": pa.chunked_array(names).unique()}), path, use_dictionary=False)
         return counts
 
-    def _encode(self, records: pa.RecordBatch) -> Iterator[tuple[str, Any]]:
+    def _encode(self, sentences: pa.RecordBatch, records: pa.RecordBatch) -> Iterator[tuple[str, Any]]:
         formats = self.settings.formats
         if "conll" in formats:
-            yield "conll", self._conll(records)
+            yield "conll", self._conll(sentences, records)
             yield "urls.txt", "".join(f"{url}\n" for url in records["url"].unique().to_pylist()).encode()
         if "jsonl" in formats:
             named = records.set_column(records.schema.get_field_index("ner_tags"), "ner_tags", self._tags(records))
@@ -94,16 +81,16 @@ class ShardWriter:
         if "parquet" in formats:
             yield "parquet", self._parquet(records)
         if "spacy" in formats:
-            yield "spacy", _doc_bin(records)
+            yield "spacy", doc_bin(sentences, records)
 
     def _tags(self, records: pa.RecordBatch) -> pa.ListArray:
         tags = records["ner_tags"]
         return pa.ListArray.from_arrays(tags.offsets, pa.array(tag_names(self.labels)).take(tags.flatten()))
 
-    def _conll(self, records: pa.RecordBatch) -> pa.Buffer:
+    def _conll(self, sentences: pa.RecordBatch, records: pa.RecordBatch) -> pa.Buffer:
         columns, separator, start = [records["tokens"].flatten()], "\t", f"{DOCUMENT_START}\tO"
         if self.settings.pipeline:
-            columns += _grammar_columns(load_pipeline(self.settings.pipeline), records, self.settings.scheme)
+            columns += grammar_columns(self.settings.pipeline, sentences, records, self.settings.scheme)
             separator, start = " ", f"{DOCUMENT_START} -X- O O"
         lines = pc.binary_join_element_wise(*columns, self._tags(records).flatten(), separator)
         blocks = pc.binary_join(pa.ListArray.from_arrays(records["tokens"].offsets, lines), "\n")
@@ -134,50 +121,3 @@ def _count(records: pa.RecordBatch) -> dict[str, int]:
         for row in mentions.field(field).value_counts().to_pylist():
             counts[f"{field} {row['values']}"] = row["counts"]
     return counts
-
-
-def _docs(vocabulary: Any, records: pa.RecordBatch) -> Iterator[Any]:
-    """spaCy's documents, with the corpus's tokens and the sentence's own spacing."""
-    tokens = import_extra("spacy.tokens", "spacy")
-    for text, words in zip(records["text"], records["tokens"], strict=True):
-        sentence, end, spaces = text.as_py(), 0, []
-        for word in (spelt := words.as_py()):
-            end = sentence.index(word, end) + len(word)
-            spaces.append(sentence[end : end + 1].isspace())
-        yield tokens.Doc(vocabulary, spelt, spaces)
-
-
-def _doc_bin(records: pa.RecordBatch) -> bytes:
-    tokens = import_extra("spacy.tokens", "spacy")
-    docs = tokens.DocBin(["ENT_IOB", "ENT_TYPE", "ENT_KB_ID"], store_user_data=True)
-    vocabulary = import_extra("spacy.vocab", "spacy").Vocab()
-    for doc, tags, mentions, url in zip(
-        _docs(vocabulary, records), records["ner_tags"], records["mentions"], records["url"], strict=True
-    ):
-        spans, end, numbers = [], 0, tags.as_py()
-        for mention in mentions.as_py():
-            first = end = next(index for index in range(end, len(doc)) if numbers[index])
-            letters = len("".join(mention["text"].split()))
-            while letters > 0 and end < len(doc) and numbers[end]:
-                letters -= len(doc[end])
-                end += 1
-            spans.append(tokens.Span(doc, first, end, mention["type"], kb_id=mention["id"] or ""))
-        doc.set_ents(spans, default="outside")
-        doc.user_data["url"] = url.as_py()
-        docs.add(doc)
-    return docs.to_bytes()
-
-
-def _grammar_columns(pipeline: Any, records: pa.RecordBatch, scheme: str) -> list[pa.Array]:
-    """Part-of-speech tags, and chunk tags: spaCy's noun chunks, and runs of one other word class."""
-    parts_of_speech, chunks = [], []
-    for doc in pipeline.pipe(_docs(pipeline.vocab, records)):
-        phrases: list[tuple[str | None, int]] = [(_PHRASES.get(token.pos_), -1) for token in doc]
-        if doc.has_annotation("DEP") and doc.noun_chunks_iterator:
-            for chunk in doc.noun_chunks:
-                phrases[chunk.start : chunk.end] = [("NP", chunk.start)] * len(chunk)
-        for token, phrase, previous in zip(doc, phrases, [(None, -1), *phrases], strict=False):
-            parts_of_speech.append("_".join((token.tag_ or token.pos_ or "-X-").split()))
-            begins = phrase != previous and (scheme == "iob2" or phrase[0] == previous[0])
-            chunks.append(f"{'B' if begins else 'I'}-{phrase[0]}" if phrase[0] else "O")
-    return [pa.array(parts_of_speech), pa.array(chunks)]
