@@ -167,10 +167,18 @@ def test_documents_as_rows_for_pandas_and_polars(demo_kb):
     assert pl.from_arrow(table)["mentions"].explode().struct.field("title").to_list() == titles
 
 
-@pytest.mark.parametrize("output", ["out.jsonl.gz", "out.ttl", "out.html.zst", "memory://out/a.jsonl"])
+@pytest.mark.parametrize(
+    "output", ["out.jsonl.gz", "out.ttl", "out.html.zst", "out.links.conll", "memory://out/a.jsonl"]
+)
 def test_the_output_s_name_chooses_its_format(link, output):
     link("-o", output, input=JSONL)
     assert [[mention.title for mention in document.mentions] for document in read_documents(output)] == NAMES
+
+
+def test_klue_s_suffix_is_not_taken_for_a_spreadsheet_s(link):
+    link("-o", "out.klue.tsv", input=JSONL)
+    found = [mention.text for document in read_documents("out.klue.tsv") for mention in document.mentions]
+    assert found == [name for in_text in NAMES for name in in_text]
 
 
 BAD_LINES = {

@@ -84,21 +84,22 @@ def parquet_writer(file: BinaryIO, schema: pa.Schema = SCHEMA) -> Iterator[Calla
     """Gives a function that takes batches. After a failure the file has no footer, so no reader accepts it."""
     sink = _Sink(file)
     pending: list[pa.RecordBatch] = []
-
-    def flush() -> None:
-        if pending:
-            writer.write_table(pa.Table.from_batches(pending))
-            pending.clear()
+    size = 0
 
     def write(batch: pa.RecordBatch) -> None:
+        nonlocal size
         pending.append(batch)
-        if sum(waiting.get_total_buffer_size() for waiting in pending) >= ROW_GROUP_BYTES:
-            flush()
+        size += batch.get_total_buffer_size()
+        if size >= ROW_GROUP_BYTES:
+            writer.write_table(pa.Table.from_batches(pending))
+            pending.clear()
+            size = 0
 
     with pq.ParquetWriter(sink, schema, compression="zstd", write_statistics=["id"]) as writer:
         try:
             yield write
-            flush()
+            if pending:
+                writer.write_table(pa.Table.from_batches(pending))
         except BaseException:
             sink.file = io.BytesIO()
             raise

@@ -11,7 +11,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, BinaryIO, TextIO, cast
 
 from wikinym.errors import WikinymError
@@ -43,11 +43,15 @@ def display_name(location: Location) -> str:
 
 def split_name(location: Location) -> tuple[str, str, str]:
     """The stem, the format's suffix and the compression's suffix: `a/b.JSONL.gz` gives `b`, `.jsonl` and `.gz`."""
-    name = PurePosixPath(str(location).partition("?")[0]) if is_url(location) else Path(location)
-    compression = name.suffix.lower() if name.suffix.lower() in _CODECS else ""
-    if compression:
-        name = name.with_suffix("")
-    return name.stem, name.suffix.lower(), compression
+    path = str(location).partition("?")[0] if is_url(location) else os.fspath(location).replace(os.sep, "/")
+    stem, suffix = _cut_suffix(path.rstrip("/").rpartition("/")[2])
+    return (*_cut_suffix(stem), suffix) if suffix in _CODECS else (stem, suffix, "")
+
+
+def _cut_suffix(name: str) -> tuple[str, str]:
+    """Without `pathlib`, which takes longer than reading a small file does."""
+    stem, _, ending = name.rpartition(".")
+    return (stem, f".{ending.lower()}") if stem and ending else (name, "")
 
 
 def file_system(url: Location) -> tuple[Any, str]:
@@ -120,8 +124,8 @@ def create(destination: Location) -> Iterator[BinaryIO]:
 
 
 @contextlib.contextmanager
-def create_stored(destination: Location) -> Iterator[BinaryIO]:
-    """Like `create`, for bytes that are compressed already."""
+def create_stored(destination: Location, *, one_of_many: bool = False) -> Iterator[BinaryIO]:
+    """Like `create`, for bytes that are compressed already. `atomic` says what `one_of_many` is."""
     if destination == STANDARD_STREAM:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
@@ -131,7 +135,7 @@ def create_stored(destination: Location) -> Iterator[BinaryIO]:
     elif Path(destination).is_dir():
         raise WikinymError(f"Cannot write {destination}: it is a folder.")
     else:
-        with atomic(destination) as temporary_path, temporary_path.open("wb") as file:
+        with atomic(destination, one_of_many=one_of_many) as temporary_path, temporary_path.open("wb") as file:
             yield file
 
 
@@ -169,7 +173,7 @@ def _open_stored(source: Location, stack: contextlib.ExitStack) -> Any:
     if is_url(source):
         system, path = file_system(source)
         return stack.enter_context(system.open(path, "rb"))
-    return stack.enter_context(Path(source).open("rb"))
+    return stack.enter_context(io.BufferedReader(io.FileIO(source)))
 
 
 class _NamedReader(io.RawIOBase):

@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 from pathlib import Path
 
 import msgspec
@@ -28,7 +29,10 @@ class InputFile(msgspec.Struct, frozen=True):
 
 
 def find_inputs(argument: str, is_left_out: Callable[[str], bool]) -> Iterator[InputFile]:
-    """The file itself, or all files below a folder in order of name. Hidden ones are left out."""
+    """The file itself, or all files below a folder in order of name. Hidden ones are left out.
+
+    So is whatever lies in a folder that `is_left_out`.
+    """
     if argument == STANDARD_STREAM:
         yield InputFile(argument, display_name(argument))
         return
@@ -37,8 +41,9 @@ def find_inputs(argument: str, is_left_out: Callable[[str], bool]) -> Iterator[I
         if is_url(location):
             yield from _find_remote(location, is_left_out)
         elif Path(location).is_dir():
-            for relative in _walk(Path(location), is_left_out):
-                yield _local_file(f"{location}/{relative}", Path(argument, relative).as_posix(), relative)
+            prefix = Path(argument, "_").as_posix().removesuffix("_")
+            for relative in _walk(location, is_left_out):
+                yield _local_file(f"{location}/{relative}", prefix + relative, relative)
         else:
             yield _local_file(location, argument)
     except OSError as error:
@@ -67,16 +72,16 @@ def _local_file(location: str, name: str, relative: str = "") -> InputFile:
     return InputFile(location, name, relative, size, f"{size} {status.st_mtime_ns} {status.st_ctime_ns}")
 
 
-def _walk(folder: Path, is_left_out: Callable[[str], bool], above: tuple[Path, ...] = ()) -> Iterator[str]:
-    if (real := folder.resolve()) in above:
+def _walk(folder: str, is_left_out: Callable[[str], bool], above: tuple[Path, ...] = ()) -> Iterator[str]:
+    if (real := Path(folder).resolve()) in above:
         return
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or is_left_out(str(path)):
+    for entry in sorted(os.scandir(folder), key=attrgetter("name")):
+        if entry.name.startswith("."):
             continue
-        if path.is_dir():
-            yield from (f"{path.name}/{below}" for below in _walk(path, is_left_out, (*above, real)))
-        else:
-            yield path.name
+        if not entry.is_dir():
+            yield entry.name
+        elif not is_left_out(entry.path):
+            yield from (f"{entry.name}/{below}" for below in _walk(entry.path, is_left_out, (*above, real)))
 
 
 def _find_remote(url: str, is_left_out: Callable[[str], bool]) -> Iterator[InputFile]:

@@ -19,12 +19,11 @@ from wikinym.formats.inputs import InputFile
 CHUNK_BYTES = 2**19
 MAX_RECORD_BYTES = 100_000_000
 TEXT_FIELD = "text"
-LAYOUTS = {
-    "text": (".txt", ".text", ".md", ".rst", ""),
-    "lines": (),
-    "jsonl": (".jsonl", ".ndjson", ".json"),
-    "csv": (".csv", ".tsv", ".tab"),
-    "parquet": (".parquet", ".pq"),
+_LAYOUT_OF_SUFFIX = {
+    **dict.fromkeys((".txt", ".text", ".md", ".rst", ""), "text"),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
+    **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
+    **dict.fromkeys((".parquet", ".pq"), "parquet"),
 }
 _TOO_LARGE = f"it is over the limit of {MAX_RECORD_BYTES // 10**6} MB for one document."
 _JSON_OBJECT = re.compile(rb'\s*\{\s*"')
@@ -34,7 +33,7 @@ _decode_json = msgspec.json.Decoder().decode
 
 
 class Reading(msgspec.Struct, frozen=True):
-    """How to read records. Without a `layout`, a file's name tells it."""
+    """How to read records. The `layout` is text, lines, jsonl, csv or parquet. Without one, a file's name tells it."""
 
     layout: str | None = None
     field: str | None = None
@@ -103,8 +102,7 @@ class _Span(msgspec.Struct, gc=False):
 
 
 def layout_of_name(name: str) -> str | None:
-    suffix = split_name(name)[1]
-    return next((layout for layout, suffixes in LAYOUTS.items() if suffix in suffixes), None)
+    return _LAYOUT_OF_SUFFIX.get(split_name(name)[1])
 
 
 def text_chunk(name: str, text: str, id: str | None = None) -> Chunk:

@@ -10,7 +10,6 @@ import shutil
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import PurePosixPath
 from typing import BinaryIO, NamedTuple
 
 import filelock
@@ -22,6 +21,7 @@ from wikinym.formats.inputs import INCOMPLETE, InputFile, version_of
 from wikinym.linking.batch import Totals, chunks_of, link_stream
 from wikinym.linking.job import OUTPUT_SUFFIXES, Job
 from wikinym.runner import Runner
+from wikinym.runner.files import SHARED_ATTEMPTS
 from wikinym.runner.progress import Progress
 
 RECEIPTS = ".wikinym"
@@ -80,7 +80,7 @@ def link_shards(
     job: Job, shards: list[Shard], folder: str, rejects: BinaryIO | None, runner: Runner
 ) -> tuple[Totals, int]:
     """Make the outputs that are missing or out of date. Gives the totals of all, and how many were done before."""
-    with _working_in(folder):
+    with _working_in(folder, shards):
         done = dict(_take_stock(shards, f"{folder}/{RECEIPTS}"))
         totals = done | dict(_link_all(job, [shard for shard in shards if shard not in done], runner))
         for shard in shards:
@@ -123,13 +123,12 @@ def _link_group(job: Job, shards: list[Shard]) -> list[tuple[Shard, Totals]]:
 
 def _link_shard(job: Job, shard: Shard, runner: Runner, advance: Callable[[int], None] | None = None) -> Totals:
     with contextlib.ExitStack() as files:
-        output = files.enter_context(create_stored(shard.output))
-        rejects = files.enter_context(create(shard.rejects)) if job.keeps_going else None
+        output = files.enter_context(create_stored(shard.output, one_of_many=True))
+        rejects = files.enter_context(create_stored(shard.rejects, one_of_many=True)) if job.keeps_going else None
         totals = link_stream(job, chunks_of([shard.source], job), output, rejects, runner, advance)
     receipt = _Receipt(shard.key, shard.origin, _output_state(shard), str(totals.documents), str(totals.rejected))
     system, path = file_system(shard.receipts)
-    system.makedirs(path, exist_ok=True)
-    system.touch(f"{path}/{receipt.name}")
+    system.pipe_file(f"{path}/{receipt.name}", b"")
     return totals
 
 
@@ -158,7 +157,7 @@ def _output_state(shard: Shard) -> str:
 
 
 @contextlib.contextmanager
-def _working_in(folder: str) -> Iterator[None]:
+def _working_in(folder: str, shards: list[Shard]) -> Iterator[None]:
     """Marks the folder as incomplete until the work succeeds, and keeps a second local run out of it."""
     with contextlib.ExitStack() as stack:
         if not is_url(folder):
@@ -166,8 +165,12 @@ def _working_in(folder: str) -> Iterator[None]:
                 stack.enter_context(filelock.FileLock(f"{folder}/{RECEIPTS}/lock", blocking=False))
             except filelock.Timeout as error:
                 raise WikinymError(f"Another run is writing to {folder}.") from error
+            for place in {f"{folder}/{RECEIPTS}", *(shard.output.rpartition("/")[0] for shard in shards)}:
+                stack.callback(shutil.rmtree, f"{place}/{SHARED_ATTEMPTS}", ignore_errors=True)
         with create(f"{folder}/{INCOMPLETE}") as file:
             file.write(_INCOMPLETE_TEXT)
+        system, path = file_system(f"{folder}/{RECEIPTS}")
+        system.makedirs(path, exist_ok=True)
         yield
         _remove(f"{folder}/{INCOMPLETE}")
 
@@ -176,9 +179,10 @@ def _output_stems(inputs: list[InputFile]) -> list[str]:
     """Each input's name without its suffixes. Names that would clash keep their suffixes, and then their folders."""
 
     def choices(source: InputFile) -> list[str]:
-        path = PurePosixPath(source.relative or PurePosixPath(source.location.replace("\\", "/")).name)
-        folders = PurePosixPath(source.location.replace("\\", "/")).parts[: -len(path.parts)]
-        return [str(path.with_name(split_name(path)[0])), str(path), str(folders[-1].strip("./:") / path)]
+        location = source.location.replace("\\", "/")
+        path = source.relative or location.rpartition("/")[2]
+        folder = location.rsplit("/", path.count("/") + 1)[0].rstrip("/").rpartition("/")[2].strip(".:")
+        return [path[: path.rfind("/") + 1] + split_name(path)[0], path, f"{folder}/{path}".lstrip("/")]
 
     options = [choices(source) for source in inputs]
     # Some file systems do not tell case apart.
