@@ -8,6 +8,9 @@ The texts are its own articles. `--rows` is a regular expression. Everything run
 run at a time. A `!` marks a ratio over 3, or a look-up whose 99th percentile is over 5 ms.
 """
 
+# A row's work is a lambda, which is run before its loop goes on.
+# ruff: noqa: B023, E731
+
 import argparse
 import asyncio
 import bz2
@@ -23,10 +26,11 @@ import sys
 import tempfile
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from html.parser import HTMLParser
+from itertools import chain
 from pathlib import Path
 
 import duckdb
@@ -40,7 +44,6 @@ from workloads import cpu_seconds, link_all, read_articles, write_entities, writ
 import wikinym
 from wikinym import cli
 from wikinym.formats import registry
-from wikinym.formats.files import compress
 from wikinym.kb.articles import ArticleStore
 from wikinym.linking.job import OUTPUT_SUFFIXES
 
@@ -54,6 +57,7 @@ DUMPS = {
 }
 DUMP_BYTES = 20_000_000
 CHARACTERS = 1_000_000
+HUGE_TIMES = 5
 TINY_FILES = 1000
 LOOK_UPS = 300
 OWN_ENTITIES = 100_000
@@ -62,6 +66,17 @@ SOURCE_TABLES = {
     "gazetteer": ["names", "senses", "types", "entities"],
     "disambiguations": ["names", "senses", "entities"],
     "translations": ["language_links", "entities"],
+}
+WIKI_FIELDS = {
+    "entity": ["type", "source", "freebase", "first_sentence", "names", "language_links"],
+    "article": ["text", "links", "links_out", "links_in", "redirects", "categories"],
+    "category": ["articles", "parents", "subcategories"],
+}
+PARSERS: dict[str, tuple[str, Callable[[str], object]]] = {
+    ".jsonl": ("decoding JSON", lambda text: drain(map(msgspec.json.decode, text[:-1].split("\n")))),
+    ".ttl": ("parsing Turtle", lambda text: drain(pyoxigraph.parse(text, pyoxigraph.RdfFormat.TURTLE))),
+    ".html": ("parsing HTML", lambda text: HTMLParser().feed(text)),
+    ".conll": ("splitting rows", lambda text: drain(line.split("\t") for line in io.StringIO(text))),
 }
 
 
@@ -90,7 +105,12 @@ class Bench:
         articles = found * max(1, round(CHARACTERS / sum(map(len, found))))
         paragraphs = [line for text in articles for line in text.split("\n")]
         tiny = [text[start : start + 30] for text in paragraphs for start in range(0, len(text), 60)]
-        self.texts = {"articles": articles, "paragraphs": paragraphs, "tiny": tiny, "huge": ["\n".join(articles * 5)]}
+        self.texts = {
+            "articles": articles,
+            "paragraphs": paragraphs,
+            "tiny": tiny,
+            "huge": ["\n".join(articles * HUGE_TIMES)],
+        }
         self.texts |= {"files": paragraphs[:TINY_FILES], "sentence": [paragraphs[0][:200]]}
         self.seconds = cache(cpu_seconds)
         self.linking = {kind: partial(self.load_and_link, texts) for kind, texts in self.texts.items()}
@@ -118,8 +138,15 @@ class Bench:
         shutil.rmtree(self.scratch / output, ignore_errors=True)
         command("link", self.kb, self.input(source), "-o", f"{self.scratch}/{output}", "--workers", 1, *options)
 
+    def export(self, what: str, name: str) -> Path:
+        command("export", self.kb, what, "-o", self.scratch / name, "--workers", 1)
+        return self.scratch / name
+
+    def all_texts(self) -> Iterator[str]:
+        return (article.text for article in self.wiki.articles())
+
     def linked(self, format: str = "jsonl", texts: str = "articles") -> Path:
-        name = f"linked-{texts}{OUTPUT_SUFFIXES[format]}"
+        name = f"{texts}.linked{OUTPUT_SUFFIXES[format]}"
         if not (self.scratch / name).exists():
             self.link(f"{texts}.jsonl", name)
         return self.scratch / name
@@ -147,83 +174,76 @@ class Bench:
         self.row("small convert", convert, "importing argparse, msgspec", starts[""])
 
     def time_link(self) -> None:
-        linking = self.linking["articles"]
-        sources = ["articles.jsonl", "articles.jsonl.gz", "articles.csv", "articles.parquet", "paragraphs.jsonl"]
-        for source in [*sources, "tiny.jsonl", "tiny.csv", "tiny.parquet", "huge.txt"]:
-            self.row(f"link from {source}", partial(self.link, source), "linking", self.linking[source.split(".")[0]])
-        lines = partial(self.link, "tiny.txt", "out.jsonl", "--input-format", "lines")
-        self.row("link from tiny lines", lines, "linking", self.linking["tiny"])
-        under = self.linking["files"], lambda: [path.read_bytes() for path in self.input("files").iterdir()]
-        self.row("link from files", partial(self.link, "files"), "linking, reading them", *under)
-        to_folder = partial(self.link, "files", "outputs/")
-        self.row("link from files to a folder", to_folder, "linking, copying them", under[0], self.copy_files)
+        def row(name: str, source: str, output: str = "out.jsonl", *options: object) -> None:
+            under = self.linking[source.partition(".")[0]]
+            self.row(f"link {name}", lambda: self.link(source, output, *options), "linking", under)
+
+        for suffix in ("jsonl", "jsonl.gz", "csv", "parquet"):
+            for texts in ("articles", "tiny"):
+                row(f"from {texts}.{suffix}", f"{texts}.{suffix}")
+        row("from paragraphs.jsonl", "paragraphs.jsonl")
+        row("from huge.txt", "huge.txt")
+        row("from tiny lines", "tiny.txt", "out.jsonl", "--input-format=lines")
         for format in [*OUTPUT_SUFFIXES, "qlever"]:
             for texts in ("articles", "tiny"):
-                work = partial(self.link, f"{texts}.jsonl", f"out-{format}", "--format", format)
-                self.row(f"link {texts} to {format}", work, "linking", self.linking[texts])
-        for suffix in (".gz", ".zst"):
-            work = partial(self.link, "articles.jsonl", f"out.jsonl{suffix}")
-            packing = partial(lambda suffix: compress(self.linked().read_bytes(), suffix), suffix)
-            self.row(f"link articles to jsonl{suffix}", work, "linking, compressing", linking, packing)
-        options = ["--concepts", "--references", "--dictionary-only", "--threshold=0.1", "--candidates=5", "--explain"]
-        for option in options:
-            self.row(f"link {option}", partial(self.link, "articles.jsonl", "out.jsonl", option), "linking", linking)
-        own = partial(
-            self.link, "articles.jsonl", "out.jsonl", "--entities", write_entities(self.scratch / "e.csv", 500)
-        )
-        self.row("link --entities", own, "linking", linking)
-        self.row(
-            "link --given-spans", lambda: self.link(self.linked().name, "o.jsonl", "--given-spans"), "linking", linking
-        )
+                row(f"{texts} to {format}", f"{texts}.jsonl", f"out-{format}", "--format", format)
+        for suffix in ("gz", "zst"):
+            row(f"articles to jsonl.{suffix}", "articles.jsonl", f"out.jsonl.{suffix}")
+        for option in ("concepts", "references", "dictionary-only", "threshold=0.1", "candidates=5", "explain"):
+            row(f"--{option}", "articles.jsonl", "out.jsonl", f"--{option}")
+        row("--entities", "articles.jsonl", "out.jsonl", "--entities", write_entities(self.scratch / "own.csv", 500))
+        row("--given-spans", self.linked().name, "out.jsonl", "--given-spans")
 
-    def copy_files(self) -> None:
-        shutil.rmtree(self.scratch / "copies", ignore_errors=True)
-        shutil.copytree(self.input("files"), self.scratch / "copies", copy_function=shutil.copyfile)
+    def time_link_files(self) -> None:
+        files, copies, linking = self.input("files"), self.scratch / "copies", self.linking["files"]
+
+        def read() -> None:
+            drain(path.read_bytes() for path in files.iterdir())
+
+        def copy() -> None:
+            shutil.rmtree(copies, ignore_errors=True)
+            shutil.copytree(files, copies, copy_function=shutil.copyfile)
+
+        self.row("link from files", lambda: self.link("files"), "linking, reading them", linking, read)
+        self.row("link files to a folder", lambda: self.link("files", "out/"), "linking, copying them", linking, copy)
+        if self.wants(name := "link from exported articles"):
+            table = pq.read_table(self.export("articles", "all.parquet"))[: len(self.texts["articles"])]
+            pq.write_table(table, self.scratch / "exported.parquet")
+            under = lambda: self.load_and_link(table["text"].to_pylist()), table.to_pylist
+            self.row(name, lambda: self.link("exported.parquet", "out.parquet"), "linking, decoding rows", *under)
 
     def time_convert(self) -> None:
         """`link` has timed each format's writer, so here is each reader, beside only parsing its syntax."""
-        parsers: dict[str, tuple[str, Callable[[str], object]]] = {
-            ".jsonl": ("decoding JSON", lambda text: drain(map(msgspec.json.decode, text[:-1].split("\n")))),
-            ".ttl": ("parsing Turtle", lambda text: drain(pyoxigraph.parse(text, pyoxigraph.RdfFormat.TURTLE))),
-            ".html": ("parsing HTML", lambda text: HTMLParser().feed(text)),
-            "": ("splitting rows", lambda text: drain(line.split("\t") for line in io.StringIO(text))),
-        }
+        linked, output = self.linked(), self.scratch / "out.jsonl"
 
         def rewrite() -> None:
-            lines = self.linked().read_bytes().splitlines()
-            (self.scratch / "out.jsonl").write_bytes(
-                msgspec.json.Encoder().encode_lines(map(msgspec.json.decode, lines))
-            )
-
-        def convert(path: Path, *options: object) -> None:
-            command("convert", path, "-o", self.scratch / "out.jsonl", *options)
+            records = map(msgspec.json.decode, linked.read_bytes().splitlines())
+            output.write_bytes(msgspec.json.Encoder().encode_lines(records))
 
         for format in registry.WRITABLE:
             if self.wants(name := f"convert from {format}"):
                 path = self.linked(format)
-                meaning, parse = parsers.get(path.suffix, parsers[""])
-                parsing = partial(lambda parse, path: parse(path.read_text(encoding="utf-8")), parse, path)
-                self.row(name, partial(convert, path), f"{meaning}, rewriting JSON", parsing, rewrite)
-        self.row(
-            "convert --ids", lambda: convert(self.linked(), "--kb", self.kb, "--ids=dbpedia"), "rewriting JSON", rewrite
-        )
+                meaning, parse = PARSERS.get(path.suffix, PARSERS[".conll"])
+                under = lambda: parse(path.read_text(encoding="utf-8")), rewrite
+                self.row(name, lambda: command("convert", path, "-o", output), f"{meaning}, rewriting JSON", *under)
+        arguments = "convert", linked, "-o", output, "--kb", self.kb, "--ids=dbpedia"
+        self.row("convert --ids", lambda: command(*arguments), "rewriting JSON", rewrite)
 
     def time_evaluate(self) -> None:
         """The linker's own output is the gold set. It is linked twice: with its spans given, and end to end."""
-        under = [self.linking["articles"]] * 2
-        for options in ([], ["--json"], ["--html", self.scratch / "report.html"]):
-            work = partial(lambda options: command("evaluate", self.kb, self.linked(), *options), options)
-            self.row(" ".join(["evaluate", *options[:1]]), work, "linking twice", *under)
+        twice = [self.linking["articles"]] * 2
+        for options in ([], ["--json", "--html", self.scratch / "report.html"]):
+            name = " ".join(["evaluate", *options[:2]])
+            self.row(name, lambda: command("evaluate", self.kb, self.linked(), *options), "linking twice", *twice)
 
     def time_serve(self) -> None:
-        """The server's own time. A request for its state stands for what HTTP costs."""
-        if not self.wants("serve"):
+        """The server's own time. A request for its health stands for what HTTP costs."""
+        if not (kinds := [kind for kind in ("paragraphs", "articles") if self.wants(f"serve {kind}")]):
             return
-        articles, paragraphs = self.texts["articles"], self.texts["paragraphs"]
-        state = serving.Exchange(b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n", b"")
+        health = serving.Exchange(b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n", b"")
         cases = {
-            "paragraphs": [serving.exchange("/link", {"text": text}, None) for text in paragraphs],
-            "articles": [serving.exchange("/batch", {"texts": articles}, None)],
+            "paragraphs": [serving.exchange("/link", {"text": text}, None) for text in self.texts["paragraphs"]],
+            "articles": [serving.exchange("/batch", {"texts": self.texts["articles"]}, None)],
         }
         with serving.running_server(self.kb) as (server, port):
 
@@ -233,140 +253,114 @@ class Bench:
                 assert not outcomes["errors"]
                 return serving.cpu_seconds(server) - start
 
-            for texts, exchanges in cases.items():
-                under = self.seconds(self.linking[texts]) + served([state] * len(exchanges))
-                self.show(f"serve {texts}", min(served(exchanges), served(exchanges)), under, "linking, HTTP")
+            for kind in kinds:
+                under = self.seconds(self.linking[kind]) + served([health] * len(cases[kind]))
+                self.show(f"serve {kind}", min(served(cases[kind]), served(cases[kind])), under, "linking, HTTP")
 
     def time_calls(self) -> None:
-        linker, articles = self.linker, self.texts["articles"]
+        linker, articles, huge = self.linker, self.texts["articles"], self.texts["huge"][0]
         piping = {kind: partial(link_all, linker, texts) for kind, texts in self.texts.items()}
-        for kind in ("articles", "tiny"):
-            self.row(
-                f"call on {kind}",
-                partial(lambda texts: drain(map(linker, texts)), self.texts[kind]),
-                "pipe",
-                piping[kind],
-            )
-        self.row("call on one huge text", piping["huge"], "pipe on its articles", *[piping["articles"]] * 5)
-        huge = partial(linker, self.texts["huge"][0], references=True)
-        self.row("call on one huge text, references", huge, "pipe on its articles", *[piping["articles"]] * 5)
-        self.row("call pipe, two threads", lambda: drain(linker.pipe(articles, workers=2)), "pipe", piping["articles"])
-        documents = list(linker.pipe(articles))
-        spans = [[(mention.start, mention.end) for mention in document.mentions] for document in documents]
+        spans = [[(mention.start, mention.end) for mention in document.mentions] for document in linker.pipe(articles)]
         calls = {
+            "on articles": lambda: drain(map(linker, articles)),
             "with spans": lambda: [linker(text, spans=given) for text, given in zip(articles, spans, strict=True)],
+            "pipe, two threads": lambda: drain(linker.pipe(articles, workers=2)),
             "pipe, doc.entities": lambda: [document.entities for document in linker.pipe(articles)],
             "pipe, to_arrow": lambda: wikinym.to_arrow(linker.pipe(articles)),
             "pipe, notebook HTML": lambda: [document._repr_html_() for document in linker.pipe(articles)],
         }
         for name, call in calls.items():
             self.row(f"call {name}", call, "pipe", piping["articles"])
+        self.row("call on tiny texts", lambda: drain(map(linker, self.texts["tiny"])), "pipe", piping["tiny"])
+        parts = [piping["articles"]] * HUGE_TIMES
+        self.row("call on a huge text", lambda: linker(huge), "pipe on its parts", *parts)
+        self.row("call on a huge text, references", lambda: linker(huge, references=True), "pipe on its parts", *parts)
         if self.wants(name := f"call load with {OWN_ENTITIES:,} entities"):
             path = write_entities(self.scratch / "entities.csv", OWN_ENTITIES)
-            names = [row[1] for row in csv.reader(path.read_text().splitlines())]
-            under = lambda: drain(csv.DictReader(path.read_text().splitlines())), partial(link_all, linker, names)
-            self.row(name, partial(wikinym.load, self.kb, entities=path), "reading the CSV, linking its names", *under)
+            under = lambda: link_all(linker, [row["names"] for row in csv.DictReader(path.read_text().splitlines())])
+            self.row(name, lambda: wikinym.load(self.kb, entities=path), "reading the CSV, linking its names", under)
 
     def time_spacy(self) -> None:
         for kind in ("articles", "paragraphs"):
             if self.wants(name := f"spacy {kind}"):
                 import spacy
 
-                import wikinym.spacy_component  # noqa: F401  (found without this once wikinym is installed)
+                import wikinym.spacy_component  # noqa: F401  (an installed wikinym is found without this)
 
-                blank, nlp = spacy.blank(self.wiki.language), spacy.blank(self.wiki.language)
-                component = nlp.add_pipe("wikinym", config={"kb": str(self.kb), "mode": "find"})
-                docs = list(blank.pipe(self.texts[kind]))
-                tokenising = cpu_seconds(lambda blank=blank, kind=kind: drain(blank.pipe(self.texts[kind])))
-                seconds = cpu_seconds(lambda component=component, docs=docs: drain(component.pipe(docs)))
-                under = cpu_seconds(partial(link_all, self.linker, self.texts[kind]))
-                self.show(name, tokenising + seconds, tokenising + under, "a blank pipeline, linking")
+                texts, blank, nlp = self.texts[kind], spacy.blank(self.wiki.language), spacy.blank(self.wiki.language)
+                nlp.add_pipe("wikinym", config={"kb": str(self.kb)})
+                drain(chain(blank.pipe(texts), nlp.pipe(texts)))  # fills their vocabularies
+                under = lambda: drain(blank.pipe(texts)), lambda: link_all(self.linker, texts)
+                self.row(name, lambda: drain(nlp.pipe(texts)), "a blank pipeline, linking", *under)
 
     def time_look_ups(self) -> None:
-        """From a title, on pages drawn at random and on the one with the most links or members. In milliseconds."""
-        wiki, draw = self.wiki, random.Random(0)
-        articles = [article for article in wiki.articles() if article.entity]
+        """From a title, with nothing cached: on random pages, and on the one with the most links or members."""
+        draw = random.Random(0)
+        articles = [article for article in self.wiki.articles() if article.entity]
         articles = [max(articles, key=lambda page: len(page.links_in)), *draw.choices(articles, k=LOOK_UPS)]
-        categories = list(wiki.categories())
+        categories = list(self.wiki.categories())
         categories = [max(categories, key=lambda page: len(page.articles)), *draw.choices(categories, k=LOOK_UPS)]
-        fields = {
-            wiki.entity: (articles, ["type", "source", "freebase", "first_sentence", "names", "language_links"]),
-            wiki.article: (articles, ["text", "links", "links_out", "links_in", "redirects", "categories"]),
-            wiki.category: (categories, ["articles", "parents", "subcategories"]),
-            self.linker.lookup: (articles, ["__class__"]),
-        }
-        for find, (pages, names) in fields.items():
-            for field in names:
-                if self.wants(name := f"look-up {find.__name__}.{field}".removesuffix(".__class__")):
-                    times = []
-                    for title in [page.title for page in [pages[-1], *pages]]:
-                        start = time.process_time()
-                        getattr(find(title), field)
-                        times.append(1000 * (time.process_time() - start))
-                    # The first use loads libraries.
-                    times = sorted(times[1:])
-                    median, slow = times[LOOK_UPS // 2], times[LOOK_UPS * 99 // 100]
-                    figures = f"{median:8.3f}{slow:8.3f}{times[-1]:6.1f}{' !'[slow > 5]}"
-                    print(f"{wiki.language:3}{name:44}{figures} ms: median, 99%, most", flush=True)
 
-    def read_columns(self, *columns: str) -> None:
-        for batch in ArticleStore(self.linker.kb).batches(columns):
-            drain(column.to_pylist() for column in batch.columns)
+        def show(name: str, look_up: Callable[[wikinym.Wiki, str], object], titles: list[str]) -> None:
+            def milliseconds(title: str) -> float:
+                wiki, start = wikinym.Wiki(self.wiki.kb), time.process_time()
+                look_up(wiki, title)
+                return 1000 * (time.process_time() - start)
+
+            if self.wants(name := f"look-up {name}"):
+                # The lesser of two passes, since a busy machine stalls one look-up in fifty for milliseconds.
+                times = sorted(map(min, *(list(map(milliseconds, titles)) for _ in range(2))))
+                median, slow = times[LOOK_UPS // 2], times[LOOK_UPS * 99 // 100]
+                figures = f"{median:8.3f}{slow:8.3f}{times[-1]:6.1f}{' !'[slow > 5]}"
+                print(f"{self.wiki.language:3}{name:44}{figures} ms: median, 99%, most", flush=True)
+
+        for kind, fields in WIKI_FIELDS.items():
+            titles = [page.title for page in (categories if kind == "category" else articles)]
+            for field in fields:
+                show(f"{kind}.{field}", lambda wiki, title: getattr(getattr(wiki, kind)(title), field), titles)
+        show("linker.lookup", lambda _, title: self.linker.lookup(title), [page.title for page in articles])
 
     def time_iteration(self) -> None:
-        for field, columns in {"text": ["text"], "links": LINK_COLUMNS[1:], "title": ["title"]}.items():
-            work = partial(lambda field: drain(getattr(page, field) for page in self.wiki.articles()), field)
-            self.row(f"iterate articles, {field}", work, "reading the columns", partial(self.read_columns, *columns))
-        for table, pages in (("entities", self.wiki.entities), ("categories", self.wiki.categories)):
-            work = partial(lambda pages: drain(page.title for page in pages()), pages)
-            reading = partial(
-                lambda table: pq.read_table(self.linker.kb.table(table), columns=["title"]).to_pylist(), table
-            )
-            self.row(f"iterate {table}, title", work, "reading the column", reading)
+        wiki = self.wiki
 
-    @cached_property
-    def all_texts(self) -> list[str]:
-        return read_articles(self.linker, sys.maxsize)
+        def read(columns: list[str]) -> None:
+            drain(column.to_pylist() for batch in ArticleStore(wiki.kb).batches(columns) for column in batch.columns)
+
+        for field, columns in {"title": ["title"], "text": ["text"], "links": LINK_COLUMNS[1:]}.items():
+            work = lambda: drain(getattr(page, field) for page in wiki.articles())
+            self.row(f"iterate articles, {field}", work, "reading the columns", lambda: read(columns))
+        for table, pages in (("entities", wiki.entities), ("categories", wiki.categories)):
+            under = lambda: pq.read_table(wiki.kb.table(table), columns=["title"]).to_pylist()
+            self.row(f"iterate {table}, title", lambda: [page.title for page in pages()], "reading the column", under)
 
     def time_exports(self) -> None:
-        kb = self.linker.kb
+        kb, plain = self.wiki.kb, self.scratch / "plain"
 
-        def export(what: str, name: str) -> Path:
-            command("export", self.kb, what, "-o", self.scratch / name, "--workers", 1)
-            return self.scratch / name
-
-        def read_sources(what: str) -> None:
+        def read_and_write(what: str, result: pa.Table, format: str) -> None:
             drain(pq.read_table(kb.table(name)) for name in SOURCE_TABLES.get(what, ()))
             drain(() if what in SOURCE_TABLES else ArticleStore(kb).batches(LINK_COLUMNS))
-
-        def write(result: pa.Table, format: str) -> None:
             if format == "parquet":
-                pq.write_table(result, self.scratch / "plain", compression="zstd")
+                pq.write_table(result, plain, compression="zstd")
                 return
             with duckdb.connect(config={"threads": 1}) as database:
                 database.register("result", result)
-                kind = "JSON" if format == "jsonl" else "CSV"
-                database.execute(f"COPY result TO '{self.scratch / 'plain'}' (FORMAT {kind})")
+                database.execute(f"COPY result TO '{plain}' (FORMAT {'JSON' if format == 'jsonl' else 'CSV'})")
 
         for what in (*SOURCE_TABLES, "contexts", "articles"):
-            formats = [format for format in ("parquet", "jsonl", "tsv") if self.wants(f"export {what} {format}")]
-            result = pq.read_table(export(what, "result.parquet")) if formats else None
-            for format in formats:
-                under = partial(read_sources, what), partial(write, result, format)
-                work = partial(export, what, f"export.{format}")
-                self.row(f"export {what} {format}", work, "reading its sources, writing its rows", *under)
+            for format in ("parquet", "jsonl", "tsv"):
+                if self.wants(name := f"export {what} {format}"):
+                    under = partial(read_and_write, what, pq.read_table(self.export(what, "result.parquet")), format)
+                    self.row(name, lambda: self.export(what, f"e.{format}"), "reading its sources, writing it", under)
         copying = partial(shutil.copytree, self.kb / "index", self.scratch / "index", dirs_exist_ok=True)
-        self.row("export linker", partial(export, "linker", "slim"), "copying the index", copying)
-        linking = partial(lambda: drain(self.linker.pipe(self.all_texts, references=self.references)))
-        self.row("export qlever", partial(export, "qlever", "qlever"), "linking, with any references", linking)
+        self.row("export linker", lambda: self.export("linker", "slim"), "copying the index", copying)
+        linking = lambda: drain(self.linker.pipe(self.all_texts(), references=self.references))
+        self.row("export qlever", lambda: self.export("qlever", "qlever"), "linking, with any references", linking)
 
     def time_corpus(self) -> None:
-        linking = partial(lambda: link_all(self.linker, self.all_texts))
+        arguments = "corpus", self.kb, "-o", self.scratch / "corpus", "--workers=1", "--format"
+        linking = lambda: link_all(self.linker, self.all_texts())
         for format in ("conll", "jsonl", "parquet", "spacy"):
-            work = partial(
-                command, "corpus", self.kb, "-o", self.scratch / "corpus", "--format", format, "--workers", 1
-            )
-            self.row(f"corpus {format}", work, "linking the articles", linking)
+            self.row(f"corpus {format}", lambda: command(*arguments, format), "linking the articles", linking)
 
 
 def built(data: Path, folder: Path, language: str) -> Path:

@@ -5,7 +5,7 @@ import random
 import resource
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import msgspec
@@ -47,7 +47,7 @@ def read_articles(linker: wikinym.Linker, characters: int = 16_000_000) -> list[
     return texts
 
 
-def link_all(linker: wikinym.Linker, texts: list[str]) -> None:
+def link_all(linker: wikinym.Linker, texts: Iterable[str]) -> None:
     deque(linker.pipe(texts), maxlen=0)
 
 
