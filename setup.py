@@ -12,6 +12,9 @@ CHECKED = os.environ.get("WIKINYM_CHECKED") == "1"
 BUILD_FOLDER = f"build/{'checked' if CHECKED else 'fast'}"
 # Cython's own helpers, compiled once in place of once a module. That halves the time to build and to import.
 SHARED_HELPERS = "wikinym._cython_helpers"
+# Microsoft's compiler has no such hint. GCC takes a function that only prefetches for one that does nothing, and drops
+# the calls to it, unless it holds a statement that counts as an effect.
+PREFETCH = "(void)(address)" if sys.platform == "win32" else '({ __builtin_prefetch(address); __asm__ volatile(""); })'
 
 sources = {
     ".".join(path.relative_to("src").with_suffix("").parts): path.as_posix()
@@ -22,8 +25,7 @@ extensions = [
     Extension(
         name,
         [source],
-        # Microsoft's compiler has no such hint, so there it does nothing.
-        define_macros=[("__builtin_prefetch", "(void)")] if sys.platform == "win32" else [],
+        define_macros=[("__builtin_prefetch(address)", PREFETCH)],
         extra_compile_args=[] if sys.platform == "win32" else ["-O1" if CHECKED else "-O3", "-g0"],
     )
     for name, source in (sources | {SHARED_HELPERS: f"{BUILD_FOLDER}/_cython_helpers.c"}).items()

@@ -1,5 +1,6 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from wikinym.text.hashing cimport prefetch
 
 @cython.final
 cdef class StringTable:
@@ -12,6 +13,14 @@ cdef class Groups:
     cdef const int64_t[::1] offsets
     cdef const uint32_t[::1] members
     cdef object view
+
+cdef inline void announce_members(Groups groups, Py_ssize_t row) noexcept nogil:
+    cdef int64_t place = groups.offsets[row], end = groups.offsets[row + 1]
+    cdef const uint32_t* members = &groups.members[0]
+    while place < end:
+        prefetch(members + place)
+        place += 16
+    prefetch(members + end - 1)
 
 @cython.final
 cdef class Lookup:

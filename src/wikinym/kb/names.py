@@ -112,9 +112,8 @@ def insert_groups(table: Any, tokens: Tokens, names: Sequence[str], first_rows: 
     index: cython.int
     for number in range(len(names)):
         tokens.load(names[number])
-        entries = cython.cast(
-            cython.pointer[records.Entry], memory.reserve((count + tokens.count) * cython.sizeof(records.Entry))
-        )
+        room: cython.size_t = (count + tokens.count) * cython.sizeof(records.Entry)
+        entries = cython.cast(cython.pointer[records.Entry], memory.reserve(room))
         key: uint64_t = 0
         for index in range(tokens.count):
             if not tokens.items[index].flags & layout.DASH:

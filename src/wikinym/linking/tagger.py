@@ -49,6 +49,7 @@ class Tagger:
         self.survey = Survey(kb, spotter, words)
         self.lattice = Lattice(self.survey)
         self.weights = kb.array(WEIGHTS)
+        self.lattice.weights = cython.address(self.weights[0])
         self.unit, self.slope, self.intercept = kb.array(SCALES)
         self.forms, self.alike, self.belief_memory = ShortForms(self.tokens), KeyTable(), Buffer()
 

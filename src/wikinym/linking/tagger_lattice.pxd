@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, uint32_t, uint64_t
 from wikinym.linking.tagger_survey cimport MAX_REGION, Survey
 from wikinym.text.tokens cimport Tokens
 
@@ -34,6 +34,7 @@ cdef struct Candidate:
 cdef class Lattice:
     cdef Survey survey
     cdef Tokens tokens
+    cdef const int8_t* weights  # if the caller sets it, the rows that it will read are fetched ahead
     cdef int first, length, count
     cdef Position[MAX_REGION] positions
     cdef Candidate[MAX_CANDIDATES] candidates
@@ -43,6 +44,7 @@ cdef class Lattice:
     cdef void add(self, int first, int end) noexcept nogil
     cdef void weigh(self) noexcept nogil
     cdef bint spread(self) noexcept nogil
+    cdef inline void _announce(self, uint32_t* rows, int count) noexcept nogil
 
 cdef inline int length_column(const Candidate* candidate) noexcept nogil:
     return TYPES * min(candidate.end - candidate.first - 1, 3)

@@ -9,6 +9,7 @@ from typing import Any
 
 import cython
 from cython.cimports.libc.math import exp
+from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.wikinym.linking import tagger_lattice as sizes
 from cython.cimports.wikinym.linking.tagger_features import describe_span, describe_token, spot_of
 from cython.cimports.wikinym.linking.tagger_lattice import TYPES, Candidate, Position
@@ -21,6 +22,7 @@ from cython.cimports.wikinym.linking.tagger_survey import (
     Clue,
     Survey,
 )
+from cython.cimports.wikinym.text.hashing import prefetch
 
 # With at most this score for each token, the product over a whole region fits into a double.
 MOST_PER_TOKEN = cython.declare(cython.float, 20)
@@ -40,6 +42,7 @@ class Lattice:
         for index in range(self.length):
             describe_token(self.survey, first + index, self.positions[index].rows)
             self.positions[index].outside = 1
+            self._announce(self.positions[index].rows, sizes.TOKEN_FEATURES)
 
     def add_candidates(self) -> cython.void:
         """Add, sorted by their first token, the known names and every short span that has a name's outline."""
@@ -66,7 +69,14 @@ class Lattice:
             candidate: cython.pointer[Candidate] = self.candidates + self.count
             candidate.first, candidate.end = first - self.first, end - self.first
             describe_span(self.survey, first, end, candidate.rows)
+            self._announce(candidate.rows, sizes.SPAN_FEATURES)
             self.count += 1
+
+    def _announce(self, rows: cython.pointer[uint32_t], count: cython.int) -> cython.void:
+        feature: cython.int
+        if self.weights:
+            for feature in range(count):
+                prefetch(self.weights + rows[feature] * sizes.WIDTH)
 
     def weigh(self) -> cython.void:
         number: cython.int
