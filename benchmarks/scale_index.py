@@ -47,7 +47,7 @@ def read_and_add(entities: int, build: Build) -> None:
         joins = " ".join(f"JOIN words {w} ON {w}.number = hash(range * 3 + {n}) % {words}" for n, w in enumerate("abc"))
         query = f"""
             SELECT name, target, if(name = target, links, 1)::UINTEGER AS count, {Source.ANCHOR}::UTINYINT AS source,
-                4294967295::UINTEGER AS draw, true AS in_prose
+                4294967295::UINTEGER AS draw, true AS first_in_prose
             FROM (
                 SELECT a.word || ' ' || b.word AS target, 2 * ({entities} / (range + 1)) ** 0.95 AS links, unnest([
                     target, c.word || ' ' || b.word, a.word || ' ' || c.word || ' ' || b.word,

@@ -32,7 +32,8 @@ def stop_after(monkeypatch):
     runs = Counter()
 
     def run(name, stage, build):
-        stage(build)
+        for task in stage(build) or []:
+            task()
         runs[name] += 1
         if runs[name] == 1:
             raise KeyboardInterrupt

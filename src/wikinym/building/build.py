@@ -13,12 +13,16 @@ from wikinym.building.settings import BuildSettings
 from wikinym.kb.manifest import Manifest
 from wikinym.kb.sql import BATCH_ROWS, batches, connect, literal, parquet, scalar
 from wikinym.kb.store import KnowledgeBase
+from wikinym.kb.writing import table_path
 from wikinym.languages import Language
 from wikinym.runner import Runner
 from wikinym.runner.files import atomic
 from wikinym.sources.dumps import DumpFiles, Site
 
-__all__ = ["BATCH_ROWS", "Build", "batches", "literal", "parquet", "scalar", "write_query"]
+__all__ = ["BATCH_ROWS", "Build", "Task", "batches", "literal", "parquet", "scalar", "write_query"]
+
+# Work for another process, which leaves its result in files.
+Task = Callable[[], None]
 
 # The rest is for the workers, which stay alive between stages, and for what DuckDB does not count.
 _DATABASE_SHARE_OF_MEMORY = 0.35
@@ -41,7 +45,7 @@ class Build:
         return KnowledgeBase(self.folder, self.manifest)
 
     def table(self, name: str) -> Path:
-        return self.folder / "tables" / f"{name}.parquet"
+        return table_path(self.folder, name)
 
     def sql(self) -> duckdb.DuckDBPyConnection:
         """A fresh database within the memory limit, in which each finished table is a view."""
@@ -80,8 +84,8 @@ class Build:
         seconds[name] = round(seconds.get(name, 0) + time.perf_counter() - start - inner, 3)
 
 
-def write_query(database: duckdb.DuckDBPyConnection, query: str, path: Path) -> None:
+def write_query(database: duckdb.DuckDBPyConnection, query: str, path: Path, compression: str = "zstd") -> None:
+    # Looking for repeated values takes as long as the rest, and the codec finds them anyway.
+    options = f"DICTIONARY_SIZE_LIMIT 0, COMPRESSION {compression}" + ", COMPRESSION_LEVEL 1" * (compression == "zstd")
     with atomic(path) as temporary:
-        database.execute(
-            f"COPY ({query}) TO {literal(temporary)} (FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1)"
-        )
+        database.execute(f"COPY ({query}) TO {literal(temporary)} (FORMAT parquet, {options})")

@@ -44,10 +44,11 @@ class Profiles:
         self._stretches = [*offsets.searchsorted(np.arange(0, len(items), _STRETCH_PLACES)), len(offsets)]
         self._room = room if len(items) > _STRETCH_PLACES else 0
         self._waiting: list[Array] = []
-        self.withheld: list[Array] = []
+        self._withheld: list[Array] = []
 
-    def add(self, observations: list[Array]) -> None:
-        self._waiting += observations
+    def add(self, observations: Array, withheld: Array) -> None:
+        self._waiting.append(observations)
+        self._withheld.append(withheld.copy())  # a view would keep the whole shard's rows alive
         if sum(rows.nbytes for rows in self._waiting) > self._room:
             self._add_waiting()
 
@@ -63,13 +64,13 @@ class Profiles:
         """Add what was put aside. Return the places that this changed, and what they held before."""
         self._add_waiting()
         observed = np.zeros(len(self._offsets), bool)
-        for rows in self.withheld:
+        for rows in self._withheld:
             observed[rows[:, 0]] = True
         entities = np.flatnonzero(observed)
         starts, sizes = self._offsets[entities], self._offsets[entities + 1] - self._offsets[entities]
         places = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
         before = self._items[places]
-        self._waiting = self.withheld
+        self._waiting = self._withheld
         self._add_waiting()
         changed = before != self._items[places]
         return places[changed], before[changed]

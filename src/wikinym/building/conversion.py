@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wikinym.runner import Runner
 from wikinym.runner.files import atomic
 
 _ROW_GROUP_BYTES = 32 << 20
@@ -24,16 +24,15 @@ class Conversion:
     read: Callable[[], Iterable[pa.RecordBatch]] = tuple
 
 
-def convert_all(runner: Runner, conversions: list[Conversion], description: str) -> None:
-    """What an interrupted build has converted is kept."""
-    large = []
+def convert_small(conversions: list[Conversion]) -> list[Callable[[], None]]:
+    """Do the small ones now, and return the others as tasks. What an interrupted build has converted is kept."""
+    large: list[Callable[[], None]] = []
     for conversion in conversions:
         if conversion.source and conversion.source.stat().st_size >= _WORTH_A_WORKER_BYTES:
-            large.append(conversion)
+            large.append(partial(_convert, conversion))
         else:
             _convert(conversion)
-    for _ in runner.map(_convert, large, description):
-        pass
+    return large
 
 
 def _convert(conversion: Conversion) -> None:

@@ -1,4 +1,4 @@
-"""Learns from a wiki's own links which endings its names take."""
+"""The stage `endings`: learns from a wiki's own links which endings its names take."""
 
 import re
 from collections import Counter
@@ -9,9 +9,9 @@ from os.path import commonprefix
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wikinym.building.build import Build
 from wikinym.kb.articles import ArticleStore
-from wikinym.kb.writing import write_strings
+from wikinym.kb.store import KnowledgeBase
+from wikinym.kb.writing import table_path, write_strings
 from wikinym.runner.files import atomic
 from wikinym.spotting.endings import LONGEST_ENDING, SHORTEST_STEM
 
@@ -24,21 +24,21 @@ _LEAST_SHARE = 0.015
 _TRAIL = re.compile(rf"[^\W\d_]{{1,{LONGEST_ENDING}}}(?= )")
 
 
-def learn_endings(build: Build) -> None:
-    links = set(islice(_links(ArticleStore(build.kb())), _SAMPLE_LINKS))
+def learn_endings(kb: KnowledgeBase) -> None:
+    links = set(islice(_links(ArticleStore(kb)), _SAMPLE_LINKS))
     examples = {example for link in links for example in _examples(*link)}
     counts = Counter((ending, base) for _, ending, base in examples)
     least = max(_FEWEST_WORDS, _LEAST_SHARE * max(counts.values(), default=0))
     ranked = sorted((rule for rule in counts if counts[rule] >= least), key=lambda rule: (-counts[rule], rule))
-    rules = dict.fromkeys(ranked[:_MOST_RULES] + [(ending, "") for ending in build.language.names.endings])
+    rules = dict.fromkeys(ranked[:_MOST_RULES] + [(ending, "") for ending in kb.language.names.endings])
     table = pa.Table.from_pylist(
         [{"ending": ending, "base": base, "words": counts[ending, base]} for ending, base in rules],
         pa.schema({"ending": pa.string(), "base": pa.string(), "words": pa.int32()}),
     )
-    with atomic(build.table("endings")) as path:
+    with atomic(table_path(kb.folder, "endings")) as path:
         pq.write_table(table, path)
-    write_strings(build.folder, "endings", [table["ending"]])
-    write_strings(build.folder, "ending_bases", [table["base"]])
+    write_strings(kb.folder, "endings", [table["ending"]])
+    write_strings(kb.folder, "ending_bases", [table["base"]])
 
 
 def _links(store: ArticleStore) -> Iterator[tuple[str, str, str]]:

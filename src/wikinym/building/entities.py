@@ -11,6 +11,21 @@ from wikinym.kb.writing import array_writer, new_array, statistic_writer, write_
 
 # Each round doubles the length of the chains that are resolved.
 _REDIRECT_ROUNDS = 10
+# In the scratch folder: every use of a name for an entity. Most titles are anchors too, and then take no second row.
+RAW_NAMES = "raw_names.parquet"
+_RAW_NAMES = f"""
+    WITH titles AS NOT MATERIALIZED (
+        SELECT title, entity, {Source.TITLE}::UTINYINT AS source, is_used_as_name,
+            if(kept_links > 0 OR article IS NOT NULL, source, 0::UTINYINT) AS kept_source
+        FROM numbered
+        UNION ALL SELECT title, entity, {Source.REDIRECT}::UTINYINT AS source, false, source FROM aliases)
+    SELECT name, entity, links, kept_links, articles, kept_articles,
+        if(name = target, sources | source, sources) AS sources,
+        if(name = target, kept_sources | kept_source, kept_sources) AS kept_sources,
+        contains(target, name) AS in_title
+    FROM uses JOIN titles ON target = title
+    UNION ALL SELECT title, entity, {"0::UINTEGER, " * 4}source, kept_source, true
+    FROM titles WHERE NOT is_used_as_name"""
 
 
 def make_entities(build: Build) -> None:
@@ -29,11 +44,11 @@ def _sum_name_uses(build: Build, database: duckdb.DuckDBPyConnection, last_withh
     database.execute(f"""
         CREATE TABLE uses AS
         SELECT name, target,
-            sum(count)::UINTEGER AS count,
-            sum(if(draw > {last_withheld_draw}, count, 0))::UINTEGER AS kept_count,
-            count_if(in_prose)::UINTEGER AS articles,
-            count_if(in_prose AND draw > {last_withheld_draw})::UINTEGER AS kept_articles,
-            bit_or(source) AS sources,
+            sum(count)::UINTEGER AS links,
+            sum(if(draw > {last_withheld_draw}, count, 0))::UINTEGER AS kept_links,
+            count_if(first_in_prose)::UINTEGER AS articles,
+            count_if(first_in_prose AND draw > {last_withheld_draw})::UINTEGER AS kept_articles,
+            bit_or(source)::UTINYINT AS sources,
             bit_or(if(draw > {last_withheld_draw}, source, 0))::UTINYINT AS kept_sources
         FROM {parquet(build.scratch / "uses")} GROUP BY ALL""")
 
@@ -72,10 +87,12 @@ def _number_entities(build: Build, database: duckdb.DuckDBPyConnection) -> None:
     database.execute(f"""
         CREATE TABLE targets AS
         SELECT title, coalesce(links, 0) AS links, coalesce(kept_links, 0) AS kept_links, page_id, article,
+            coalesce(is_used_as_name, false) AS is_used_as_name,
             coalesce(is_disambiguation, {named_as_disambiguation} OR title IN ({flagged})) AS is_disambiguation
         FROM (
             SELECT coalesce(hops.target, uses.target) AS title,
-                coalesce(sum(count), 0)::UINTEGER AS links, coalesce(sum(kept_count), 0)::UINTEGER AS kept_links
+                coalesce(sum(links), 0)::UINTEGER AS links, coalesce(sum(kept_links), 0)::UINTEGER AS kept_links,
+                bool_or(name = uses.target AND hops.title IS NULL) AS is_used_as_name
             FROM uses FULL JOIN hops ON uses.target = hops.title GROUP BY ALL
         ) FULL JOIN main_pages USING (title)
         WHERE title != '';
@@ -101,20 +118,7 @@ def _number_entities(build: Build, database: duckdb.DuckDBPyConnection) -> None:
 def _write_tables(build: Build, database: duckdb.DuckDBPyConnection) -> None:
     write_query(database, "SELECT entity, title, page_id, article, links FROM numbered", build.table("entities"))
     write_query(database, "FROM aliases", build.table("redirects"))
-    write_query(
-        database,
-        f"""
-        SELECT name, entity, count, kept_count, articles, kept_articles, sources, kept_sources,
-            contains(target, name) AS in_title
-        FROM uses JOIN all_titles ON target = title
-        UNION ALL
-        SELECT title, entity, 0, 0, 0, 0, {Source.TITLE},
-            if(kept_links > 0 OR article IS NOT NULL, {Source.TITLE}, 0), true
-        FROM numbered
-        UNION ALL
-        SELECT title, entity, 0, 0, 0, 0, {Source.REDIRECT}, {Source.REDIRECT}, true FROM aliases""",
-        build.scratch / "raw_names.parquet",
-    )
+    write_query(database, _RAW_NAMES, build.scratch / RAW_NAMES, compression="lz4")
     entities, with_page, links = database.execute(
         "SELECT count(*), count(article), sum(links) FROM numbered"
     ).fetchall()[0]

@@ -2,24 +2,22 @@
 
 import numpy as np
 
-from wikinym.building.build import BATCH_ROWS, Build
 from wikinym.kb.entities import EntityTable
 from wikinym.kb.gazetteer import COUNTS_PER_WORD, count_words, mark_head_nouns, profile_names, profile_words
 from wikinym.kb.store import ORDINARY, KnowledgeBase
 from wikinym.kb.words import WordIndex
-from wikinym.kb.writing import statistic_writer
+from wikinym.kb.writing import BATCH_ROWS, statistic_writer
 from wikinym.spotting.spotter import open_spotter
 from wikinym.text.tokens import Tokens
 
 
-def make_gazetteer(build: Build) -> None:
-    kb = build.kb()
+def make_gazetteer(kb: KnowledgeBase) -> None:
     tokens, words, entities = Tokens(kb.language), WordIndex(kb), EntityTable(kb)
     views = [open_spotter(view, tokens).names for view in (kb, kb.withheld())]
     spellings = kb.strings("names")
     slots = len(kb.array("word_rows")) // 4
     counts = np.zeros((len(views), slots * COUNTS_PER_WORD), np.uint8)
-    with statistic_writer(build.folder, "gazetteer_names") as append:
+    with statistic_writer(kb.folder, "gazetteer_names") as append:
         for first in range(0, len(spellings), BATCH_ROWS):
             profiles = np.zeros((len(views), min(BATCH_ROWS, len(spellings) - first)), np.uint32)
             for names, out in zip(views, profiles, strict=True):
@@ -31,7 +29,7 @@ def make_gazetteer(build: Build) -> None:
     for view_counts, view in zip(counts, word_profiles, strict=True):
         profile_words(view_counts, view)
         mark_head_nouns(tokens, words, nouns, view)
-    with statistic_writer(build.folder, "gazetteer_words") as append:
+    with statistic_writer(kb.folder, "gazetteer_words") as append:
         append(*word_profiles.view(np.uint32))
 
 

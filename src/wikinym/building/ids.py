@@ -1,36 +1,22 @@
 """The stage `ids`: each entity's Wikidata and Freebase ids, its language links, and its classes in outside data."""
 
-from functools import partial
-from pathlib import Path
-
 import duckdb
 import numpy as np
 
 from wikinym.building.build import Build, batches, literal, parquet, scalar, write_query
-from wikinym.building.conversion import Conversion, convert_all
-from wikinym.building.settings import BuildSettings
+from wikinym.building.outside_data import ITEMS, STATEMENTS
 from wikinym.building.sql_tables import add_sql_views
-from wikinym.kb.articles import shard_file
 from wikinym.kb.writing import array_writer, new_array
-from wikinym.sources import dbpedia, wikidata
+from wikinym.sources import wikidata
 from wikinym.sources.dumps.pages import CATEGORY, TEMPLATE
 
 
-def check_outside_data(settings: BuildSettings) -> None:
-    """Refuse a wrong file now, and not after the whole dump has been read."""
-    if settings.wikidata:
-        wikidata.plan_wikidata(settings.wikidata)
-    for path in settings.dbpedia:
-        next(dbpedia.read_dbpedia(path))
-
-
 def make_ids(build: Build) -> None:
-    items, statements = _convert_outside_data(build)
     with build.sql() as database:
         add_sql_views(build, database)
         database.execute(f"""
-            CREATE VIEW items AS FROM {parquet(items)};
-            CREATE VIEW dbpedia AS FROM {parquet(statements)};
+            CREATE VIEW items AS FROM {parquet(build.scratch / ITEMS)};
+            CREATE VIEW dbpedia AS FROM {parquet(build.scratch / STATEMENTS)};
             CREATE TABLE known_titles AS
             SELECT title, entity, false AS by_redirect FROM entities
             UNION ALL SELECT title, entity, true FROM redirects""")
@@ -38,25 +24,6 @@ def make_ids(build: Build) -> None:
         _write_index(build, database)
         _write_language_links(build, database)
         _write_dbpedia_classes(build, database)
-
-
-def _convert_outside_data(build: Build) -> tuple[Path, Path]:
-    """Gives the folders of Wikidata's items and of DBpedia's statements."""
-    items, statements = build.scratch / "wikidata", build.scratch / "dbpedia"
-    shards = wikidata.plan_wikidata(build.settings.wikidata) if build.settings.wikidata else []
-    conversions = []
-    for number, path in enumerate(build.settings.dbpedia):
-        read = partial(dbpedia.read_dbpedia, path)
-        conversions.append(Conversion(statements / shard_file(number), dbpedia.SCHEMA, path, read))
-    for number, shard in enumerate(shards):
-        read = partial(wikidata.read_wikidata, shard, build.site.wiki)
-        conversions.append(Conversion(items / shard_file(number), wikidata.SCHEMA, shard.source, read))
-    if not build.settings.dbpedia:
-        conversions.append(Conversion(statements / shard_file(0), dbpedia.SCHEMA))
-    if not shards:
-        conversions.append(Conversion(items / shard_file(0), wikidata.SCHEMA))
-    convert_all(build.runner, conversions, "Reading Wikidata and DBpedia")
-    return items, statements
 
 
 def _write_ids(build: Build, database: duckdb.DuckDBPyConnection) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import cython
 import numpy as np
-from cython.cimports.libc.stdint import uint32_t
+from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.wikinym.kb.profiles import entity_id, word_id
 from cython.cimports.wikinym.text.layout import PUNCTUATION, Token
 from cython.cimports.wikinym.text.tokens import Tokens
@@ -23,45 +23,56 @@ LEAD_ROWS = cython.declare(cython.int, 6)
 
 @cython.cclass
 class WordObserver:
-    """Looks at the text that its tokens hold."""
+    """Looks at the text that its tokens hold. It has the entity, start and end of each link in some articles."""
 
     tokens: Tokens
     title_tokens: Tokens
     common_words: WordSet
+    entities = cython.declare(cython.const[cython.int][::1])
+    starts = cython.declare(cython.const[cython.int][::1])
+    ends = cython.declare(cython.const[cython.int][::1])
+    rows = cython.declare(uint32_t[:, ::1])
+    taken: cython.Py_ssize_t
+    count: cython.Py_ssize_t
 
-    def __init__(self, tokens: Tokens, language: Language, common_words: list[str]) -> None:
+    def __init__(
+        self, tokens: Tokens, language: Language, common_words: list[str], articles: int, links: tuple[Any, Any, Any]
+    ) -> None:
         self.tokens, self.title_tokens, self.common_words = tokens, Tokens(language), WordSet(common_words)
+        self.entities, self.starts, self.ends = links
+        self.rows = np.zeros((len(self.entities) + LEAD_ROWS * articles, WORD_COLUMNS), np.uint32)
 
-    def words_around(self, title: str, subject: cython.int, entity_array: Any, start_array: Any, end_array: Any) -> Any:
-        entities = cython.declare(cython.const[cython.int][::1], entity_array)
-        starts = cython.declare(cython.const[cython.int][::1], start_array)
-        ends = cython.declare(cython.const[cython.int][::1], end_array)
-        result = np.zeros((entities.shape[0] + LEAD_ROWS, WORD_COLUMNS), np.uint32)
-        rows: uint32_t[:, ::1] = result
+    def add(self, title: str, subject: cython.int, first_link: cython.Py_ssize_t, end_link: cython.Py_ssize_t) -> None:
+        rows, items = self.rows, self.tokens.items
         topic = cython.declare(uint32_t[2], [0, 0])
         self.title_tokens.load(title)
         self._gather(self.title_tokens, self.title_tokens.count - 1, -1, topic, 2)
-        count: cython.Py_ssize_t = 0
         end: cython.int = 0
         link: cython.Py_ssize_t
-        for link in range(entities.shape[0]):
+        for link in range(first_link, end_link):
             first: cython.int = end
-            while first < self.tokens.count and self.tokens.items[first].end <= starts[link]:
+            while first < self.tokens.count and items[first].end <= self.starts[link]:
                 first += 1
             end = first
-            while end < self.tokens.count and self.tokens.items[end].start < ends[link]:
+            while end < self.tokens.count and items[end].start < self.ends[link]:
                 end += 1
-            if entities[link] >= 0:
-                rows[count, 0], rows[count, 1], rows[count, 2] = entities[link], topic[0], topic[1]
-                self._gather(self.tokens, first - 1, -1, cython.address(rows[count, 3]), 5)
-                self._gather(self.tokens, end, 1, cython.address(rows[count, 8]), 5)
-                count += 1
+            if self.entities[link] >= 0:
+                rows[self.count, 0], rows[self.count, 1], rows[self.count, 2] = self.entities[link], topic[0], topic[1]
+                self._gather(self.tokens, first - 1, -1, cython.address(rows[self.count, 3]), 5)
+                self._gather(self.tokens, end, 1, cython.address(rows[self.count, 8]), 5)
+                self.count += 1
         index: cython.int = 0
         for _ in range(LEAD_ROWS if subject >= 0 else 0):
-            rows[count, 0] = subject
-            index = self._gather(self.tokens, index, 1, cython.address(rows[count, 1]), WORD_COLUMNS - 1)
-            count += 1
-        return result[:count]
+            if index == self.tokens.count:
+                break
+            rows[self.count, 0] = subject
+            index = self._gather(self.tokens, index, 1, cython.address(rows[self.count, 1]), WORD_COLUMNS - 1)
+            self.count += 1
+
+    def take(self) -> Any:
+        """The observations since the last call."""
+        first, self.taken = self.taken, self.count
+        return np.asarray(self.rows)[first : self.count]
 
     @cython.cfunc
     @cython.exceptval(check=False)
@@ -81,12 +92,33 @@ class WordObserver:
         return index
 
 
-def links_around(subject: cython.int, entity_array: Any) -> Any:
-    entities = cython.declare(cython.const[cython.int][::1], entity_array)
+def links_around(articles: Any, subjects: Any, *kinds: tuple[Any, Any]) -> Any:
+    """Each kind of link comes as where each article's links start, and their entities or -1."""
+    room = sum([len(entities) for _, entities in kinds])
+    result = np.zeros((room + len(kinds) * LEAD_ROWS * len(articles), LINK_COLUMNS), np.uint32)
+    rows: uint32_t[:, ::1] = result
+    chosen = cython.declare(cython.const[int64_t][::1], articles)
+    subject_of = cython.declare(cython.const[cython.int][::1], subjects)
+    known: cython.int[::1] = np.empty(room + 1, np.int32)
+    count: cython.Py_ssize_t = 0
+    index: cython.Py_ssize_t
+    link: cython.Py_ssize_t
+    for kind in kinds:
+        bounds = cython.declare(cython.const[cython.int][::1], kind[0])
+        targets = cython.declare(cython.const[cython.int][::1], kind[1])
+        for index in range(chosen.shape[0]):
+            length: cython.Py_ssize_t = 0
+            for link in range(bounds[chosen[index]], bounds[chosen[index] + 1]):
+                known[length] = targets[link]
+                length += targets[link] >= 0
+            count += _observe_links(subject_of[chosen[index]], known[:length], rows[count:])
+    return result[:count]
+
+
+@cython.cfunc
+def _observe_links(subject: cython.int, entities: cython.int[::1], rows: uint32_t[:, ::1]) -> cython.Py_ssize_t:
     count: cython.Py_ssize_t = entities.shape[0]
     lead_links: cython.Py_ssize_t = min(count, LEAD_ROWS * (LINK_COLUMNS - 1)) if subject >= 0 else 0
-    result = np.zeros((count + (lead_links + LINK_COLUMNS - 2) // (LINK_COLUMNS - 1), LINK_COLUMNS), np.uint32)
-    rows: uint32_t[:, ::1] = result
     link: cython.Py_ssize_t
     column: cython.Py_ssize_t
     for link in range(count):
@@ -98,4 +130,4 @@ def links_around(subject: cython.int, entity_array: Any) -> Any:
     for link in range(lead_links):
         rows[count + link // (LINK_COLUMNS - 1), 0] = subject
         rows[count + link // (LINK_COLUMNS - 1), 1 + link % (LINK_COLUMNS - 1)] = entity_id(entities[link])
-    return result
+    return count + (lead_links + LINK_COLUMNS - 2) // (LINK_COLUMNS - 1)

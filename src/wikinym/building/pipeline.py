@@ -111,9 +111,9 @@ def _run_stages(
     import duckdb
 
     from wikinym.building.build import Build
-    from wikinym.building.ids import check_outside_data
     from wikinym.building.names import check_name_rules
-    from wikinym.building.stages import STAGES
+    from wikinym.building.outside_data import check_outside_data
+    from wikinym.building.stages import run_stages
     from wikinym.building.types import check_type_sources
 
     check_outside_data(settings)
@@ -135,12 +135,7 @@ def _run_stages(
         notify(notice)
     try:
         (workspace.folder / LANGUAGE_FILE).write_bytes(msgspec.json.encode(inputs.language))
-        for name, stage in STAGES.items():
-            if name not in progress.finished_stages:
-                with state.timed(name):
-                    stage(state)
-                progress.finished_stages.append(name)
-                workspace.save(progress)
+        run_stages(state, progress.finished_stages, lambda: workspace.save(progress))
     except duckdb.OutOfMemoryException as error:
         raise WikinymError(f"The build ran out of memory or disk. Give it more with --memory. {error}") from error
     except (duckdb.IOException, OSError) as error:

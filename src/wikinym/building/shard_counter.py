@@ -8,64 +8,66 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wikinym.building.observations import WordObserver, links_around
-from wikinym.kb.articles import ArticleStore, shard_file, split_rows
+from wikinym.kb.articles import ArticleStore, shard_file
 from wikinym.kb.store import ORDINARY, KnowledgeBase
-from wikinym.kb.writing import Array
+from wikinym.kb.writing import Array, string_table
 from wikinym.runner.files import atomic
 from wikinym.spotting.counting import UsageCounter
+from wikinym.spotting.openings import Openings
 from wikinym.spotting.spotter import open_spotter
 from wikinym.text.tokens import Tokens
 
+WORD_COLUMNS = ("lower", "capitalised", "documents")
 _COLUMNS = ["title", "text", "link_starts", "link_ends", "link_targets", "other_targets"]
 
 
 class Findings(NamedTuple):
-    """Of some articles: the names that occur with their counts, and observations of words and links around links."""
+    """The names that occur with their counts, and observations of the words and links around links."""
 
     names: Array
     counts: Array
-    words: list[Array]
-    links: list[Array]
+    words: Array
+    links: Array
 
 
-def count_shard(kb: KnowledgeBase, common_words: list[str], task: tuple[int, Path | None]) -> list[Findings]:
-    """Findings of the ordinary and of the withheld articles. Word counts are written too, if they have a folder."""
+def count_shard(
+    kb: KnowledgeBase, openings: Path, common_words: list[str], task: tuple[int, Path | None]
+) -> tuple[Findings, Findings]:
+    """Findings of the withheld articles, and of the others. The counts of the second include those of the first.
+
+    Word counts are written too, if they have a folder.
+    """
     shard, word_folder = task
-    tokens, by_title = Tokens(kb.language), kb.lookup("entity_by_title")
-    spotter, observer = open_spotter(kb, tokens), WordObserver(tokens, kb.language, common_words)
-    groups: list[tuple[UsageCounter, list[Array], list[Array]]] = [(UsageCounter(spotter), [], []) for _ in range(2)]
-    folds, subjects = kb.array("article_fold"), kb.array("article_entity")
-    for batch in ArticleStore(kb).batches(_COLUMNS, shard):
-        starts, ends = (split_rows(batch[name], batch[name].values.to_numpy()) for name in _COLUMNS[2:4])
-        linked, others = (split_rows(batch[name], by_title.get_all(batch[name].values)) for name in _COLUMNS[4:])
-        titles, texts = batch["title"].to_pylist(), batch["text"]
-        for row, article in enumerate(batch["article"].to_pylist()):
-            counter, words, links = groups[folds[article] != ORDINARY]
-            text, subject = texts[row].as_py(), subjects[article]
+    pages = next(ArticleStore(kb).batches(_COLUMNS, shard))
+    articles = pages["article"].to_numpy()
+    subjects = np.asarray(kb.array("article_entity"))[articles]
+    is_withheld = np.asarray(kb.array("article_fold"))[articles] != ORDINARY
+    starts, ends = pages["link_starts"].values.to_numpy(), pages["link_ends"].values.to_numpy()
+    by_title = kb.lookup("entity_by_title")
+    linked, others = ((pages[name].offsets.to_numpy(), by_title.get_all(pages[name].values)) for name in _COLUMNS[4:])
+
+    tokens = Tokens(kb.language)
+    counter = UsageCounter(open_spotter(kb, tokens), Openings(np.load(openings, mmap_mode="r")), starts, ends)
+    observer = WordObserver(tokens, kb.language, common_words, len(pages), (linked[1], starts, ends))
+    titles, texts = string_table(pages["title"]), string_table(pages["text"])
+    bounds, found, word_counts = linked[0].tolist(), [], []
+    for rows in (np.flatnonzero(is_withheld), np.flatnonzero(~is_withheld)):
+        for row, subject in zip(rows.tolist(), subjects[rows].tolist(), strict=True):
+            text = texts.get(row)
             tokens.load(text)
-            counter.add(text, starts[row], ends[row])
-            words.append(observer.words_around(titles[row], subject, linked[row], starts[row], ends[row]))
-            links.extend(links_around(subject, entities[entities >= 0]) for entities in (linked[row], others[row]))
+            counter.add(text, bounds[row], bounds[row + 1])
+            observer.add(titles.get(row), subject, bounds[row], bounds[row + 1])
+        found.append(Findings(*counter.name_counts(), observer.take(), links_around(rows, subjects, linked, others)))
+        word_counts.append(counter.word_counts())
     if word_folder:
-        table = pa.concat_tables(_word_table(group[0], bool(withheld)) for withheld, group in enumerate(groups))
-        with atomic(word_folder / shard_file(shard)) as path:
-            pq.write_table(table, path, compression="lz4", use_dictionary=False)
-    return [Findings(*counter.name_counts(), _joined(words), _joined(links)) for counter, words, links in groups]
+        _write_words(word_folder / shard_file(shard), counter.spellings, *word_counts[1], word_counts[0][1])
+    return found[0], found[1]
 
 
-def _joined(arrays: list[Array]) -> list[Array]:
-    return [np.concatenate(arrays)] if arrays else []
-
-
-def _word_table(counter: UsageCounter, withheld: bool) -> pa.Table:
-    keys, counts = counter.word_counts()
-    return pa.table(
-        {
-            "key": keys,
-            "word": pa.array(counter.spellings, pa.string()),
-            "lower": counts[:, 0],
-            "capitalised": counts[:, 1],
-            "documents": counts[:, 2],
-            "withheld": pa.repeat(withheld, len(keys)),
-        }
-    )
+def _write_words(path: Path, words: list[str], keys: Array, counts: Array, withheld: Array) -> None:
+    kept = counts.copy()
+    kept[: len(withheld)] -= withheld
+    names = ["key", "word", *WORD_COLUMNS, *(f"kept_{column}" for column in WORD_COLUMNS)]
+    with atomic(path) as temporary:
+        table = pa.table([keys, pa.array(words, pa.string()), *counts.T, *kept.T], names)
+        pq.write_table(table, temporary, compression="none", use_dictionary=False, write_statistics=False)

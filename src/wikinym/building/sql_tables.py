@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from wikinym.building.build import Build, parquet
-from wikinym.building.conversion import Conversion, convert_all
+from wikinym.building.conversion import Conversion, convert_small
 from wikinym.building.shard_reader import DISAMBIGUATION_IDS
 from wikinym.runner.files import atomic
 from wikinym.sources.sql import TABLES, read_table
@@ -23,7 +23,7 @@ def read_sql_tables(build: Build) -> None:
         conversions.append(conversion)
     # The largest first, so that the others fit in beside it.
     conversions.sort(key=lambda conversion: -conversion.source.stat().st_size if conversion.source else 0)
-    convert_all(build.runner, conversions, "Reading the SQL tables")
+    build.runner.run(convert_small(conversions), "Reading the SQL tables")
     if build.files.tables:
         rows = {name: pq.read_metadata(folder / f"{name}.parquet").num_rows for name in sorted(build.files.tables)}
         build.report("sql_rows", rows)

@@ -1,34 +1,84 @@
-"""The stages of a build, in order."""
+"""The stages of a build, in order, and how they are run."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
-from wikinym.building.build import Build
+from wikinym.building.build import Build, Task
 from wikinym.building.categories import make_categories
 from wikinym.building.counting import count_usage
+from wikinym.building.endings import learn_endings
 from wikinym.building.entities import make_entities
 from wikinym.building.gazetteer import make_gazetteer
 from wikinym.building.ids import make_ids
 from wikinym.building.names import make_names
+from wikinym.building.outside_data import convert_outside_data
 from wikinym.building.reading import read_dump
 from wikinym.building.references import make_references
 from wikinym.building.sql_tables import read_sql_tables
 from wikinym.building.titles import index_titles
 from wikinym.building.training import train
-from wikinym.building.types import make_types
+from wikinym.building.types import gather_evidence, make_types
 from wikinym.building.wiki import make_wiki_index
+from wikinym.building.words import make_words
+from wikinym.kb.store import KnowledgeBase
 
-STAGES: dict[str, Callable[[Build], None]] = {
+
+class Background(NamedTuple):
+    """A stage that only hands out tasks. The workers do them during the next stages, which keep one process busy."""
+
+    needed_by: str
+    description: str
+
+
+def _in_a_worker(stage: Callable[[KnowledgeBase], None]) -> Callable[[Build], list[Task]]:
+    return lambda build: [partial(stage, build.kb())]
+
+
+STAGES: dict[str, Callable[[Build], list[Task] | None]] = {
     "sql": read_sql_tables,
     "read": read_dump,
+    "outside": convert_outside_data,
+    "endings": _in_a_worker(learn_endings),
     "entities": make_entities,
-    "ids": make_ids,
     "categories": make_categories,
+    "ids": make_ids,
+    "evidence": gather_evidence,
     "names": make_names,
     "count": count_usage,
+    "titles": _in_a_worker(index_titles),
+    "words": make_words,
     "types": make_types,
+    "gazetteer": _in_a_worker(make_gazetteer),
     "references": make_references,
-    "gazetteer": make_gazetteer,
-    "titles": index_titles,
     "wiki": make_wiki_index,
     "train": train,
 }
+_BACKGROUND = {
+    "outside": Background("ids", "Reading Wikidata and DBpedia"),
+    "endings": Background("count", "Learning endings"),
+    "evidence": Background("count", "Typing pages"),
+    # Nothing may go on while models are fitted, as `types` does too, or its time would pass for training.
+    "titles": Background("types", "Indexing titles"),
+    "gazetteer": Background("train", "Making gazetteers"),
+}
+
+
+def run_stages(build: Build, finished: list[str], record: Callable[[], None]) -> None:
+    """Run the stages that are not `finished`. After each, add it to them and call `record`."""
+    waits: dict[str, Callable[[], None]] = {}
+    for name, stage in STAGES.items():
+        for earlier in [earlier for earlier in waits if _BACKGROUND[earlier].needed_by == name]:
+            with build.timed(earlier):
+                waits.pop(earlier)()
+            finished.append(earlier)
+            record()
+        if name in finished:
+            continue
+        with build.timed(name):
+            tasks = stage(build)
+            if tasks and (wait := build.runner.launch(tasks, _BACKGROUND[name].description)):
+                waits[name] = wait
+                continue
+        finished.append(name)
+        record()

@@ -1,16 +1,16 @@
 """The stage `types`: whether each entity is a name, its type and gender, and what its page calls it."""
 
-import shutil
+from functools import partial
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wikinym.building.build import Build, batches, parquet, scalar
+from wikinym.building.build import Build, Task, batches, parquet, scalar
 from wikinym.building.settings import BuildSettings
-from wikinym.classification.categories import category_names
-from wikinym.classification.evidence import EvidenceFolder, entity_blocks
+from wikinym.classification.categories import category_names, translated_templates
+from wikinym.classification.evidence import EvidenceFolder, entity_blocks, read_shard
 from wikinym.classification.genders import add_genders_by_given_name
 from wikinym.classification.labels import CLASSES, NAME, PER, Known, Labels, Source
 from wikinym.classification.ontologies import add_dbpedia, add_wikidata
@@ -22,15 +22,17 @@ from wikinym.classification.seeding import read_wiki
 from wikinym.classification.training import Floats, fit
 from wikinym.documents import GENDERS
 from wikinym.errors import WikinymError
+from wikinym.kb.articles import ArticleStore
 from wikinym.kb.store import KnowledgeBase
 from wikinym.kb.writing import Array, new_array, write_array, write_strings
 from wikinym.languages import Language, load_language
 from wikinym.runner.files import atomic
+from wikinym.sources.dumps.pages import CATEGORY
 from wikinym.wikitext.titles import normalise_title
 
 # Nearly every wiki links to this one, so its rules serve a language that has none.
 _PIVOT_LANGUAGE = "en"
-_CATEGORY_NAMESPACE = 14
+_EVIDENCE = "types"
 
 
 def check_type_sources(settings: BuildSettings, language: Language) -> None:
@@ -42,12 +44,19 @@ def check_type_sources(settings: BuildSettings, language: Language) -> None:
         KnowledgeBase(settings.types_from).table("language_links")
 
 
+def gather_evidence(build: Build) -> list[Task]:
+    """The stage `evidence`: what each shard of articles says of its pages and of the targets of its links."""
+    kb = build.kb()
+    with build.sql() as database:
+        templates = translated_templates(database, load_language(_PIVOT_LANGUAGE))
+    store, folder = ArticleStore(kb), EvidenceFolder(build.scratch / _EVIDENCE)
+    return [partial(read_shard, kb, folder, templates, shard) for shard in store.shards if store.rows(shard)]
+
+
 def make_types(build: Build) -> None:
     kb = build.kb()
     english = load_language(_PIVOT_LANGUAGE)
-    folder = EvidenceFolder(build.scratch / "types")
-    shutil.rmtree(folder.path, ignore_errors=True)
-    folder.path.mkdir()
+    folder = EvidenceFolder(build.scratch / _EVIDENCE)
     with build.sql() as database:
         known = read_wiki(database, kb, english, folder, build.runner)
         _add_outside_sources(build, database, kb, known)
@@ -60,7 +69,6 @@ def make_types(build: Build) -> None:
             for column, strings in (("infobox", "infoboxes"), ("head_noun", "head_nouns"))
         }
     _write_table(build, known, sources, descriptions)
-    shutil.rmtree(folder.path, ignore_errors=True)
 
 
 def _add_outside_sources(build: Build, database: duckdb.DuckDBPyConnection, kb: KnowledgeBase, known: Known) -> None:
@@ -106,7 +114,7 @@ def _add_seed_categories(
 def _category_title(build: Build, name: str) -> str:
     """A seed may be written as in a link or an address: with its namespace, or with underscores."""
     prefix, _, rest = name.partition(":")
-    if prefix.strip().casefold() in ("category", build.site.namespaces.get(_CATEGORY_NAMESPACE, "category").casefold()):
+    if prefix.strip().casefold() in ("category", build.site.namespaces.get(CATEGORY, "category").casefold()):
         name = rest
     return normalise_title(name, build.language, build.site.first_letter)
 

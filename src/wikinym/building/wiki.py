@@ -122,8 +122,7 @@ def _write_categories(build: Build, database: duckdb.DuckDBPyConnection) -> None
 
 def _write_links_in(build: Build, database: duckdb.DuckDBPyConnection, nodes: int) -> None:
     kb, folder = build.kb(), build.scratch / "links_in"
-    for _ in build.runner.map(partial(resolve_links, kb, folder), ArticleStore(kb).shards, "Indexing links"):
-        pass
+    build.runner.run([partial(resolve_links, kb, folder, shard) for shard in ArticleStore(kb).shards], "Indexing links")
     pairs = (batch[0].to_numpy() for batch in batches(database, f"FROM {parquet(folder)} ORDER BY pair"))
     write_groups(build.folder, "wiki_links_in", nodes, ((pair >> 32, pair & 0xFFFFFFFF) for pair in pairs))
     shutil.rmtree(folder)

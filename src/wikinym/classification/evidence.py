@@ -1,6 +1,6 @@
 """One pass over a shard of articles or a block of titles: votes by rule, and features for the classifier."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -15,6 +15,7 @@ from wikinym.classification import features, link_features, rules
 from wikinym.classification.labels import ANY, PER, Labels, Rows, Votes, elected, votes_for
 from wikinym.kb.articles import ArticleStore, shard_file
 from wikinym.kb.store import KnowledgeBase
+from wikinym.kb.writing import mapped_strings
 from wikinym.runner.files import atomic
 
 View = Literal["title", "page", "links"]
@@ -33,6 +34,19 @@ _COLUMNS = (
 )
 
 
+@dataclass
+class ShardFindings:
+    # By page.
+    entities: Rows
+    votes: Votes
+    is_article: NDArray[np.bool_]
+    genders: Labels
+    # By link or own title that tells something: the entity, what its case says, and the label that its place gives it.
+    mentioned: Rows
+    case_balance: Rows
+    labels: Labels
+
+
 @dataclass(frozen=True)
 class EvidenceFolder:
     """Arrow files with the columns `entity` and `features`. Those of links also have their neighbours' entities."""
@@ -45,6 +59,15 @@ class EvidenceFolder:
 
     def files(self, view: View) -> list[Path]:
         return sorted(self.path.glob(f"{view}-*.arrow"))
+
+    def write_findings(self, shard: int, findings: ShardFindings) -> None:
+        with atomic(self.path / f"findings-{shard:05}.npz") as path, path.open("wb") as file:
+            np.savez(file, **vars(findings))
+
+    def findings(self) -> Iterator[ShardFindings]:
+        for path in sorted(self.path.glob("findings-*.npz")):
+            with np.load(path) as arrays:
+                yield ShardFindings(**arrays)
 
     @property
     def descriptions(self) -> Path:
@@ -67,38 +90,19 @@ def read_evidence(path: Path) -> pa.RecordBatch:
         return pa.ipc.open_file(file).get_batch(0)
 
 
-@dataclass
-class ShardFindings:
-    # By page.
-    entities: Rows
-    votes: Votes
-    is_article: NDArray[np.bool_]
-    genders: Labels
-    # By link or own title that tells something: the entity, what its case says, and the label that its place gives it.
-    mentioned: Rows
-    case_balance: Rows
-    labels: Labels
-
-
 def entity_blocks(count: int) -> list[slice]:
     return [slice(start, min(count, start + _ENTITIES_AT_ONCE)) for start in range(0, count, _ENTITIES_AT_ONCE)]
 
 
-def titles_of(kb: KnowledgeBase) -> pa.Array:
-    """All titles, as a view of the mapped index."""
-    buffers = [None, pa.py_buffer(kb.array("titles.offsets")), pa.py_buffer(kb.array("titles.bytes"))]
-    return pa.Array.from_buffers(pa.large_string(), kb.entity_count, buffers)
-
-
 def read_titles(kb: KnowledgeBase, folder: EvidenceFolder, block: slice) -> Votes:
-    titles = titles_of(kb)[block]
+    titles = mapped_strings(kb, "titles")[block]
     language = rules.Rules(kb.language.types)
     lists = features.title_features(_strings(language.uninverted(titles)), folder.load("word_cases"))
     folder.write("title", block.start // _ENTITIES_AT_ONCE, _table(np.r_[block], lists))
     return language.title_votes(titles)
 
 
-def read_shard(kb: KnowledgeBase, folder: EvidenceFolder, templates: Mapping[str, int], shard: int) -> ShardFindings:
+def read_shard(kb: KnowledgeBase, folder: EvidenceFolder, templates: Mapping[str, int], shard: int) -> None:
     """`templates` has the labels of templates whose English names match a rule."""
     pages = next(ArticleStore(kb).batches(_COLUMNS, shard))
     entities = np.asarray(kb.array("article_entity"))[pages["article"].to_numpy()]
@@ -130,7 +134,8 @@ def read_shard(kb: KnowledgeBase, folder: EvidenceFolder, templates: Mapping[str
     (telling,) = (balance | labels).nonzero()
     is_article = pc.equal(pages["kind"], "article").to_numpy(zero_copy_only=False)
     genders = _genders(language, texts, elected(votes))
-    return ShardFindings(entities, votes, is_article, genders, mentioned[telling], balance[telling], labels[telling])
+    of_links = mentioned[telling], balance[telling], labels[telling]
+    folder.write_findings(shard, ShardFindings(entities, votes, is_article, genders, *of_links))
 
 
 def _genders(language: rules.Rules, texts: list[str], labels: Labels) -> Labels:

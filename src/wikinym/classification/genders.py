@@ -4,11 +4,11 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wikinym.classification.evidence import titles_of
 from wikinym.classification.labels import Known, Rows
 from wikinym.classification.queries import columns_of
 from wikinym.classification.rules import Rules
 from wikinym.kb.store import KnowledgeBase
+from wikinym.kb.writing import mapped_strings
 
 _LEAST_BEARERS = 2
 _LEAST_AGREEMENT = 0.95
@@ -16,7 +16,7 @@ _LEAST_AGREEMENT = 0.95
 
 def add_genders_by_given_name(sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, people: Rows, known: Known) -> None:
     """A given name has a gender if nearly all its bearers of known gender agree."""
-    titles = Rules(kb.language.types).uninverted(titles_of(kb).take(people))
+    titles = Rules(kb.language.types).uninverted(mapped_strings(kb, "titles").take(people))
     words = pc.split_pattern(titles, " ", max_splits=1)
     bearers = pa.table({"entity": people, "gender": known.genders[people], "name": pc.list_element(words, 0)})
     sql.register("bearers", bearers.filter(pc.equal(pc.list_value_length(words), 2)))

@@ -1,4 +1,4 @@
-"""Reading the whole wiki once for labels by rule, and for the classifier's features."""
+"""Labels by rule, from the evidence of all titles, pages, links and categories."""
 
 from functools import partial
 
@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wikinym.classification import categories, features, rules
-from wikinym.classification.evidence import EvidenceFolder, entity_blocks, read_shard, read_titles
+from wikinym.classification.evidence import EvidenceFolder, entity_blocks, read_titles
 from wikinym.classification.labels import CONCEPT, MOST_RULE_VOTES, Known, Source, elected, votes_for
 from wikinym.classification.queries import columns_of
-from wikinym.kb.articles import ArticleStore
 from wikinym.kb.store import KnowledgeBase
 from wikinym.languages import Language
 from wikinym.runner import Runner
@@ -19,7 +18,7 @@ from wikinym.runner import Runner
 def read_wiki(
     sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, english: Language, folder: EvidenceFolder, runner: Runner
 ) -> Known:
-    """`english` gives the rules for whatever has a language link to that wiki."""
+    """The folder has each shard's evidence. `english` gives the rules for what has a language link to that wiki."""
     known = Known(kb.entity_count)
     votes = known.votes
     blocks = entity_blocks(kb.entity_count)
@@ -31,9 +30,7 @@ def read_wiki(
     case_balance = np.zeros(kb.entity_count, np.int16)
     by_links = np.zeros(kb.entity_count, np.uint8)
     is_list = np.zeros(kb.entity_count, bool)
-    store = ArticleStore(kb)
-    reader = partial(read_shard, kb, folder, categories.translated_templates(sql, english))
-    for shard in runner.map(reader, filter(store.rows, store.shards), "Typing pages"):
+    for shard in folder.findings():
         votes[shard.entities] += shard.votes
         np.add.at(case_balance, shard.mentioned, shard.case_balance.astype(np.int16))
         np.bitwise_or.at(by_links, shard.mentioned, shard.labels)

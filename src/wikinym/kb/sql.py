@@ -7,7 +7,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-BATCH_ROWS = 1 << 17
+from wikinym.kb.writing import BATCH_ROWS
 
 
 def connect(memory: int, threads: int, scratch: Path) -> duckdb.DuckDBPyConnection:

@@ -68,15 +68,15 @@ class WordIndex:
         return self.words[slot] if slot >= 0 else None
 
 
-def insert_words(table: Any, folded_hashes: Any) -> Any:
-    """Claim a slot for each word, and return the slots."""
+def insert_words(table: Any, keys: Any) -> Any:
+    """Claim a slot for each word, whose key is `mix(0, folded)`, and return the slots."""
     words = cython.cast(cython.pointer[records.Word], address_of(table))
     size: uint64_t = table.size // 4
-    found = folded_hashes.copy()
+    found = keys.copy()
     hashes: uint64_t[::1] = found
     index: cython.Py_ssize_t
     for index in range(hashes.shape[0]):
-        key: uint64_t = mix(0, hashes[index])
+        key: uint64_t = hashes[index]
         hashes[index] = _find_slot(words, size, key)
         words[hashes[index]].check = cython.cast(uint32_t, key >> 32 | 1)
     return found

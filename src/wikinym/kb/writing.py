@@ -1,7 +1,7 @@
-"""Writing the arrays of the index."""
+"""Writing the arrays of the index, and tables."""
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -9,18 +9,25 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from wikinym.kb.arrays import HEADER, MAGIC, array_path
-from wikinym.kb.lookup import SLOT_WIDTH, insert_strings, string_buffers
+from wikinym.kb.lookup import SLOT_WIDTH, StringTable, insert_strings, string_buffers
+from wikinym.kb.store import KnowledgeBase
 from wikinym.runner.files import atomic
 
 Array = npt.NDArray[Any]
+BATCH_ROWS = 1 << 17
 
 _TYPECODES = {np.dtype(code): code.encode() for code in "bBhHiIqQfd"}
 _BLOCK = 1 << 20
 # The system writes a map's pages out while they are being filled, and each time they fault anew. So arrays are filled
 # in memory up to this size, which holds the English Wikipedia's largest hash table.
 _FILLED_IN_MEMORY = 1 << 30
+
+
+def table_path(folder: Path, name: str) -> Path:
+    return folder / "tables" / f"{name}.parquet"
 
 
 def _header(dtype: npt.DTypeLike, checksum: int, size: int) -> bytes:
@@ -72,19 +79,52 @@ def new_array(
         mapped[: HEADER.size] = np.frombuffer(_header(dtype, checksum, size), np.uint8)
 
 
-def write_strings(folder: Path, name: str, batches: Iterable[pa.Array]) -> None:
+@contextmanager
+def string_writer(folder: Path, name: str) -> Iterator[Callable[[pa.Array], None]]:
     """Write a `StringTable` from Arrow string arrays. A null becomes the empty string."""
+    size = 0
     with (
         array_writer(folder, f"{name}.bytes", np.uint8) as append_bytes,
         array_writer(folder, f"{name}.offsets", np.int64) as append_offsets,
     ):
-        size = 0
-        append_offsets([0])
-        for batch in batches:
-            offsets, content = string_buffers(batch)
+
+        def append(strings: pa.Array) -> None:
+            nonlocal size
+            offsets, content = string_buffers(strings)
             append_bytes(content[offsets[0] : offsets[-1]])
             append_offsets(offsets[1:] - offsets[0] + size)
             size += offsets[-1] - offsets[0]
+
+        append_offsets([0])
+        yield append
+
+
+def write_strings(folder: Path, name: str, batches: Iterable[pa.Array]) -> None:
+    with string_writer(folder, name) as append:
+        for batch in batches:
+            append(batch)
+
+
+def string_table(strings: pa.Array) -> StringTable:
+    """An Arrow array as a sequence of strings, each made when it is asked for."""
+    return StringTable(*string_buffers(strings))
+
+
+def mapped_strings(kb: KnowledgeBase, name: str) -> pa.Array:
+    """A `StringTable` as an Arrow array, without a copy."""
+    offsets = kb.array(f"{name}.offsets")
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(kb.array(f"{name}.bytes"))]
+    return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)
+
+
+@contextmanager
+def table_writer(path: Path, schema: pa.Schema) -> Iterator[Callable[[Sequence[Array | pa.Array]], None]]:
+    """Write a table piece by piece. A piece is its columns, which are cast to the schema."""
+    with (
+        atomic(path) as temporary,
+        pq.ParquetWriter(temporary, schema, compression="zstd", compression_level=-1, use_dictionary=False) as writer,
+    ):
+        yield lambda columns: writer.write_batch(pa.record_batch(columns, schema.names).cast(schema))
 
 
 def write_joined_strings(folder: Path, name: str, count: int, batches: Iterable[tuple[pa.Array, pa.Array]]) -> None:

@@ -1,7 +1,8 @@
 """One `map` for every kind of parallel work."""
 
+import operator
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sized
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence, Sized
 from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any, Protocol, Self, TypeVar
@@ -81,6 +82,30 @@ class Runner:
                 progress.advance()
                 yield result
 
+    def run(self, calls: Sequence[Callable[[], None]], description: str) -> None:
+        """Make the calls, which leave their results in files."""
+        for _ in self.map(operator.call, calls, description):
+            pass
+
+    def launch(self, calls: Sequence[Callable[[], None]], description: str) -> Callable[[], None] | None:
+        """Like `run`, but returns at once, with a function that waits for the workers.
+
+        Where no workers are worth starting, the calls are made now and there is nothing to wait for.
+        """
+        if not (self._pool or self._wants_pool(len(calls))):
+            self.run(calls, description)
+            return None
+        pool = self._open_pool()
+        futures = [pool.submit(call) for call in calls]
+
+        def wait() -> None:
+            with Progress(description, len(futures), shown=self.progress) as progress:
+                for future in futures:
+                    pool.result(future)
+                    progress.advance()
+
+        return wait
+
     def close(self) -> None:
         """Stop the workers, and with them any task that still runs."""
         if self._pool:
@@ -97,11 +122,14 @@ class Runner:
         failures: list[Exception] = []
         calls = _calls(function, tasks, failures)
         first_calls = [] if self._workers == 1 else list(islice(calls, 2))
-        in_pool = self.cluster or (len(first_calls) > 1 and self.workers > 1)
+        in_pool = self._wants_pool(len(first_calls))
         all_calls = chain(first_calls, calls)
         yield from _run_in(self._open_pool(), all_calls) if in_pool else (call() for call in all_calls)
         if failures:
             raise failures[0]
+
+    def _wants_pool(self, calls: int) -> bool:
+        return bool(self.cluster) or (calls > 1 and self.workers > 1)
 
     def _open_pool(self, modules: tuple[str, ...] = ()) -> Pool:
         if self._pool is None:

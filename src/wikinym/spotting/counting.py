@@ -7,68 +7,78 @@ import cython
 import numpy as np
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.libc.string import memset
+from cython.cimports.wikinym.kb.names import announce
 from cython.cimports.wikinym.spotting.endings import MOST_ENDINGS
+from cython.cimports.wikinym.spotting.openings import Openings
 from cython.cimports.wikinym.spotting.spotter import Spot, Spotter
 from cython.cimports.wikinym.text import layout
-from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, prefetch
+from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, next_slot, prefetch
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
 
-# Keeps the keys of name rows apart from those of tokens, whose hashes are small for one character.
-_NAME_SEED = cython.declare(uint64_t, 1 << 40)
-Counts = cython.struct(last_document=uint32_t, last_linked=uint32_t, values=uint32_t[3])
-# A spelling of a token, or a longer name. `name` is a row or -1, and `word` a place among the words plus one.
-Entry = cython.struct(key=uint64_t, name=cython.int, word=uint32_t, usage=Counts)
-WordCounts = cython.struct(folded=uint64_t, last_document=uint32_t, values=uint32_t[3])
+# A record starts with its key. For a spelling of a token, `row` is its word's; for a longer name, it is the name's.
+Record = cython.struct(key=uint64_t, row=uint32_t, last_document=uint32_t, last_linked=uint32_t, counts=uint32_t[3])
+_RECORD = np.dtype([("key", "u8"), ("row", "u4"), ("last", "u4", 2), ("counts", "u4", 3)])
 
 
 @cython.final
 @cython.cclass
-class _Table:
-    """A hash table that grows. Keys are well mixed already, and a free entry has the key 0."""
+class _Tally:
+    """Records by key. They lie in the order in which they were first met, so the frequent ones share cache lines."""
 
-    entries: cython.pointer[Entry]
+    # The first record stands for none.
+    records: cython.pointer[Record]
+    count: uint32_t
+    slots: cython.pointer[uint32_t]
     size: uint64_t
-    used: uint64_t
-    memory: Buffer
+    record_memory: Buffer
+    slot_memory: Buffer
 
     def __init__(self) -> None:
-        self._grow()
+        self.record_memory, self.slot_memory = Buffer(), Buffer()
+        self.record_memory.zeroed(cython.sizeof(Record))
+        self.count = 1
+        self.make_room(0)
 
     @cython.cfunc
-    def _grow(self) -> cython.int:
-        old_memory, old_entries = self.memory, self.entries
-        old_size: uint64_t = self.size
-        self.size, self.memory = 4 * old_size if old_size else 1 << 15, Buffer()
-        self.entries = cython.cast(cython.pointer[Entry], self.memory.zeroed(self.size * cython.sizeof(Entry)))
-        slot: uint64_t
-        for slot in range(old_size):
-            if old_entries[slot].key:
-                self._find(old_entries[slot].key)[0] = old_entries[slot]
-        del old_memory
+    def make_room(self, more: cython.Py_ssize_t) -> cython.int:
+        """For this many new keys. Pointers to records hold until the next call."""
+        wanted: uint64_t = self.count + more
+        self.records = cython.cast(cython.pointer[Record], self.record_memory.reserve(wanted * cython.sizeof(Record)))
+        if 3 * wanted > self.size:
+            self.size = 8 * wanted
+            self.slots = cython.cast(cython.pointer[uint32_t], self.slot_memory.zeroed(4 * self.size))
+            place: uint32_t
+            for place in range(1, self.count):
+                self._slot(self.records[place].key)[0] = place
         return 0
 
     @cython.cfunc
     @cython.inline
     @cython.exceptval(check=False)
-    def _find(self, key: uint64_t) -> cython.pointer[Entry]:
+    def _slot(self, key: uint64_t) -> cython.pointer[uint32_t]:
         slot: uint64_t = home_slot(key, self.size)
-        while self.entries[slot].key != key and self.entries[slot].key:
-            slot = slot + 1 if slot + 1 < self.size else 0
-        return self.entries + slot
+        while self.records[self.slots[slot]].key != key and self.slots[slot]:
+            slot = next_slot(slot, self.size)
+        return self.slots + slot
 
     @cython.cfunc
     @cython.inline
-    def entry(self, key: uint64_t) -> cython.pointer[Entry]:
-        """The key's entry, which is otherwise blank if new. The pointer holds until the next call."""
-        entry: cython.pointer[Entry] = self._find(key)
-        if not entry.key:
-            if 3 * self.used > 2 * self.size:
-                self._grow()
-                entry = self._find(key)
-            entry.key = key
-            self.used += 1
-        return entry
+    @cython.exceptval(check=False)
+    def record(self, key: uint64_t) -> cython.pointer[Record]:
+        """The key's record, which is otherwise blank if new."""
+        slot: cython.pointer[uint32_t] = self._slot(key)
+        if not slot[0]:
+            slot[0] = self.count
+            memset(self.records + self.count, 0, cython.sizeof(Record))
+            self.records[self.count].key = key
+            self.count += 1
+        return self.records + slot[0]
+
+    @cython.cfunc
+    def copied(self) -> Any:
+        content = cython.cast(cython.p_char, self.records)
+        return np.frombuffer(content[cython.sizeof(Record) : self.count * cython.sizeof(Record)], _RECORD)
 
 
 @cython.final
@@ -76,85 +86,111 @@ class _Table:
 class UsageCounter:
     """Counts in the text that the spotter's tokens hold, one article after the other.
 
-    Most names are one token long. Each spelling of a token is looked up in the index only once, and then counted in
-    a table that stays in the cache.
+    Most names are one token long. So every spelling of a token is counted, and looked up in the index only at the end.
     """
 
+    # Of each word, in lower case.
     spellings = cython.declare(list, visibility="readonly")
     spotter: Spotter
     tokens: Tokens
-    table: _Table
-    word_places: _Table
-    words: cython.pointer[WordCounts]
-    word_memory: Buffer
+    openings: Openings
+    exact_words: _Tally
+    # A word's key is its folded key, and its counts are of lower case, capitals and documents.
+    words: _Tally
+    longer_names: _Tally
+    key_memory: Buffer
     document: uint32_t
     link_starts = cython.declare(cython.const[cython.int][::1])
     link_ends = cython.declare(cython.const[cython.int][::1])
     link: cython.Py_ssize_t
+    end_link: cython.Py_ssize_t
+    # No anchor starts before this offset and ends after the last token that was counted.
+    next_anchor: cython.int
 
-    def __init__(self, spotter: Spotter) -> None:
-        self.spotter, self.tokens = spotter, spotter.tokens
-        self.spotter.fewest_tokens = 2
-        self.table, self.word_places, self.word_memory, self.spellings = _Table(), _Table(), Buffer(), []
-
-    def add(self, text: str, link_starts: Any, link_ends: Any) -> None:
-        self.document += 1
+    def __init__(self, spotter: Spotter, openings: Openings, link_starts: Any, link_ends: Any) -> None:
+        """The starts and ends are those of the links in all the articles to come."""
         self.link_starts, self.link_ends = link_starts, link_ends
+        self.spotter, self.tokens, self.openings = spotter, spotter.tokens, openings
+        self.exact_words, self.words, self.longer_names = _Tally(), _Tally(), _Tally()
+        self.key_memory, self.spellings = Buffer(), []
+
+    def add(self, text: str, first_link: cython.Py_ssize_t, end_link: cython.Py_ssize_t) -> None:
+        self.document += 1
+        self.link, self.end_link, self.next_anchor = first_link, end_link, 0
         self._count_tokens(text)
+        self.link, self.next_anchor = first_link, 0
         self._count_longer_names()
 
     def name_counts(self) -> tuple[Any, Any]:
-        """The rows of the names that occurred, and their mentions, documents and linked documents."""
-        counts = [("last", "u4", 2), ("values", "u4", 3)]
-        fields = np.dtype([("key", "u8"), ("name", "i4"), ("word", "u4"), *counts], align=True)
-        entries = _records(self.table.entries, self.table.size, fields)
-        entries = entries[entries["values"][:, 0] > 0]
-        return entries["name"].copy(), entries["values"].copy()
+        """The rows of the names that have occurred, and their mentions, documents and linked documents."""
+        single, longer = self.exact_words.copied(), self.longer_names.copied()
+        rows = self._name_rows()
+        found = (rows >= 0) & (single["counts"][:, 0] > 0)
+        return np.append(rows[found], longer["row"]), np.concatenate([single["counts"][found], longer["counts"]])
 
     def word_counts(self) -> tuple[Any, Any]:
-        """For each of `spellings`: its folded hash, and its counts of lower case, capitals and documents."""
-        words = _records(
-            self.words, len(self.spellings), np.dtype([("key", "u8"), ("last", "u4"), ("values", "u4", 3)])
-        )
-        return words["key"], words["values"]
+        """For each of `spellings`: its folded key, and its counts of lower case, capitals and documents."""
+        words = self.words.copied()
+        return words["key"], words["counts"]
+
+    @cython.cfunc
+    def _name_rows(self) -> Any:
+        """For each spelling, the name that it is, or -1."""
+        spellings: cython.pointer[Record] = self.exact_words.records + 1
+        count: cython.Py_ssize_t = self.exact_words.count - 1
+        result = np.empty(count, np.int32)
+        rows: cython.int[::1] = result
+        names = self.spotter.names
+        index: cython.Py_ssize_t
+        for index in range(count):
+            announce(names, self.words.records[spellings[min(index + AHEAD, count - 1)].row].key)
+            rows[index] = names.group(self.words.records[spellings[index].row].key)
+        for index in range(count):
+            prefetch(names.names + rows[min(index + AHEAD, count - 1)])
+            if rows[index] >= 0:
+                rows[index] = names.variant(rows[index], spellings[index].key)
+        return result
 
     @cython.cfunc
     def _count_tokens(self, text: str) -> cython.int:
-        self.link = 0
         items: cython.pointer[layout.Token] = self.tokens.items
+        exact_words: _Tally = self.exact_words
+        # The keys of the tokens that are words, and behind them their places.
+        room: cython.Py_ssize_t = self.tokens.count + AHEAD
+        keys = cython.cast(cython.pointer[uint64_t], self.key_memory.reserve(12 * room))
+        places = cython.cast(cython.p_int, keys + room)
+        exact_words.make_room(self.tokens.count)
+        self.words.make_room(self.tokens.count)
+        count: cython.int = 0
         index: cython.int
         for index in range(self.tokens.count):
-            coming: uint64_t = mix(0, items[min(index + AHEAD, self.tokens.count)].exact)
-            prefetch(self.table.entries + home_slot(coming, self.table.size))
-            flags: uint32_t = items[index].flags
-            if flags & layout.PUNCTUATION:
-                continue
-            entry: cython.pointer[Entry] = self.table.entry(mix(0, items[index].exact))
-            if not entry.word:
-                self._learn(entry, items + index, text)
-            word: cython.pointer[WordCounts] = self.words + entry.word - 1
-            word.values[0] += not flags & layout.HAS_UPPER
-            word.values[1] += flags & (layout.HAS_UPPER | layout.FIRST_WORD) == layout.HAS_UPPER
-            word.values[2] += word.last_document != self.document
-            word.last_document = self.document
-            if entry.name >= 0 and (not flags & layout.SYLLABLE or self._is_whole_word(index)):
-                self._count(entry, items + index, items + index)
+            keys[count], places[count] = mix(0, items[index].exact), index
+            prefetch(exact_words.slots + home_slot(keys[count], exact_words.size))
+            count += not items[index].flags & layout.PUNCTUATION
+        memset(keys + count, 0, 8 * AHEAD)
+        document: uint32_t = self.document
+        for index in range(count):
+            prefetch(exact_words.records + exact_words.slots[home_slot(keys[index + AHEAD], exact_words.size)])
+            token: cython.pointer[layout.Token] = items + places[index]
+            spelling: cython.pointer[Record] = exact_words.record(keys[index])
+            if not spelling.row:
+                spelling.row = self._word_of(token, text)
+            flags: uint32_t = token.flags
+            word: cython.pointer[Record] = self.words.records + spelling.row
+            word.counts[0] += not flags & layout.HAS_UPPER
+            word.counts[1] += flags & (layout.HAS_UPPER | layout.FIRST_WORD) == layout.HAS_UPPER
+            word.counts[2] += word.last_document != document
+            word.last_document = document
+            if not flags & layout.SYLLABLE or self._is_whole_word(places[index]):
+                self._count(spelling, token, token)
         return 0
 
     @cython.cfunc
-    def _learn(self, entry: cython.pointer[Entry], token: cython.pointer[layout.Token], text: str) -> cython.int:
-        group: cython.int = self.spotter.names.group(mix(0, token.folded))
-        entry.name = self.spotter.names.variant(group, entry.key) if group >= 0 else -1
-        place: cython.pointer[Entry] = self.word_places.entry(mix(0, token.folded))
-        if not place.word:
+    def _word_of(self, token: cython.pointer[layout.Token], text: str) -> uint32_t:
+        place: uint32_t = self.words.record(mix(0, token.folded)) - self.words.records
+        if place > len(self.spellings):
             self.spellings.append(text[token.start : token.end].lower())
-            place.word = len(self.spellings)
-            memory: cython.p_void = self.word_memory.reserve(place.word * cython.sizeof(WordCounts))
-            self.words = cython.cast(cython.pointer[WordCounts], memory)
-            memset(self.words + place.word - 1, 0, cython.sizeof(WordCounts))
-            self.words[place.word - 1].folded = token.folded
-        entry.word = place.word
-        return 0
+        return place
 
     @cython.cfunc
     @cython.exceptval(check=False)
@@ -164,50 +200,47 @@ class UsageCounter:
 
     @cython.cfunc
     def _count_longer_names(self) -> cython.int:
-        self.link = 0
-        self.spotter.scan(True, True)
+        starts: cython.int = self.openings.find(self.tokens)
+        self.spotter.scan_exact(self.openings.found, starts)
+        names: _Tally = self.longer_names
+        names.make_room(self.spotter.count)
         index: cython.int
         for index in range(self.spotter.count):
-            coming: uint64_t = mix(_NAME_SEED, self.spotter.spots[min(index + AHEAD, self.spotter.count - 1)].name)
-            prefetch(self.table.entries + home_slot(coming, self.table.size))
+            coming: uint64_t = mix(0, self.spotter.spots[min(index + AHEAD, self.spotter.count - 1)].name)
+            prefetch(names.slots + home_slot(coming, names.size))
             spot: Spot = self.spotter.spots[index]
-            entry: cython.pointer[Entry] = self.table.entry(mix(_NAME_SEED, spot.name))
-            entry.name = spot.name
-            self._count(entry, self.tokens.items + spot.first, self.tokens.items + spot.end - 1)
+            record: cython.pointer[Record] = names.record(mix(0, spot.name))
+            record.row = spot.name
+            self._count(record, self.tokens.items + spot.first, self.tokens.items + spot.end - 1)
         return 0
 
     @cython.cfunc
     @cython.inline
     @cython.exceptval(check=False)
     def _count(
-        self, entry: cython.pointer[Entry], first: cython.pointer[layout.Token], last: cython.pointer[layout.Token]
+        self, record: cython.pointer[Record], first: cython.pointer[layout.Token], last: cython.pointer[layout.Token]
     ) -> cython.void:
-        entry.usage.values[0] += 1
-        entry.usage.values[1] += entry.usage.last_document != self.document
-        entry.usage.last_document = self.document
-        while self.link < self.link_ends.shape[0] and self.link_ends[self.link] <= first.start:
+        record.counts[0] += 1
+        record.counts[1] += record.last_document != self.document
+        record.last_document = self.document
+        if first.start >= self.next_anchor and self._is_anchor(first, last):
+            record.counts[2] += record.last_linked != self.document
+            record.last_linked = self.document
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _is_anchor(self, first: cython.pointer[layout.Token], last: cython.pointer[layout.Token]) -> cython.bint:
+        """The anchor may have a quote before the name, or a possessive after it, which the name lost."""
+        while self.link < self.end_link and self.link_ends[self.link] <= first.start:
             self.link += 1
-        if self.link < self.link_ends.shape[0] and _is_anchor(
-            first, last, self.link_starts[self.link], self.link_ends[self.link]
-        ):
-            entry.usage.values[2] += entry.usage.last_linked != self.document
-            entry.usage.last_linked = self.document
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def _is_anchor(
-    first: cython.pointer[layout.Token], last: cython.pointer[layout.Token], start: cython.int, end: cython.int
-) -> cython.bint:
-    """The anchor may have a quote before the name, or a possessive after it, which the name lost."""
-    if start != first.start and not (start == first.start - 1 and (first - 1).flags & layout.PUNCTUATION):
-        return False
-    if last.end < end:
-        return last.end >= end - 2 and (last + 1).flags & layout.PUNCTUATION != 0
-    return last.end == end or (last.end == end + 1 and last.flags & layout.DOTTED != 0)
-
-
-@cython.cfunc
-def _records(start: cython.p_void, count: cython.Py_ssize_t, fields: Any) -> Any:
-    return np.frombuffer(cython.cast(cython.p_char, start)[: count * fields.itemsize], fields)
+        if self.link == self.end_link:
+            self.next_anchor = self.tokens.length
+            return False
+        start: cython.int = self.link_starts[self.link]
+        end: cython.int = self.link_ends[self.link]
+        self.next_anchor = start
+        if start != first.start and not (start == first.start - 1 and (first - 1).flags & layout.PUNCTUATION):
+            return False
+        if last.end < end:
+            return last.end >= end - 2 and (last + 1).flags & layout.PUNCTUATION != 0
+        return last.end == end or (last.end == end + 1 and last.flags & layout.DOTTED != 0)

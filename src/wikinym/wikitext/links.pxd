@@ -22,6 +22,8 @@ cdef class Links:
     cdef Letters prefix
     cdef str page_title
     cdef bint is_collecting
+    cdef Py_ssize_t last_link
+    cdef Target last_target
     cdef list anchors
     cdef list targets
     cdef list fields
@@ -33,6 +35,7 @@ cdef class Links:
 
     cdef int start_page(self, str title) except -1
     cdef Target target(self, Py_ssize_t start, Py_ssize_t pipe, Py_ssize_t end)
+    cdef Target _target(self, Py_ssize_t start, Py_ssize_t pipe, Py_ssize_t end)
     cdef bint is_article(self, Target target) except -1
     cdef bint is_shown(self, Target target) except -1
     cdef Py_ssize_t label_start(self, Py_ssize_t start, Py_ssize_t pipe, Py_ssize_t end) except -1

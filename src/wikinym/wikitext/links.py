@@ -70,6 +70,7 @@ class Links:
     def start_page(self, title: str) -> cython.int:
         self.page_title = title
         self.is_collecting = True
+        self.last_link = -1
         self.anchors: list[str] = []
         self.targets: list[str] = []
         self.fields: list[str] = []
@@ -82,6 +83,12 @@ class Links:
 
     def target(self, start: cython.Py_ssize_t, pipe: cython.Py_ssize_t, end: cython.Py_ssize_t) -> Target | None:
         """None if these brackets make no link. A target that depends on a template has no title."""
+        # The renderer asks first, and then hands files, categories and language links to `collect`.
+        if start != self.last_link:
+            self.last_link, self.last_target = start, self._target(start, pipe, end)
+        return self.last_target
+
+    def _target(self, start: cython.Py_ssize_t, pipe: cython.Py_ssize_t, end: cython.Py_ssize_t) -> Target | None:
         written = self.source.plain_text(start + 2, pipe)
         if written is None:
             position: cython.Py_ssize_t = start + 2

@@ -138,6 +138,7 @@ def _needs(title: str) -> cython.uchar:
 
 @cython.cfunc
 def _cleaned(title: str) -> str:
+    title = title.replace("_", " ")  # mostly all that there is to do
     if not _needs(title) & _CLEANING:
         return title
     if "%" in title:
