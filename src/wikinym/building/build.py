@@ -11,9 +11,9 @@ import duckdb
 
 from wikinym.building.settings import BuildSettings
 from wikinym.kb.manifest import Manifest
-from wikinym.kb.sql import BATCH_ROWS, batches, connect, literal, parquet, scalar
+from wikinym.kb.sql import batches, connect, literal, parquet, scalar
 from wikinym.kb.store import KnowledgeBase
-from wikinym.kb.writing import table_path
+from wikinym.kb.writing import BATCH_ROWS, table_path
 from wikinym.languages import Language
 from wikinym.runner import Runner
 from wikinym.runner.files import atomic

@@ -23,7 +23,8 @@ class Column:
     def __init__(self, arrow_type: pa.DataType) -> None:
         self.type = arrow_type
         self.kind = kinds.LIST if pa.types.is_list(arrow_type) else _KINDS[arrow_type]
-        self.members: Column = Column(arrow_type.value_type) if self.kind == kinds.LIST else None
+        if self.kind == kinds.LIST:
+            self.members: Column = Column(arrow_type.value_type)
         self.count = self.nulls = self.size = 0
         # `values` holds a 0 and then a word for each row: its number, or where its bytes or members end.
         self.valid, self.values, self.content = Buffer(), Buffer(), Buffer()

@@ -53,10 +53,10 @@ def count_shard(
     bounds, found, word_counts = linked[0].tolist(), [], []
     for rows in (np.flatnonzero(is_withheld), np.flatnonzero(~is_withheld)):
         for row, subject in zip(rows.tolist(), subjects[rows].tolist(), strict=True):
-            text = texts.get(row)
+            text = texts[row]
             tokens.load(text)
             counter.add(text, bounds[row], bounds[row + 1])
-            observer.add(titles.get(row), subject, bounds[row], bounds[row + 1])
+            observer.add(titles[row], subject, bounds[row], bounds[row + 1])
         found.append(Findings(*counter.name_counts(), observer.take(), links_around(rows, subjects, linked, others)))
         word_counts.append(counter.word_counts())
     if word_folder:

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import numpy.typing as npt
@@ -105,9 +105,9 @@ def write_strings(folder: Path, name: str, batches: Iterable[pa.Array]) -> None:
             append(batch)
 
 
-def string_table(strings: pa.Array) -> StringTable:
+def string_table(strings: pa.Array) -> Sequence[str]:
     """An Arrow array as a sequence of strings, each made when it is asked for."""
-    return StringTable(*string_buffers(strings))
+    return cast(Sequence[str], StringTable(*string_buffers(strings)))
 
 
 def mapped_strings(kb: KnowledgeBase, name: str) -> pa.Array:

@@ -155,7 +155,7 @@ class UsageCounter:
     def _count_tokens(self, text: str) -> cython.int:
         items: cython.pointer[layout.Token] = self.tokens.items
         exact_words: _Tally = self.exact_words
-        # The keys of the tokens that are words, and behind them their places.
+        # For each token that is a word: its key, which then gives way to its word's row, and its place.
         room: cython.Py_ssize_t = self.tokens.count + AHEAD
         keys = cython.cast(cython.pointer[uint64_t], self.key_memory.reserve(12 * room))
         places = cython.cast(cython.p_int, keys + room)
@@ -164,25 +164,29 @@ class UsageCounter:
         count: cython.int = 0
         index: cython.int
         for index in range(self.tokens.count):
-            keys[count], places[count] = mix(0, items[index].exact), index
-            prefetch(exact_words.slots + home_slot(keys[count], exact_words.size))
+            places[count] = index
             count += not items[index].flags & layout.PUNCTUATION
+        for index in range(count):
+            keys[index] = mix(0, items[places[index]].exact)
+            prefetch(exact_words.slots + home_slot(keys[index], exact_words.size))
         memset(keys + count, 0, 8 * AHEAD)
-        document: uint32_t = self.document
         for index in range(count):
             prefetch(exact_words.records + exact_words.slots[home_slot(keys[index + AHEAD], exact_words.size)])
             token: cython.pointer[layout.Token] = items + places[index]
             spelling: cython.pointer[Record] = exact_words.record(keys[index])
             if not spelling.row:
                 spelling.row = self._word_of(token, text)
-            flags: uint32_t = token.flags
-            word: cython.pointer[Record] = self.words.records + spelling.row
+            keys[index] = spelling.row
+            prefetch(self.words.records + spelling.row)
+            if not token.flags & layout.SYLLABLE or self._is_whole_word(places[index]):
+                self._count(spelling, token, token)
+        for index in range(count):
+            flags: uint32_t = items[places[index]].flags
+            word: cython.pointer[Record] = self.words.records + keys[index]
             word.counts[0] += not flags & layout.HAS_UPPER
             word.counts[1] += flags & (layout.HAS_UPPER | layout.FIRST_WORD) == layout.HAS_UPPER
-            word.counts[2] += word.last_document != document
-            word.last_document = document
-            if not flags & layout.SYLLABLE or self._is_whole_word(places[index]):
-                self._count(spelling, token, token)
+            word.counts[2] += word.last_document != self.document
+            word.last_document = self.document
         return 0
 
     @cython.cfunc
@@ -206,8 +210,10 @@ class UsageCounter:
         names.make_room(self.spotter.count)
         index: cython.int
         for index in range(self.spotter.count):
-            coming: uint64_t = mix(0, self.spotter.spots[min(index + AHEAD, self.spotter.count - 1)].name)
-            prefetch(names.slots + home_slot(coming, names.size))
+            prefetch(names.slots + home_slot(mix(0, self.spotter.spots[index].name), names.size))
+        for index in range(self.spotter.count):
+            prefetch(names.records + names.slots[home_slot(mix(0, self.spotter.spots[index].name), names.size)])
+        for index in range(self.spotter.count):
             spot: Spot = self.spotter.spots[index]
             record: cython.pointer[Record] = names.record(mix(0, spot.name))
             record.row = spot.name

@@ -10,7 +10,7 @@ from typing import Any
 import cython
 from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.wikinym.kb.lookup import StringTable
-from cython.cimports.wikinym.text.hashing import home_slot, mix
+from cython.cimports.wikinym.text.hashing import home_slot, mix, prefetch
 from cython.cimports.wikinym.text.layout import DASH, Token
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
@@ -30,12 +30,19 @@ class Openings:
         words = cython.address(self.words[0])
         size: uint64_t = self.words.shape[0]
         items: cython.pointer[Token] = tokens.items
+        pairs = cython.declare(uint64_t[256])
         count: cython.int = 0
+        first: cython.int
         index: cython.int
-        for index in range(tokens.count - 1):
-            pair: uint64_t = _pair(items + index)
-            found[count] = index
-            count += words[home_slot(pair, size)] & (_bit(pair, 0) | _bit(pair, items[index + 2].exact)) != 0
+        for first in range(0, tokens.count - 1, 256):
+            end: cython.int = min(first + 256, tokens.count - 1)
+            for index in range(first, end):
+                pairs[index - first] = _pair(items + index)
+                prefetch(words + home_slot(pairs[index - first], size))
+            for index in range(first, end):
+                pair: uint64_t = pairs[index - first]
+                found[count] = index
+                count += words[home_slot(pair, size)] & (_bit(pair, 0) | _bit(pair, items[index + 2].exact)) != 0
         self.found = found
         return count
 
