@@ -16,7 +16,7 @@ CHECKSUMS = {
     "name_rows": 659967393,
     "name_usage": 1612475176,
     "sense_rows": 2033979832,
-    "word_rows": 2375903217,
+    "word_rows": 1295532164,
     "context_words.members": 3657788710,
     "neighbours.members": 3916085108,
     "title_words.members": 4200517375,
