@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
+import msgspec
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
@@ -31,7 +32,7 @@ def load_pipeline(name: str) -> Any:
 
 def doc_bin(sentences: pa.RecordBatch, records: pa.RecordBatch) -> bytes:
     """The arrays of a `DocBin` are filled from whole columns. Adding a `Doc` at a time takes ten times as long."""
-    spacy, srsly = import_extra("spacy", "spacy"), import_extra("srsly", "spacy")
+    spacy = import_extra("spacy", "spacy")
     docs = spacy.tokens.DocBin(["ENT_IOB", "ENT_TYPE", "ENT_KB_ID"], store_user_data=True)
 
     def hashes(strings: pa.Array) -> npt.NDArray[np.uint64]:
@@ -57,7 +58,8 @@ def doc_bin(sentences: pa.RecordBatch, records: pa.RecordBatch) -> bytes:
     bounds = records["tokens"].offsets.to_numpy()[1:-1]
     docs.tokens = np.split(np.column_stack([columns[attribute] for attribute in docs.attrs]), bounds)
     docs.spaces = np.split(_spaces(sentences)[:, None], bounds)
-    docs.user_data = [srsly.msgpack_dumps({"url": url}) for url in records["url"].to_pylist()]
+    # spaCy's own encoder searches all installed packages for plug-ins at every call.
+    docs.user_data = [msgspec.msgpack.encode({"url": url}) for url in records["url"].to_pylist()]
     docs.flags, docs.cats = [{"has_unknown_spaces": False}] * len(records), [{}] * len(records)
     docs.span_groups = [b""] * len(records)
     return docs.to_bytes()
