@@ -1,4 +1,4 @@
-"""Output folders that are replaced whole, and only if they hold an earlier output."""
+"""Output folders: one writer at a time, replaced whole, and only if they hold an earlier output."""
 
 import contextlib
 import os
@@ -11,6 +11,19 @@ from wikinym.runner.files import atomic
 
 # What a file manager leaves in any folder that it shows.
 DESKTOP_LITTER = frozenset([".DS_Store", "Thumbs.db", "desktop.ini"])
+
+
+@contextlib.contextmanager
+def locked(lock_file: Path, refusal: str) -> Iterator[None]:
+    """Keep other processes out meanwhile. If one is in already, `refusal` is the error."""
+    import filelock
+
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(filelock.FileLock(lock_file, blocking=False))
+        except filelock.Timeout as error:
+            raise WikinymError(refusal) from error
+        yield
 
 
 @contextlib.contextmanager

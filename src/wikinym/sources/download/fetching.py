@@ -9,9 +9,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
-import filelock
-
 from wikinym.errors import WikinymError
+from wikinym.runner.folders import locked
 from wikinym.runner.progress import Progress
 from wikinym.sources.download.runs import RemoteFile, find_run
 from wikinym.sources.download.server import CONNECTIONS, Server
@@ -74,11 +73,8 @@ def download(
         if unchecked := [file.name for file in files if not file.algorithm]:
             say(f"The server publishes no checksum for {', '.join(unchecked)}.")
         target.mkdir(parents=True, exist_ok=True)
-        try:
-            with filelock.FileLock(target / ".download.lock", timeout=0):
-                _fetch_all(server, _prepare(target, files), progress)
-        except filelock.Timeout as error:
-            raise WikinymError(f"Another download is writing to {target}.") from error
+        with locked(target / ".download.lock", f"Another download is writing to {target}."):
+            _fetch_all(server, _prepare(target, files), progress)
     return target
 
 
