@@ -73,6 +73,7 @@ def run(options: Namespace) -> None:
     from wikinym.formats.files import STANDARD_STREAM
     from wikinym.formats.records import Reading
     from wikinym.linking import run as linking
+    from wikinym.linking.destination import Destination
     from wikinym.linking.job import Job, LinkerSource
     from wikinym.linking.options import Options, chosen_references
 
@@ -83,7 +84,7 @@ def run(options: Namespace) -> None:
     if not (texts or options.files) and sys.stdin.isatty():
         raise WikinymError("There is nothing to link. Give --text, files, or text on standard input.")
     files = options.files or ([] if texts else [STANDARD_STREAM])
-    destination = linking.Destination.choose(options.output, files)
+    destination = Destination.choose(options.output, files)
     is_filter = workers == 1 and files == [STANDARD_STREAM] == [destination.location]
     references = chosen_references(options.references, options.reference_rule)
     job = Job(

@@ -1,37 +1,33 @@
 """`wikinym.make_corpus`: from a knowledge base to a finished folder of labelled sentences."""
 
-import hashlib
 import os
 import shutil
 import time
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
 import duckdb
 import msgspec
-import pyarrow as pa
-from filelock import FileLock, Timeout
 
-from wikinym.corpus.card import CARD_FILE, REPORT_FILE, CorpusReport, Split, write_card
+from wikinym.corpus.card import CorpusReport, Split, write_card
+from wikinym.corpus.coverage import covered_names, gold_names
+from wikinym.corpus.folders import files_in, gather_parts, is_corpus, work_folder
 from wikinym.corpus.labelling import Read, label_shard
 from wikinym.corpus.records import tag_names
 from wikinym.corpus.selection import kept_labels, kept_rows, select_sentences
 from wikinym.corpus.settings import DEFAULT_MIN_CONFIDENCE, SPLITS, CorpusSettings, Format, Labels, Recipe, TagScheme
 from wikinym.corpus.spacy_docs import load_pipeline
-from wikinym.corpus.writing import JOINED_SUFFIXES, ShardWriter, part_path
+from wikinym.corpus.writing import ShardWriter
 from wikinym.documents import ENTITY_TYPES
 from wikinym.errors import WikinymError, import_extra
-from wikinym.formats.registry import read_documents
 from wikinym.kb.articles import ArticleStore
 from wikinym.kb.manifest import keep_out_of_knowledge_bases
 from wikinym.kb.sql import connect, parquet, scalar
 from wikinym.kb.store import KnowledgeBase
 from wikinym.runner import Runner
-from wikinym.runner.files import temporary_stem
-from wikinym.runner.folders import DESKTOP_LITTER, replaced_folder
+from wikinym.runner.folders import replaced_folder
 
 # The rest is for the workers.
 _DATABASE_SHARE_OF_MEMORY = 0.35
@@ -86,11 +82,11 @@ def make_corpus(
     opened, target = KnowledgeBase(kb), Path(output).resolve()
     keep_out_of_knowledge_bases(target, opened.folder)
     _require_means(opened, settings)
-    gold = _gold_names(coverage) if coverage else {}
+    gold = gold_names(coverage) if coverage else {}
     with (
         Runner(workers, memory, cluster, progress) as runner,
-        _work_folder(target, _recipe(opened, settings)) as work,
-        replaced_folder(Path(output), "a corpus", _is_corpus) as folder,
+        work_folder(target, opened, settings) as work,
+        replaced_folder(Path(output), "a corpus", is_corpus) as folder,
     ):
         try:
             report = _make(opened, settings, gold, work, folder, runner)
@@ -111,70 +107,6 @@ def _require_means(kb: KnowledgeBase, settings: CorpusSettings) -> None:
         import_extra("spacy", "spacy")
     if settings.pipeline:
         load_pipeline(settings.pipeline)
-
-
-def _gold_names(path: str | os.PathLike[str]) -> dict[str, set[str]]:
-    """By type, and without spaces, since tokenisers differ."""
-    names = defaultdict(set)
-    for document in read_documents(path, as_gold=True):
-        for mention in document.mentions:
-            names[mention.type or "untyped"].add("".join(document.text[mention.start : mention.end].split()))
-    if not names:
-        raise WikinymError(f"{path} has no mentions, so there is nothing to cover.")
-    return dict(sorted(names.items()))
-
-
-def _recipe(kb: KnowledgeBase, settings: CorpusSettings) -> str:
-    """Changes with anything that a finished shard depends on."""
-    articles = ArticleStore(kb)
-    tables = [(path.stat().st_size, path.stat().st_mtime_ns) for path in map(articles.path, articles.shards)]
-    code = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
-    parts = [kb.manifest.fingerprint, tables, settings, code, duckdb.__version__]
-    if settings.pipeline:
-        parts.append(hashlib.sha256(load_pipeline(settings.pipeline).to_bytes(exclude=["vocab"])).hexdigest())
-    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]
-
-
-@contextmanager
-def _work_folder(output: Path, recipe: str) -> Iterator[Path]:
-    """A hidden folder beside the output. It outlives a stopped run, and the work of any other recipe is thrown away."""
-    root = output.with_name(f"{temporary_stem(output.name)}.labelling")
-    root.mkdir(parents=True, exist_ok=True)
-    work, finished = root / recipe, False
-    try:
-        with FileLock(root / "lock", blocking=False):
-            for stale in root.iterdir():
-                if stale.is_dir() and stale != work:
-                    shutil.rmtree(stale)
-            try:
-                yield work
-                finished = True
-            except WikinymError:
-                finished = not (work / "sentences").exists()
-                raise
-    except Timeout as error:
-        raise WikinymError(f"Another run is writing to {output}.") from error
-    finally:
-        if finished:
-            shutil.rmtree(root, ignore_errors=True)
-
-
-def _is_corpus(folder: Path, entries: set[str]) -> bool:
-    try:
-        report = msgspec.json.decode((folder / REPORT_FILE).read_bytes(), type=_Listing)
-    except (FileNotFoundError, msgspec.DecodeError):
-        return False
-    return set(_files(folder)) <= {*report.files, REPORT_FILE, CARD_FILE}
-
-
-class _Listing(msgspec.Struct):
-    fingerprint: str
-    files: list[str]
-
-
-def _files(folder: Path) -> list[str]:
-    paths = (path for path in folder.rglob("*") if not path.is_dir() and path.name not in DESKTOP_LITTER)
-    return sorted(path.relative_to(folder).as_posix() for path in paths)
 
 
 def _make(
@@ -202,9 +134,9 @@ def _make(
         for written in runner.map(ShardWriter(kb, settings, labels, work), kept_rows(database), "Writing sentences"):
             for split, more in written.items():
                 counts[split].update(more)
-        _gather_parts(settings, work, shards, folder)
+        gather_parts(settings, work, shards, folder)
         distinct_names = scalar(database, f"SELECT count(DISTINCT name) FROM {parquet(work / 'names')}")
-        coverage = _coverage(database, work / "names", gold)
+        coverage = covered_names(database, work / "names", gold)
         times.append(time.perf_counter())
 
     def totals(field: str) -> dict[str, int]:
@@ -228,32 +160,5 @@ def _make(
         mentions_by_origin=totals("origin"),
         coverage=coverage,
         seconds={step: round(end - start, 3) for step, start, end in steps},
-        files=_files(folder),
+        files=files_in(folder),
     )
-
-
-def _gather_parts(settings: CorpusSettings, work: Path, shards: range, folder: Path) -> None:
-    """Copied and not moved, so that the parts are still there if this is stopped."""
-    for split in SPLITS:
-        for format in settings.formats:
-            for suffix in JOINED_SUFFIXES.get(format, [format]):
-                parts = [path for shard in shards if (path := part_path(work, split, shard, suffix)).exists()]
-                if format in JOINED_SUFFIXES:
-                    with (folder / f"{split}.{suffix}").open("wb") as joined:
-                        joined.writelines(part.read_bytes() for part in parts)
-                    continue
-                for part in parts:
-                    (folder / format / split).mkdir(parents=True, exist_ok=True)
-                    shutil.copyfile(part, folder / format / split / part.name)
-
-
-def _coverage(
-    database: duckdb.DuckDBPyConnection, names: Path, gold: dict[str, set[str]]
-) -> dict[str, tuple[int, int]]:
-    if not gold:
-        return {}
-    gold = {**gold, "all": set().union(*gold.values())}
-    database.register("gold", pa.table({"name": list(gold["all"])}))
-    squeezed = rf"SELECT regexp_replace(name, '[\s\pZ]', '', 'g') FROM {parquet(names)}"
-    covered = {name for (name,) in database.execute(f"SELECT name FROM gold WHERE name IN ({squeezed})").fetchall()}
-    return {type: (len(each & covered), len(each)) for type, each in gold.items()}

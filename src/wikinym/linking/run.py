@@ -1,75 +1,27 @@
-"""One run of `wikinym link`: which files are read, where the output goes, and what must not be overwritten."""
+"""One run of `wikinym link`: which files are read, and whether they go to one output or to a folder of them."""
 
 import contextlib
-import os
-import stat
-import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import IO, BinaryIO
-
-import msgspec
+from typing import BinaryIO
 
 from wikinym.errors import WikinymError
-from wikinym.formats import registry
-from wikinym.formats.annotated import Namespace
 from wikinym.formats.files import STANDARD_STREAM, absolute, create, create_stored, is_url, split_name
 from wikinym.formats.inputs import INCOMPLETE, InputFile, find_inputs
 from wikinym.formats.qlever import TextIndex, create_text_index
 from wikinym.formats.records import Chunk, layout_of_name, text_chunk
 from wikinym.linking.batch import chunks_of, link_stream
-from wikinym.linking.job import OUTPUT_SUFFIXES, QLEVER, Job, Output
+from wikinym.linking.destination import Destination, identity_of, protect
+from wikinym.linking.job import QLEVER, Job
 from wikinym.runner import Runner
 from wikinym.runner.progress import Progress
 
 # Less input than this is linked before workers would have started.
 _POOL_BYTES = 4_000_000
 _COMPRESSION_RATIO = 3
-_SPREADSHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 Say = Callable[[str], None]
-
-
-class Destination(msgspec.Struct, frozen=True):
-    location: str
-    is_folder: bool
-
-    @classmethod
-    def choose(cls, output: str | None, files: Sequence[str]) -> "Destination":
-        """A folder if it is one, ends with a slash, or has no suffix while an input is a folder."""
-        if output is None or output == STANDARD_STREAM:
-            return cls(STANDARD_STREAM, False)
-        is_new_name = not any(split_name(output)[1:]) and (is_url(output) or not Path(output).exists())
-        is_folder = _is_folder(output) or (is_new_name and any(map(_is_folder, files)))
-        return cls(absolute(output).rstrip("/") if is_folder else absolute(output), is_folder)
-
-    def output(self, format: str | None, compression: str | None, namespace: Namespace | None) -> Output:
-        """What to write, from the options or else from the file's name."""
-        if format == QLEVER:
-            if self.location == STANDARD_STREAM or is_url(self.location) or compression:
-                raise WikinymError("QLever needs three uncompressed files. Name a local folder for them with -o.")
-            return Output(format, namespace=namespace)
-        if namespace == "freebase":
-            raise WikinymError("Only --format qlever has Freebase ids. For other formats, see wikinym convert --ids.")
-        on_terminal = self.location == STANDARD_STREAM and sys.stdout.isatty()
-        _, suffix, named_compression = ("", "", "") if self.is_folder else split_name(self.location)
-        if format is None and suffix:
-            format = "parquet" if layout_of_name(self.location) == "parquet" else registry.format_of_name(self.location)
-        if format is None and suffix in _SPREADSHEET_SUFFIXES:
-            raise WikinymError(f"There is no {suffix} output. Write .jsonl or .parquet, or choose a --format.")
-        format = format or ("text" if on_terminal else "jsonl")
-        compression = f".{compression}" if compression else named_compression
-        if format not in OUTPUT_SUFFIXES:
-            choices = ", ".join([*OUTPUT_SUFFIXES, QLEVER])
-            raise WikinymError(f"Cannot write the format {format!r}. Choose from {choices}.")
-        if compression != named_compression and not self.is_folder and self.location != STANDARD_STREAM:
-            raise WikinymError(f"With --compress {compression[1:]}, the output's name must end in {compression}.")
-        if format == "parquet" and compression:
-            raise WikinymError(f"Parquet is compressed inside already, so leave out {compression}.")
-        if on_terminal and (format == "parquet" or compression):
-            raise WikinymError("This output is not text, so it is not written to a terminal. Name a file with -o.")
-        return Output(format, compression, namespace, on_terminal)
 
 
 def run(
@@ -93,7 +45,7 @@ def run(
         if destination.is_folder and job.output.format != QLEVER:
             rejected = _run_shards(job, texts, inputs, destination.location, rejects, runner, say)
         else:
-            _protect(job, inputs, [destination.location, *filter(None, [rejects])])
+            protect(job, inputs, [destination.location, *filter(None, [rejects])])
             chunks = chain(map(_argument_chunk, texts), chunks_of(inputs, job))
             with (
                 _rejects_file(rejects) as rejects_file,
@@ -115,7 +67,7 @@ def _run_shards(
     if not is_url(folder) and Path(folder).is_file():
         raise WikinymError(f"{folder} is a file, so it cannot be the output folder.")
     shards = plan_shards(job, inputs, folder)
-    _protect(job, inputs, [*(shard.output for shard in shards), *filter(None, [rejects])])
+    protect(job, inputs, [*(shard.output for shard in shards), *filter(None, [rejects])])
     with _rejects_file(rejects) as rejects_file:
         totals, skipped = link_shards(job, shards, folder, rejects_file, runner)
     done_before = f" Skipped {_count(skipped, 'file')} that an earlier run had done." if skipped else ""
@@ -125,13 +77,13 @@ def _run_shards(
 
 def _gather(files: Sequence[str], destination: Destination, job: Job, say: Say) -> Iterator[InputFile]:
     """An output folder below an input folder is no input. Nor is a file of an unknown kind, and the user is told."""
-    output = _identity(destination.location) if destination.is_folder else None
+    output = identity_of(destination.location) if destination.is_folder else None
 
     def is_output(location: str) -> bool:
-        return location.startswith(f"{output}/") if is_url(location) else _identity(location) == output
+        return location.startswith(f"{output}/") if is_url(location) else identity_of(location) == output
 
     for argument in files:
-        if output and _identity(absolute(argument).rstrip("/")) == output:
+        if output and identity_of(absolute(argument).rstrip("/")) == output:
             raise WikinymError(f"{argument} is an input, so it cannot be the output folder too.")
         found = list(find_inputs(argument, is_output if output else lambda _: False))
         strangers = dict.fromkeys(source for source in found if source.relative and not _is_readable(source, job))
@@ -148,10 +100,6 @@ def _is_readable(source: InputFile, job: Job) -> bool:
     stem, suffix, _ = split_name(source.relative)
     is_marker = stem.startswith("_") and not suffix
     return not is_marker and bool(job.reading.layout or layout_of_name(source.relative))
-
-
-def _is_folder(location: str) -> bool:
-    return location.endswith(("/", os.sep)) or (not is_url(place := absolute(location)) and Path(place).is_dir())
 
 
 def _is_small(inputs: list[InputFile]) -> bool:
@@ -180,33 +128,6 @@ def _create_output(job: Job, location: str) -> contextlib.AbstractContextManager
 
 def _rejects_file(rejects: str | None) -> contextlib.AbstractContextManager[BinaryIO | None]:
     return create(rejects) if rejects else contextlib.nullcontext()
-
-
-def _protect(job: Job, inputs: list[InputFile], outputs: Iterable[str]) -> None:
-    """Refuse an output that is, under any name, an input, another output or a part of the knowledge base."""
-    taken = {_identity(source.location, sys.stdin): f"the input {source.name}" for source in inputs}
-    if job.source.entities:
-        taken[_identity(job.source.entities, sys.stdin)] = "the entity list"
-    kb = Path(job.source.kb).resolve()
-    for output in map(absolute, outputs):
-        identity = _identity(output, sys.stdout)
-        name = "standard output" if output == STANDARD_STREAM else output
-        if identity is not None and identity in taken:
-            raise WikinymError(f"Writing to {name} would overwrite {taken[identity]}.")
-        if output != STANDARD_STREAM and not is_url(output) and Path(output).resolve().is_relative_to(kb):
-            raise WikinymError(f"{name} is inside the knowledge base. Write it somewhere else.")
-        taken[identity] = "another output of this run"
-
-
-def _identity(location: str, stream: IO[str] | None = None) -> object:
-    """Equal for all names of one file or folder, and None for a pipe or a device."""
-    if is_url(location):
-        return location
-    try:
-        status = os.fstat(stream.fileno()) if stream and location == STANDARD_STREAM else Path(location).stat()
-    except OSError:
-        return None if location == STANDARD_STREAM else str(Path(location).resolve())
-    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode) else None
 
 
 def _count(number: int, noun: str) -> str:

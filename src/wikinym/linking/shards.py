@@ -10,9 +10,9 @@ import shutil
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-import filelock
 import msgspec
 
 from wikinym.errors import WikinymError
@@ -22,6 +22,7 @@ from wikinym.linking.batch import Totals, chunks_of, link_stream
 from wikinym.linking.job import OUTPUT_SUFFIXES, Job
 from wikinym.runner import Runner
 from wikinym.runner.files import SHARED_ATTEMPTS
+from wikinym.runner.folders import locked
 from wikinym.runner.progress import Progress
 
 RECEIPTS = ".wikinym"
@@ -161,10 +162,7 @@ def _working_in(folder: str, shards: list[Shard]) -> Iterator[None]:
     """Marks the folder as incomplete until the work succeeds, and keeps a second local run out of it."""
     with contextlib.ExitStack() as stack:
         if not is_url(folder):
-            try:
-                stack.enter_context(filelock.FileLock(f"{folder}/{RECEIPTS}/lock", blocking=False))
-            except filelock.Timeout as error:
-                raise WikinymError(f"Another run is writing to {folder}.") from error
+            stack.enter_context(locked(Path(folder, RECEIPTS, "lock"), f"Another run is writing to {folder}."))
             for place in {f"{folder}/{RECEIPTS}", *(shard.output.rpartition("/")[0] for shard in shards)}:
                 stack.callback(shutil.rmtree, f"{place}/{SHARED_ATTEMPTS}", ignore_errors=True)
         with create(f"{folder}/{INCOMPLETE}") as file:

@@ -1,0 +1,88 @@
+"""A corpus's own folder, and the hidden one in which its work outlives a stop."""
+
+import hashlib
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+import msgspec
+
+from wikinym.corpus.card import CARD_FILE, REPORT_FILE
+from wikinym.corpus.settings import SPLITS, CorpusSettings
+from wikinym.corpus.spacy_docs import load_pipeline
+from wikinym.corpus.writing import JOINED_SUFFIXES, part_path
+from wikinym.errors import WikinymError
+from wikinym.kb.articles import ArticleStore
+from wikinym.kb.store import KnowledgeBase
+from wikinym.runner.files import temporary_stem
+from wikinym.runner.folders import DESKTOP_LITTER, locked
+
+
+class _Listing(msgspec.Struct):
+    """What tells a corpus's report, of any version, from another file of that name."""
+
+    fingerprint: str
+    files: list[str]
+
+
+@contextmanager
+def work_folder(output: Path, kb: KnowledgeBase, settings: CorpusSettings) -> Iterator[Path]:
+    """A hidden folder beside the output. It outlives a stopped run, and the work of any other recipe is thrown away."""
+    root = output.with_name(f"{temporary_stem(output.name)}.labelling")
+    work, finished = root / _recipe(kb, settings), False
+    root.mkdir(parents=True, exist_ok=True)
+    try:
+        with locked(root / "lock", f"Another run is writing to {output}."):
+            for stale in root.iterdir():
+                if stale.is_dir() and stale != work:
+                    shutil.rmtree(stale)
+            try:
+                yield work
+                finished = True
+            except WikinymError:
+                finished = not (work / "sentences").exists()
+                raise
+    finally:
+        if finished:
+            shutil.rmtree(root, ignore_errors=True)
+
+
+def _recipe(kb: KnowledgeBase, settings: CorpusSettings) -> str:
+    """Changes with anything that a finished shard depends on."""
+    articles = ArticleStore(kb)
+    tables = [(path.stat().st_size, path.stat().st_mtime_ns) for path in map(articles.path, articles.shards)]
+    code = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    parts = [kb.manifest.fingerprint, tables, settings, code, duckdb.__version__]
+    if settings.pipeline:
+        parts.append(hashlib.sha256(load_pipeline(settings.pipeline).to_bytes(exclude=["vocab"])).hexdigest())
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]
+
+
+def gather_parts(settings: CorpusSettings, work: Path, shards: range, folder: Path) -> None:
+    """Copied and not moved, so that the parts are still there if this is stopped."""
+    for split in SPLITS:
+        for format in settings.formats:
+            for suffix in JOINED_SUFFIXES.get(format, [format]):
+                parts = [path for shard in shards if (path := part_path(work, split, shard, suffix)).exists()]
+                if format in JOINED_SUFFIXES:
+                    with (folder / f"{split}.{suffix}").open("wb") as joined:
+                        joined.writelines(part.read_bytes() for part in parts)
+                    continue
+                for part in parts:
+                    (folder / format / split).mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(part, folder / format / split / part.name)
+
+
+def is_corpus(folder: Path, entries: set[str]) -> bool:
+    try:
+        report = msgspec.json.decode((folder / REPORT_FILE).read_bytes(), type=_Listing)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return False
+    return set(files_in(folder)) <= {*report.files, REPORT_FILE, CARD_FILE}
+
+
+def files_in(folder: Path) -> list[str]:
+    paths = (path for path in folder.rglob("*") if not path.is_dir() and path.name not in DESKTOP_LITTER)
+    return sorted(path.relative_to(folder).as_posix() for path in paths)
