@@ -66,7 +66,7 @@ class _Splitter:
         sentences, tokens, first = [], [], 0
         for number, sentence in enumerate(given, 1):
             for token in sentence:
-                if _spaces(text, token) < token[1] - token[0]:
+                if not _is_blank(text, token):
                     tokens.append(token)
             if not tokens:
                 continue
@@ -194,17 +194,23 @@ def _names(document: Document) -> list[Mention]:
 @cython.cfunc
 def _words(text: str, tokens: list[Span]) -> list[str]:
     """A cell must hold no tab or line end."""
-    return [_one_line(text[each[0] : each[1]]) if _spaces(text, each) else text[each[0] : each[1]] for each in tokens]
+    words = []
+    start: cython.Py_ssize_t
+    end: cython.Py_ssize_t
+    for start, end in tokens:
+        word: str = text[start:end]
+        for character in word:
+            if character <= " " or (character > "~" and character.isspace()):
+                word = _one_line(word)
+                break
+        words.append(word)
+    return words
 
 
 @cython.cfunc
-def _spaces(text: str, span: Span) -> cython.Py_ssize_t:
-    count: cython.Py_ssize_t = 0
-    end: cython.Py_ssize_t = min(span[1], len(text))
-    at: cython.Py_ssize_t
-    for at in range(span[0], end):
-        count += text[at].isspace()
-    return count
+def _is_blank(text: str, span: Span) -> cython.bint:
+    start: cython.Py_ssize_t = span[0]
+    return text[start : start + 1].isspace() and text[start : span[1]].isspace()
 
 
 @cython.cfunc

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, count
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -94,9 +94,9 @@ class Category(Page):
                 return
 
 
-def _marks(rows: Sequence[int]) -> Any:
+def _marks(rows: Sequence[int]) -> "memoryview[int]":
     """A flag for each row. The system hands out zeroed memory only as it is touched, so a short walk stays cheap."""
-    return np.zeros(len(rows), bool)
+    return np.zeros(len(rows), np.uint8).data
 
 
 def _checked(depth: int | None) -> int | None:
