@@ -41,6 +41,13 @@ def test_the_reference_rule_can_be_chosen(server, rule, title):
     assert server.post("/link", json=request).json()["mentions"][-1]["title"] == title
 
 
+def test_a_mistaken_request_is_told_what_the_endpoint_takes(server):
+    assert server.get("/link?text=Oslo").json()["error"] == "There is no GET /link. Use POST."
+    assert "It takes `text`, " in server.post("/link", content="Oslo").json()["error"]
+    assert "The body takes `texts`, " in server.post("/batch", json=["Oslo"]).json()["error"]
+    assert server.post("/link?threshold=1", json={"text": "Oslo"}).json()["error"].endswith("The query takes `kb`.")
+
+
 def test_offsets_are_code_points(server):
     [mention] = server.post("/link", content=json.dumps({"text": "😀😀 Marie Curie"})).json()["mentions"]
     assert (mention["start"], mention["end"], mention["id"]) == (3, 14, "Q7186")

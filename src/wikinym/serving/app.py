@@ -104,8 +104,10 @@ def _file_handler(data: bytes, media_type: str, service: Service) -> Handler:
 
 
 async def _no_such_endpoint(request: Request, error: HTTPException) -> Response:
-    message = f"There is no {request.method} {request.scope['path']}. The endpoints are listed in /openapi.json."
-    return _refuse(Refusal(error.status_code, message), {**_REPLY_HEADERS, **(error.headers or {})})
+    headers = error.headers or {}
+    advice = f"Use {headers['Allow']}." if "Allow" in headers else "The endpoints are listed in /openapi.json."
+    message = f"There is no {request.method} {request.scope['path']}. {advice}"
+    return _refuse(Refusal(error.status_code, message), {**_REPLY_HEADERS, **headers})
 
 
 def _refuse(error: WikinymError, headers: dict[str, str], *, as_text: bool = False) -> Response:

@@ -81,7 +81,7 @@ class Endpoint:
         except UnicodeDecodeError as error:
             raise WikinymError("The parameters are not UTF-8.") from error
         except (msgspec.ValidationError, ValueError) as error:
-            raise WikinymError(f"Bad parameters: {error}") from error
+            raise WikinymError(f"Bad parameters: {error}. The query takes {_fields(self.query_type)}.") from error
 
     def _body(self, body: bytes) -> Any:
         body = body.removeprefix(codecs.BOM_UTF8)
@@ -90,6 +90,14 @@ class Endpoint:
         except UnicodeDecodeError as error:
             raise WikinymError("The body is not UTF-8.") from error
         except msgspec.ValidationError as error:
-            raise WikinymError(f"Bad request: {error}") from error
+            raise WikinymError(f"Bad request: {error}. The body takes {_fields(self.body_type)}.") from error
         except msgspec.DecodeError as error:
-            raise WikinymError(f"The body must be JSON in UTF-8, with no lone surrogate. {error}") from error
+            raise WikinymError(
+                f"The body must be JSON in UTF-8, with no lone surrogate. {error}. It takes {_fields(self.body_type)}."
+            ) from error
+
+
+def _fields(struct: Any) -> str:
+    """The required ones first."""
+    fields = sorted(msgspec.structs.fields(struct), key=lambda field: not field.required)
+    return ", ".join(f"`{field.name}`" for field in fields)
