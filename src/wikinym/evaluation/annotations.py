@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from wikinym.documents import Document, Mention
 from wikinym.evaluation.gold import GoldSet
-from wikinym.evaluation.identities import Identities
 from wikinym.evaluation.labels import TypeMap
 from wikinym.evaluation.matching import Annotation, SpanIndex
 from wikinym.formats.annotated import Label, Span, parts_of
 from wikinym.formats.elevant import VALUE_TYPES
+from wikinym.kb.identities import Identities
 
 Annotations = list[list[Annotation]]
 """A sorted list for each document of a gold set."""

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import get_args
 
 from wikinym.documents import Candidate, Document, Mention
-from wikinym.evaluation.identities import Identities
 from wikinym.evaluation.matching import Annotation, Judgement, SpanIndex
 from wikinym.evaluation.results import Cause, Mistake
+from wikinym.kb.identities import Identities
 
 _CONTEXT = 70
 

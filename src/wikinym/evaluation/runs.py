@@ -9,13 +9,13 @@ from wikinym.documents import Mention
 from wikinym.errors import WikinymError
 from wikinym.evaluation.annotations import Annotator
 from wikinym.evaluation.gold import GoldSet, hold_out
-from wikinym.evaluation.identities import Identities
 from wikinym.evaluation.labels import TypeMap, standard_type_map
 from wikinym.evaluation.predictions import align
 from wikinym.evaluation.results import Result
 from wikinym.evaluation.scoring import Scorer
 from wikinym.formats.files import Location, display_name
 from wikinym.formats.registry import read_documents
+from wikinym.kb.identities import Identities
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.options import References
 
