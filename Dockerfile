@@ -1,4 +1,4 @@
-# The server, with a knowledge base mounted at /kb. This file has not been built or run: no Docker engine was at hand.
+# The server, with a knowledge base mounted at /kb. Docker has not built this file yet: see docs/server.md.
 #   docker build -t wikinym .
 #   docker run --rm -p 127.0.0.1:8000:8000 -v "$PWD/kb:/kb:ro" wikinym
 
