@@ -97,7 +97,7 @@ def fit(folder: EvidenceFolder, votes: Votes) -> Model:
     places[sample] = np.arange(len(sample))
     views = {view: _Examples(folder, view, places, len(sample)) for view in VIEWS}
     labels = elected(votes)
-    model = Model(linear.new_table(FEATURE_COUNT), np.append(ONLY_CLASS[labels] + 1, 0).astype(np.uint8))
+    model = Model(linear.new_table(FEATURE_COUNT), np.append(ONLY_CLASS[labels] + 1, [0]).astype(np.uint8))
 
     seeds = labels[sample]
     if np.count_nonzero(seeds[seeds & CONCEPT == 0]) <= _LEAST_NAME_SHARE * np.count_nonzero(seeds):

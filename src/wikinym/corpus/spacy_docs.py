@@ -46,7 +46,7 @@ def doc_bin(sentences: pa.RecordBatch, records: pa.RecordBatch) -> bytes:
     # The mention that each token is in. One more, which has no strings, stands for none.
     tokens = np.arange(len(token_starts))
     owners = ends.searchsorted(tokens, "right")
-    owners[tokens < np.append(firsts, 0)[owners]] = len(firsts)
+    owners[tokens < np.append(firsts, [0])[owners]] = len(firsts)
     places = np.where(owners < len(firsts), _INSIDE, _OUTSIDE).astype(np.uint64)
     places[firsts] = _BEGINS
     columns = {
@@ -91,7 +91,7 @@ def _docs(vocabulary: Any, sentences: pa.RecordBatch, records: pa.RecordBatch) -
 def _spaces(sentences: pa.RecordBatch) -> npt.NDArray[np.bool_]:
     """Whether each token has a gap after it. The first of a sentence starts at 0, so the last has none."""
     starts, ends = (sentences[name].flatten().to_numpy() for name in ("token_starts", "token_ends"))
-    return np.append(starts[1:], 0) > ends
+    return np.append(starts[1:], [0]) > ends
 
 
 def _places(offsets: pa.ListArray) -> npt.NDArray[np.int64]:
