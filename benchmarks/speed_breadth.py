@@ -5,7 +5,8 @@ Usage: python benchmarks/speed_breadth.py DATA [--languages en fr ru zh] [--rows
 It builds a knowledge base from the first 20 MB of each language's sample, and keeps it in `--folder`. `--kb` takes
 ready ones in their place; the rows `export` and `corpus` go through all of one, so they take as long as it is large.
 The texts are its own articles. `--rows` is a regular expression. Everything runs with one worker, and two languages
-run at a time. A `!` marks a ratio over 3, or a look-up whose 99th percentile is over 5 ms.
+run at a time. A `!` marks a ratio over 3, or a look-up whose 99th percentile is over 5 ms. The Chinese sample is
+too small to train on, so there linking is the dictionary alone, and every ratio to it is several times as high.
 """
 
 # A row's work is a lambda, which is run before its loop goes on.
@@ -87,7 +88,8 @@ def command(*arguments: object) -> None:
 
 
 def python(*arguments: object) -> None:
-    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+    process = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True)
+    assert not process.returncode, process.stderr
 
 
 def drain(items: Iterable[object]) -> None:
@@ -105,13 +107,14 @@ class Bench:
         articles = found * max(1, round(CHARACTERS / sum(map(len, found))))
         paragraphs = [line for text in articles for line in text.split("\n")]
         tiny = [text[start : start + 30] for text in paragraphs for start in range(0, len(text), 60)]
+        sentence = next(text[:200] for text in paragraphs if any(m.id for m in self.linker(text[:200]).mentions))
         self.texts = {
             "articles": articles,
             "paragraphs": paragraphs,
             "tiny": tiny,
             "huge": ["\n".join(articles * HUGE_TIMES)],
         }
-        self.texts |= {"files": paragraphs[:TINY_FILES], "sentence": [paragraphs[0][:200]]}
+        self.texts |= {"files": paragraphs[:TINY_FILES], "sentence": [sentence]}
         self.seconds = cache(cpu_seconds)
         self.linking = {kind: partial(self.load_and_link, texts) for kind, texts in self.texts.items()}
 

@@ -10,6 +10,8 @@ import pytest
 
 import wikinym
 from wikinym import Wiki, WikinymError
+from wikinym.exports.text_tables import article_parts
+from wikinym.kb.articles import ArticleStore
 from wikinym.kb.store import KnowledgeBase
 
 TABLES = ["gazetteer", "translations", "disambiguations", "contexts", "articles"]
@@ -105,6 +107,21 @@ def test_articles_are_those_of_the_wiki(rows, demo_kb, awkward_kb):
             assert [(link["start"], link["end"], link["title"], link["id"]) for link in row["links"]] == links
     people = rows("articles", types=["PER"])
     assert people == [row for row in rows("articles") if row["type"] == "PER"]
+
+
+def test_a_shard_that_is_exported_in_several_parts_comes_out_whole(rows, make_dump, tmp_path):
+    pages = {
+        f"Page {number}": f"[[Page {number ^ 1}|Page]] {number}.\n\n" + "and so on " * 21_000 for number in range(16)
+    }
+    kb = wikinym.build(make_dump(pages), tmp_path / "kb", workers=1)
+    assert len(article_parts(KnowledgeBase(kb))) > len(ArticleStore(KnowledgeBase(kb)).shards)
+    assert [(row["title"], row["text"]) for row in rows("articles", kb)] == [
+        (title, Wiki(kb).article(title).text) for title in pages
+    ]
+    assert [row["paragraph"] for row in rows("contexts", kb)] == [f"Page {number}." for number in range(16)]
+    wikinym.export(kb, "qlever", tmp_path / "qlever", workers=1)
+    triples = (tmp_path / "qlever" / "enwiki.nt").read_text().splitlines()
+    assert len(triples) == len(set(triples)) > 0
 
 
 @pytest.mark.parametrize("what", TABLES)
