@@ -1,7 +1,9 @@
 import os
+import resource
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -76,6 +78,18 @@ def run_cli():
         result = subprocess.run(command, input=data, capture_output=True, timeout=600, check=False, **options)
         result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
         return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def run_cli_with_room(run_cli):
+    """Runs the command as on a full disk: no file may grow past `room` bytes."""
+
+    def run(room, *args):
+        limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room))
+        # Python would keep the bytecode that the limit cuts short, and fail on it in later tests.
+        return run_cli(*args, preexec_fn=limit, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"})
 
     return run
 

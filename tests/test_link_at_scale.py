@@ -3,11 +3,9 @@
 import json
 import os
 import random
-import resource
 import subprocess
 import sys
 import time
-from functools import partial
 
 import pytest
 from stops import kill_a_worker_in_mid_task, loopback_cluster
@@ -86,9 +84,8 @@ def test_a_run_killed_at_random_moments_resumes_and_never_looks_whole(run_cli, d
 
 
 @pytest.mark.parametrize("name", ["out.jsonl", "out.parquet"])
-def test_a_full_disk_gives_one_message_and_no_output(run_cli, demo_kb, texts, tmp_path, name):
-    no_room = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (2000, 2000))
-    result = run_cli("link", demo_kb, texts / "part-0.jsonl", "-o", tmp_path / name, preexec_fn=no_room)
+def test_a_full_disk_gives_one_message_and_no_output(run_cli_with_room, demo_kb, texts, tmp_path, name):
+    result = run_cli_with_room(2000, "link", demo_kb, texts / "part-0.jsonl", "-o", tmp_path / name)
     assert result.returncode == 1
     [message] = result.stderr.splitlines()
     assert f"no room on the disk for {tmp_path / name}" in message

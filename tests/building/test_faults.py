@@ -2,7 +2,6 @@
 
 import json
 import random
-import resource
 import shutil
 import subprocess
 import sys
@@ -89,9 +88,8 @@ def test_a_build_never_resumes_from_other_inputs_or_settings(stop_after, parts, 
 
 
 @pytest.mark.parametrize("room", [500, 60_000])
-def test_a_full_disk_gives_one_message(run_cli, parts, german_kb, old_kb, room):
-    no_room = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room))
-    result = run_cli("build", parts, "-o", old_kb, "--workers", 1, preexec_fn=no_room)
+def test_a_full_disk_gives_one_message(run_cli_with_room, parts, german_kb, old_kb, room):
+    result = run_cli_with_room(room, "build", parts, "-o", old_kb, "--workers", 1)
     assert result.returncode == 1
     [message] = result.stderr.splitlines()
     assert "disk" in message
