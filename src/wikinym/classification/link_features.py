@@ -132,9 +132,7 @@ def _relation(text: str, start: cython.Py_ssize_t, end: cython.Py_ssize_t, title
     length: cython.Py_ssize_t = qualifier_start(title)
     shorter: cython.Py_ssize_t = min(length, end - start)
     shared: cython.Py_ssize_t = 0
-    while shared < shorter and (
-        text[start + shared] == title[shared] or folded(text[start + shared]) == folded(title[shared])
-    ):
+    while shared < shorter and folded(ord(text[start + shared])) == folded(ord(title[shared])):
         shared += 1
     if shared == end - start:
         if shared == length:

@@ -1,4 +1,5 @@
 cimport cython
+from cpython.unicode cimport Py_UNICODE_TOLOWER
 
 cdef enum:
     FEATURE_BITS = 20
@@ -20,11 +21,16 @@ cdef inline unsigned int mix(unsigned int first, unsigned int second) noexcept:
     cdef unsigned int mixed = (first * 0x01000193U + second + 1) * 0x2C1B3C6DU
     return mixed ^ (mixed >> 15)
 
-cdef unsigned int folded(Py_UCS4 character) noexcept
-cdef unsigned int hash_text(str text, Py_ssize_t start, Py_ssize_t end)
-cdef unsigned int shape_of(str text, Py_ssize_t start, Py_ssize_t end)
-cdef Py_ssize_t token_end(str text, Py_ssize_t start, Py_ssize_t limit)
-cdef Py_ssize_t token_start(str text, Py_ssize_t end)
+cdef inline unsigned int folded(unsigned int code) noexcept:
+    """In lower case, and with all digits alike."""
+    if code >= 0x80:
+        return Py_UNICODE_TOLOWER(code)
+    return 0x30 if code - 0x30 < 10 else code | (code - 0x41 < 26) << 5
+
+cdef unsigned int hash_text(str text, Py_ssize_t start, Py_ssize_t end) noexcept
+cdef unsigned int shape_of(str text, Py_ssize_t start, Py_ssize_t end) except? 0
+cdef Py_ssize_t token_end(str text, Py_ssize_t start, Py_ssize_t limit) noexcept
+cdef Py_ssize_t token_start(str text, Py_ssize_t end) noexcept
 cdef Py_ssize_t qualifier_start(str title)
 
 @cython.final
@@ -43,5 +49,5 @@ cdef class FeatureRows:
     cdef Py_ssize_t rows
     cdef Py_ssize_t size
 
-    cdef void add(self, unsigned int kind, unsigned int value)
+    cdef int add(self, unsigned int kind, unsigned int value) except -1
     cdef void end_row(self)

@@ -5,6 +5,7 @@ from typing import Any
 
 import cython
 import numpy as np
+from cython.cimports.cpython.unicode import PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
 from cython.cimports.wikinym.classification import spelling as declared
 
 
@@ -28,20 +29,12 @@ def _joins(character: cython.Py_UCS4) -> cython.bint:
     return 0x0300 <= code < 0x0370 or 0x0900 <= code < 0x0E00 or (character.isalnum() and not _stands_alone(character))
 
 
-def folded(character: cython.Py_UCS4) -> cython.uint:
-    """In lower case, and with all digits alike."""
-    code: cython.uint = ord(character)
-    if code < 0x80:
-        return code | 0x20 if 0x41 <= code <= 0x5A else 0x30 if 0x30 <= code <= 0x39 else code
-    lower: cython.Py_UCS4 = character.lower()[0] if character.isupper() else character
-    return ord(lower)
-
-
 def hash_text(text: str, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.uint:
     value: cython.uint = 0
     position: cython.Py_ssize_t
-    for position in range(start, end):
-        value = value * 1000003 + folded(text[position])
+    width, content = PyUnicode_KIND(text), PyUnicode_DATA(text)
+    for position in range(max(start, 0), min(end, len(text))):
+        value = value * 1000003 + declared.folded(PyUnicode_READ(width, content, position))
     return declared.mix(value, 0)
 
 
@@ -61,19 +54,19 @@ def shape_of(text: str, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cyt
 
 
 def token_end(text: str, start: cython.Py_ssize_t, limit: cython.Py_ssize_t) -> cython.Py_ssize_t:
-    end: cython.Py_ssize_t = start + 1
-    if _joins(text[start]):
-        while end < limit and _joins(text[end]):
-            end += 1
-    return end
+    width, content = PyUnicode_KIND(text), PyUnicode_DATA(text)
+    end: cython.Py_ssize_t = start
+    while end < limit and _joins(PyUnicode_READ(width, content, end)):
+        end += 1
+    return max(end, start + 1)
 
 
 def token_start(text: str, end: cython.Py_ssize_t) -> cython.Py_ssize_t:
-    start: cython.Py_ssize_t = end - 1
-    if _joins(text[start]):
-        while start > 0 and _joins(text[start - 1]):
-            start -= 1
-    return start
+    width, content = PyUnicode_KIND(text), PyUnicode_DATA(text)
+    start: cython.Py_ssize_t = end
+    while start > 0 and _joins(PyUnicode_READ(width, content, start - 1)):
+        start -= 1
+    return min(start, end - 1)
 
 
 def qualifier_start(title: str) -> cython.Py_ssize_t:
@@ -113,12 +106,13 @@ class FeatureRows:
         self.values = np.empty(16 * row_count + 16, np.int32)
         self.rows = self.size = 0
 
-    def add(self, kind: cython.uint, value: cython.uint) -> cython.void:
+    def add(self, kind: cython.uint, value: cython.uint) -> cython.int:
         """`kind` is any number that no other kind of feature has."""
         if self.size == self.values.shape[0]:
             self.values = np.resize(self.values, 2 * self.size)
         self.values[self.size] = declared.mix(value, kind) >> 32 - declared.FEATURE_BITS
         self.size += 1
+        return 0
 
     def end_row(self) -> cython.void:
         self.rows += 1
