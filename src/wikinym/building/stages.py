@@ -18,7 +18,7 @@ from wikinym.building.references import make_references
 from wikinym.building.sql_tables import read_sql_tables
 from wikinym.building.titles import index_titles
 from wikinym.building.training import train
-from wikinym.building.types import gather_evidence, make_types
+from wikinym.building.types import apply_title_rules, gather_evidence, make_types
 from wikinym.building.wiki import make_wiki_index
 from wikinym.building.words import make_words
 from wikinym.kb.store import KnowledgeBase
@@ -41,6 +41,7 @@ STAGES: dict[str, Callable[[Build], list[Task] | None]] = {
     "outside": convert_outside_data,
     "endings": _in_a_worker(learn_endings),
     "entities": make_entities,
+    "rules": apply_title_rules,
     "categories": make_categories,
     "ids": make_ids,
     "evidence": gather_evidence,
@@ -57,6 +58,7 @@ STAGES: dict[str, Callable[[Build], list[Task] | None]] = {
 _BACKGROUND = {
     "outside": Background("ids", "Reading Wikidata and DBpedia"),
     "endings": Background("count", "Learning endings"),
+    "rules": Background("count", "Typing titles"),
     "evidence": Background("count", "Typing pages"),
     # Nothing may go on while models are fitted, as `types` does too, or its time would pass for training.
     "titles": Background("types", "Indexing titles"),

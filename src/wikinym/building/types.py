@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from wikinym.building.build import Build, Task, batches, parquet, scalar
 from wikinym.building.settings import BuildSettings
 from wikinym.classification.categories import category_names, translated_templates
-from wikinym.classification.evidence import EvidenceFolder, entity_blocks, read_shard
+from wikinym.classification.evidence import EvidenceFolder, entity_blocks, read_shard, vote_on_titles
 from wikinym.classification.genders import add_genders_by_given_name
 from wikinym.classification.labels import CLASSES, NAME, PER, Known, Labels, Source
 from wikinym.classification.ontologies import add_dbpedia, add_wikidata
@@ -18,7 +18,7 @@ from wikinym.classification.other_wiki import add_other_wiki
 from wikinym.classification.prediction import NAME_GRADE, can_guess_types, decide, score_entities
 from wikinym.classification.rules import Rules
 from wikinym.classification.seed_files import read_seeds, shipped_seeds
-from wikinym.classification.seeding import read_wiki
+from wikinym.classification.seeding import read_wiki, title_tasks
 from wikinym.classification.training import Floats, fit
 from wikinym.documents import GENDERS
 from wikinym.errors import WikinymError
@@ -44,6 +44,12 @@ def check_type_sources(settings: BuildSettings, language: Language) -> None:
         KnowledgeBase(settings.types_from).table("language_links")
 
 
+def apply_title_rules(build: Build) -> list[Task]:
+    """The stage `rules`: what each title says of its type."""
+    kb, folder = build.kb(), EvidenceFolder(build.scratch / _EVIDENCE)
+    return [partial(vote_on_titles, kb, folder, block) for block in entity_blocks(kb.entity_count)]
+
+
 def gather_evidence(build: Build) -> list[Task]:
     """The stage `evidence`: what each shard of articles says of its pages and of the targets of its links."""
     kb = build.kb()
@@ -58,9 +64,12 @@ def make_types(build: Build) -> None:
     english = load_language(_PIVOT_LANGUAGE)
     folder = EvidenceFolder(build.scratch / _EVIDENCE)
     with build.sql() as database:
-        known = read_wiki(database, kb, english, folder, build.runner)
+        wait = build.runner.launch(title_tasks(database, kb, folder), "Typing titles")
+        known = read_wiki(database, kb, english, folder)
         _add_outside_sources(build, database, kb, known)
         _add_seed_categories(build, database, folder, english, known)
+        if wait:
+            wait()
         with build.timed("train"):
             model = fit(folder, known.votes)
         sources = _write_decisions(build, database, kb, known, score_entities(folder, model, build.runner))

@@ -15,7 +15,7 @@ from wikinym.classification import features, link_features, rules
 from wikinym.classification.labels import ANY, PER, Labels, Rows, Votes, elected, votes_for
 from wikinym.kb.articles import ArticleStore, shard_file
 from wikinym.kb.store import KnowledgeBase
-from wikinym.kb.writing import mapped_strings
+from wikinym.kb.writing import mapped_strings, string_table
 from wikinym.runner.files import atomic
 
 View = Literal["title", "page", "links"]
@@ -75,7 +75,8 @@ class EvidenceFolder:
         return self.path / "descriptions"
 
     def save(self, name: str, array: NDArray[Any]) -> None:
-        np.save(self.path / f"{name}.npy", array)
+        with atomic(self.path / f"{name}.npy") as path, path.open("wb") as file:
+            np.save(file, array)
 
     def new_array(self, name: str, dtype: DTypeLike, *shape: int) -> NDArray[Any]:
         """Zeros on disk, for what grows with the wiki."""
@@ -94,12 +95,14 @@ def entity_blocks(count: int) -> list[slice]:
     return [slice(start, min(count, start + _ENTITIES_AT_ONCE)) for start in range(0, count, _ENTITIES_AT_ONCE)]
 
 
-def read_titles(kb: KnowledgeBase, folder: EvidenceFolder, block: slice) -> Votes:
-    titles = mapped_strings(kb, "titles")[block]
-    language = rules.Rules(kb.language.types)
-    lists = features.title_features(_strings(language.uninverted(titles)), folder.load("word_cases"))
+def vote_on_titles(kb: KnowledgeBase, folder: EvidenceFolder, block: slice) -> None:
+    folder.save(f"votes-{block.start}", rules.Rules(kb.language.types).title_votes(mapped_strings(kb, "titles")[block]))
+
+
+def read_titles(kb: KnowledgeBase, folder: EvidenceFolder, block: slice) -> None:
+    titles = rules.Rules(kb.language.types).uninverted(mapped_strings(kb, "titles")[block])
+    lists = features.title_features(string_table(titles), folder.load("word_cases"))
     folder.write("title", block.start // _ENTITIES_AT_ONCE, _table(np.r_[block], lists))
-    return language.title_votes(titles)
 
 
 def read_shard(kb: KnowledgeBase, folder: EvidenceFolder, templates: Mapping[str, int], shard: int) -> None:

@@ -2,6 +2,7 @@
 # mypy: disable-error-code="valid-type"
 """Hashed features of titles and pages. Each function returns the offsets and values of an Arrow list array."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import cython
@@ -24,16 +25,17 @@ WORD_CASE_SLOTS = 1 << 23
 _WORD_CASE_MASK = cython.declare(cython.uint, WORD_CASE_SLOTS - 1)
 
 
-def word_slots(words: list[str]) -> Any:
+def word_slots(words: Sequence[str]) -> Any:
     """Where each word, in any case, has its place in a table of WORD_CASE_SLOTS."""
     slots: cython.int[::1] = np.empty(len(words), np.int32)
     row: cython.Py_ssize_t
     for row in range(len(words)):
-        slots[row] = hash_text(words[row], 0, len(words[row])) & _WORD_CASE_MASK
+        word: str = words[row]
+        slots[row] = hash_text(word, 0, len(word)) & _WORD_CASE_MASK
     return np.asarray(slots)
 
 
-def title_features(titles: list[str], word_cases: cython.const[cython.uchar][::1]) -> tuple[Any, Any]:
+def title_features(titles: Sequence[str], word_cases: cython.const[cython.uchar][::1]) -> tuple[Any, Any]:
     """`word_cases` grades each word, at its slot, by how it is written in running text."""
     rows: FeatureRows = FeatureRows(len(titles))
     tokens: Words = Words()

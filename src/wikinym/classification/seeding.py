@@ -1,5 +1,6 @@
 """Labels by rule, from the evidence of all titles, pages, links and categories."""
 
+from collections.abc import Callable
 from functools import partial
 
 import duckdb
@@ -11,20 +12,23 @@ from wikinym.classification.evidence import EvidenceFolder, entity_blocks, read_
 from wikinym.classification.labels import CONCEPT, MOST_RULE_VOTES, Known, Source, elected, votes_for
 from wikinym.classification.queries import columns_of
 from wikinym.kb.store import KnowledgeBase
+from wikinym.kb.writing import string_table
 from wikinym.languages import Language
-from wikinym.runner import Runner
 
 
-def read_wiki(
-    sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, english: Language, folder: EvidenceFolder, runner: Runner
-) -> Known:
+def title_tasks(sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, folder: EvidenceFolder) -> list[Callable[[], None]]:
+    """The work of writing the features of all titles."""
+    folder.save("word_cases", _word_cases(sql))
+    return [partial(read_titles, kb, folder, block) for block in entity_blocks(kb.entity_count)]
+
+
+def read_wiki(sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, english: Language, folder: EvidenceFolder) -> Known:
     """The folder has each shard's evidence. `english` gives the rules for what has a language link to that wiki."""
     known = Known(kb.entity_count)
     votes = known.votes
     blocks = entity_blocks(kb.entity_count)
-    folder.save("word_cases", _word_cases(sql))
-    for block, found in zip(blocks, runner.map(partial(read_titles, kb, folder), blocks, "Typing titles"), strict=True):
-        votes[block] = found
+    for block in blocks:
+        votes[block] = folder.load(f"votes-{block.start}")
     categories.add_translated_title_votes(sql, english, votes)
 
     case_balance = np.zeros(kb.entity_count, np.int16)
@@ -58,5 +62,5 @@ def _word_cases(sql: duckdb.DuckDBPyConnection) -> NDArray[np.uint8]:
         lower, capitalised = (column.to_numpy() for column in counts)
         by_share = np.digitize(capitalised / (lower + capitalised), [0.1, 0.4, 0.8, 0.98]) + 1
         by_frequency = np.digitize(lower + capitalised, [4, 30, 300])
-        grades[features.word_slots(words.to_numpy(zero_copy_only=False).tolist())] = 4 * by_share + by_frequency
+        grades[features.word_slots(string_table(words))] = 4 * by_share + by_frequency
     return grades
