@@ -124,7 +124,7 @@ class Bench:
 
     def show(self, name: str, seconds: float, under: float, meaning: str) -> None:
         figures = f"{seconds:8.3f}{under:8.3f}{seconds / under:6.1f}{' !'[seconds > 3 * under]}"
-        print(f"{self.wiki.language:3}{name:44}{figures} {meaning}", flush=True)
+        print(f"{self.wiki.language:4}{name:44}{figures} {meaning}", flush=True)
 
     def row(self, name: str, work: Work, meaning: str, *under: Work) -> None:
         if self.wants(name):
@@ -315,7 +315,7 @@ class Bench:
                 times = sorted(map(min, *(list(map(milliseconds, titles)) for _ in range(2))))
                 median, slow = times[LOOK_UPS // 2], times[LOOK_UPS * 99 // 100]
                 figures = f"{median:8.3f}{slow:8.3f}{times[-1]:6.1f}{' !'[slow > 5]}"
-                print(f"{self.wiki.language:3}{name:44}{figures} ms: median, 99%, most", flush=True)
+                print(f"{self.wiki.language:4}{name:44}{figures} ms: median, 99%, most", flush=True)
 
         for kind, fields in WIKI_FIELDS.items():
             titles = [page.title for page in (categories if kind == "category" else articles)]
@@ -395,7 +395,7 @@ def main() -> None:
     parser.add_argument("--kb", type=Path, nargs="+")
     parser.add_argument("--folder", type=Path, default=Path(__file__).parents[1] / "build" / "breadth")
     options = parser.parse_args()
-    print(f"{'':47}{'CPU s':>8}{'under':>8}{'ratio':>6}  The work under it", flush=True)
+    print(f"{'':48}{'CPU s':>8}{'under':>8}{'ratio':>6}  The work under it", flush=True)
     with ProcessPoolExecutor(2) as pool:
         drain(pool.map(partial(run, options), options.kb or options.languages))
 
