@@ -28,6 +28,11 @@ class TitleIndex:
     def __init__(self, slots: Any) -> None:
         self.slots = slots
 
+    def announce(self, handle: cython.int, folded: uint64_t) -> cython.void:
+        home: cython.Py_ssize_t = home_slot(mix(handle, folded), self.slots.shape[0])
+        prefetch(cython.address(self.slots[home]))
+        prefetch(cython.address(self.slots[home]) + 8)
+
     def find(self, handle: cython.int, folded: uint64_t, entities: cython.p_int) -> cython.int:
         free = cython.declare(uint64_t)
         key: uint64_t = mix(handle, folded)

@@ -58,5 +58,6 @@ cdef class CandidateFinder:
     cdef void _add_group(self, int group, int exact_name, int route, int most) noexcept nogil
     cdef int _add_shorter_names(self, int first, int end) except -1 nogil
     cdef void _add_titles(self, int first, int end) noexcept nogil
+    cdef int _rarest_word(self, int first, int end) noexcept nogil
     cdef Candidate* _candidate(self, int entity, int route) noexcept nogil
     cdef int _words_in_title(self, int entity) noexcept nogil

@@ -121,6 +121,9 @@ class CandidateFinder:
     def _add_titles(self, first: cython.int, end: cython.int) -> cython.void:
         found = cython.declare(cython.int[MOST_TITLES_FOR_KEY])
         together: uint64_t = profiles.run_together(self.tokens, first, end)
+        rarest: cython.int = self._rarest_word(first, end)
+        if rarest >= 0:
+            self.titles.announce(profiles.WORD_OF_TITLE, self.tokens.items[rarest].folded)
         index: cython.int
         for index in range(min(3, self.titles.find(profiles.TITLE_RUN_TOGETHER, together, found))):
             self._candidate(found[index], records.RUN_TOGETHER)
@@ -129,14 +132,6 @@ class CandidateFinder:
                 self._candidate(found[index], records.AS_INITIALS)
 
         # Titles that hold all the mention's words, looked for among those with its rarest word.
-        rarest: cython.int = -1
-        fewest: uint32_t = 0xFFFFFFFF
-        for index in range(first, end):
-            if self.tokens.items[index].flags & layout.LETTER and not self.tokens.is_starter(index):
-                word: cython.int = self.words.find(self.tokens.items[index].folded)
-                documents: uint32_t = self.words.words[word].documents if word >= 0 else 0
-                if documents < fewest:
-                    rarest, fewest = index, documents
         if rarest < 0:
             return
         wanted: cython.int = self.count + (2 if self.links > 2 else 6)
@@ -146,6 +141,18 @@ class CandidateFinder:
         for index in range(titles):
             if self.count < wanted and self._words_in_title(found[index]) >= self.word_count - (self.word_count > 2):
                 self._candidate(found[index], records.IN_TITLE)
+
+    def _rarest_word(self, first: cython.int, end: cython.int) -> cython.int:
+        rarest: cython.int = -1
+        fewest: uint32_t = 0xFFFFFFFF
+        index: cython.int
+        for index in range(first, end):
+            if self.tokens.items[index].flags & layout.LETTER and not self.tokens.is_starter(index):
+                word: cython.int = self.words.find(self.tokens.items[index].folded)
+                documents: uint32_t = self.words.words[word].documents if word >= 0 else 0
+                if documents < fewest:
+                    rarest, fewest = index, documents
+        return rarest
 
     def _candidate(self, entity: cython.int, route: cython.int) -> cython.pointer[records.Candidate]:
         """The entity's place in the list, made if need be. NULL if there is no room, or the entity is withheld."""

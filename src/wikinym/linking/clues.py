@@ -16,4 +16,5 @@ class Clues:
             size *= 2
         self.mask = size - 1
         self.slots = cython.cast(cython.pointer[records.Clue], self.memory.zeroed(size * cython.sizeof(records.Clue)))
+        self.slots[0].id = 1  # which belongs elsewhere, so that the empty places of a profile match nothing
         return 0

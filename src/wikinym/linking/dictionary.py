@@ -142,8 +142,6 @@ class Dictionary:
         return _odds_share(probability, even)
 
     def _as_concept(self, spot: cython.pointer[cython.const[Spot]]) -> cython.float:
-        if self.entities.is_name[self._commonest_sense(spot.name).entity] >= 128:
-            return 0
         first: cython.pointer[layout.Token] = self.tokens.items + spot.first
         if self.tokens.flags_of(spot.first, spot.end) & layout.DIGIT and spot.match != EXACT:
             return 0
@@ -161,4 +159,8 @@ class Dictionary:
             probability *= min(
                 1.0, (self.names.usage[spot.name].documents + 1.0) / self.words.words[first.word].documents
             )
-        return _odds_share(probability, EVEN_FOR_CONCEPTS)
+        confidence: cython.float = _odds_share(probability, EVEN_FOR_CONCEPTS)
+        # Last, because it waits for memory twice.
+        if confidence < 0.5 or self.entities.is_name[self._commonest_sense(spot.name).entity] >= 128:
+            return 0
+        return confidence

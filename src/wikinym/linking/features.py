@@ -294,7 +294,7 @@ class Passage:
             item: uint32_t = self.context_words.members[place]
             size += item != 0
             clue: cython.pointer[Clue] = place_of(self.word_clues, item >> 8)
-            if (clue.id == item >> 8) & (item != 0) and not first <= clue.source < end:
+            if clue.id == item >> 8 and not first <= clue.source < end:
                 weight: cython.float = clue.weight * (2 - 2.0 / (1 + (item & 255)))
                 anywhere += weight
                 near += weight if first - _NEAR <= clue.source < end + _NEAR else 0

@@ -20,7 +20,7 @@ from cython.cimports.wikinym.linking.tagger_survey import (
 )
 from cython.cimports.wikinym.spotting.spotter import EXACT, Spot, Spotter
 from cython.cimports.wikinym.text import layout
-from cython.cimports.wikinym.text.hashing import mix
+from cython.cimports.wikinym.text.hashing import mix, prefetch
 from cython.cimports.wikinym.text.key_table import KeyTable
 from cython.cimports.wikinym.text.layout import Token
 from cython.cimports.wikinym.text.memory import Buffer
@@ -61,6 +61,7 @@ class Survey:
         for index in range(count):
             token: cython.pointer[Token] = items + index
             clue: cython.pointer[Clue] = self.clues + index
+            prefetch(self.word_profile(index))
             clue.shape, clue.share = self._shape(token), self._share(token)
             clue.roles = OPENS_SENTENCE if token.flags & layout.SENTENCE_START else 0
             clue.roles |= IS_FIRST_WORD if token.flags & layout.FIRST_WORD else 0

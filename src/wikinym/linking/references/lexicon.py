@@ -101,7 +101,7 @@ class Lexicon:
         self.marks_of_type = array("Q", [0]) * (len(ENTITY_TYPES) + 1)
         facts = self._grammar(rules) + self._descriptions(rules.descriptions)
 
-        self.size, self.memory = 8 * len({fact[0] for fact in facts}) + 1, Buffer()
+        self.size, self.memory = 4 * len({fact[0] for fact in facts}) + 1, Buffer()
         self.entries = cython.cast(
             cython.pointer[grammar.Entry], self.memory.zeroed(self.size * cython.sizeof(grammar.Entry))
         )
