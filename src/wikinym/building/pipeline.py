@@ -14,7 +14,7 @@ from wikinym.building.settings import BuildSettings
 from wikinym.building.workspace import Workspace
 from wikinym.errors import WikinymError
 from wikinym.kb.manifest import LANGUAGE_FILE, MANIFEST_FILE, Manifest, write_manifest
-from wikinym.kb.store import KnowledgeBase
+from wikinym.kb.store import KnowledgeBase, sample_checksums
 from wikinym.runner import Runner
 from wikinym.runner.files import atomic
 
@@ -144,6 +144,7 @@ def _run_stages(
         ) from error
     built = state.kb()
     manifest.arrays, manifest.tables = built.checksums(), built.table_sizes()
+    manifest.samples = sample_checksums(workspace.folder)
     manifest.fingerprint = hashlib.sha256(msgspec.json.encode([manifest.arrays, inputs.language])).hexdigest()[:32]
     with atomic(workspace.folder / MANIFEST_FILE) as path:
         write_manifest(path, manifest)

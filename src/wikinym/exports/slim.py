@@ -9,7 +9,7 @@ import msgspec
 from wikinym.errors import WikinymError
 from wikinym.kb.arrays import HEADER, MAGIC, SUFFIX, array_path, damaged
 from wikinym.kb.manifest import LANGUAGE_FILE, MANIFEST_FILE, read_manifest, write_manifest
-from wikinym.kb.store import KnowledgeBase
+from wikinym.kb.store import KnowledgeBase, sample_checksums
 from wikinym.kb.wiki_index import ARRAY_PREFIX
 from wikinym.runner.folders import replaced_folder
 
@@ -35,6 +35,7 @@ def export_slim(kb: KnowledgeBase, output: Path) -> int:
         (folder / LANGUAGE_FILE).write_bytes(msgspec.json.encode(kb.language))
         # Without a recipe, a build into this folder does not take it for done.
         manifest = msgspec.structs.replace(kb.manifest, slim=True, recipe="", arrays=kept, tables={})
+        manifest.samples = sample_checksums(folder)
         write_manifest(folder / MANIFEST_FILE, manifest)
     return len(kept)
 

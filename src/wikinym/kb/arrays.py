@@ -2,6 +2,7 @@
 
 import mmap
 import struct
+import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,8 @@ MAGIC = b"wikinym\0"
 # 64 bytes, so that the array starts on a cache line.
 HEADER = struct.Struct("<8sc3xIQ40x")
 SUFFIX = ".array"
+# Reading all of a large index takes seconds, so opening reads only pieces of each file over this size.
+_READ_WHOLE, _PIECES, _PIECE_SIZE = 1 << 16, 8, 512
 
 
 class MappedArray(NamedTuple):
@@ -44,6 +47,19 @@ def map_array(path: Path, checksum: int | None = None, *, private: bool = False)
     if checksum is not None and found != checksum:
         raise damaged(path, "is not the file that the manifest lists")
     return MappedArray(memoryview(mapped)[HEADER.size :].cast(typecode.decode()), found)
+
+
+def sample_checksum(path: Path) -> int:
+    """Of a large array's first and last bytes, and of pieces evenly between them. Of all of any other file."""
+    size = path.stat().st_size
+    if size <= _READ_WHOLE or path.suffix != SUFFIX:
+        return zlib.crc32(path.read_bytes())
+    checksum = 0
+    with path.open("rb", buffering=0) as file:
+        for piece in range(_PIECES):
+            file.seek((size - _PIECE_SIZE) * piece // (_PIECES - 1))
+            checksum = zlib.crc32(file.read(_PIECE_SIZE), checksum)
+    return checksum
 
 
 def damaged(path: Path, fault: str) -> WikinymError:

@@ -40,6 +40,8 @@ class Manifest(msgspec.Struct, kw_only=True):
     reports: dict[str, Any] = {}
     # The checksum of each file of the index.
     arrays: dict[str, int] = {}
+    # By path: the checksum of the language file, and of a sample of each file of the index. Opening compares them.
+    samples: dict[str, int] = {}
     # The size of each file of the tables.
     tables: dict[str, int] = {}
 

@@ -10,7 +10,7 @@ from typing import Any, Self
 import msgspec
 
 from wikinym.errors import WikinymError
-from wikinym.kb.arrays import array_names, array_path, damaged, map_array
+from wikinym.kb.arrays import array_names, array_path, damaged, map_array, sample_checksum
 from wikinym.kb.lookup import Groups, Lookup, StringTable
 from wikinym.kb.manifest import LANGUAGE_FILE, Manifest, read_manifest
 from wikinym.languages import Language
@@ -37,6 +37,9 @@ class KnowledgeBase:
             self.language = msgspec.json.decode((self.folder / LANGUAGE_FILE).read_bytes(), type=Language)
         except (FileNotFoundError, msgspec.DecodeError) as error:
             raise damaged(self.folder / LANGUAGE_FILE, f"cannot be read ({error})") from error
+        for name, checksum in self.manifest.samples.items():
+            if sample_checksum(self.folder / name) != checksum:
+                raise damaged(self.folder / name, "has changed since the build")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _reopen, (self.folder, self._unfinished, self.manifest.fingerprint, self.is_withheld)
@@ -180,6 +183,12 @@ class KnowledgeBase:
 
     def _left_out(self, name: str) -> WikinymError:
         return WikinymError(f"{self.folder} has no '{name}'. A slim export only links; use the full knowledge base.")
+
+
+def sample_checksums(folder: Path) -> dict[str, int]:
+    """What the manifest of the knowledge base in this folder is to have as `samples`."""
+    paths = [folder / LANGUAGE_FILE, *(array_path(folder, name) for name in array_names(folder))]
+    return {path.relative_to(folder).as_posix(): sample_checksum(path) for path in paths}
 
 
 def _rebuilt(folder: Path) -> WikinymError:
