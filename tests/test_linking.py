@@ -179,3 +179,25 @@ def test_linking_loads_nothing_heavy(demo_kb):
     )
     assert "wikinym.linking.engine" in loaded
     assert not loaded & {"duckdb", "lightgbm", "fastapi", "numpy", "pyarrow", "rich"}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Pierre Curie taught. Mr Curie left.", ["Pierre Curie"]),
+        ("Barack Obama spoke. Mrs Obama left.", []),
+        ("Mrs. Obama left.", []),
+        ("Marie Curie met Pierre Curie. Mrs Curie left, and Mr. Curie stayed.", ["Marie Curie", "Pierre Curie"]),
+        ("Pierre Curie met Marie Curie. Mr Curie left, and Mrs Curie stayed.", ["Pierre Curie", "Marie Curie"]),
+        ("Mr Curie wrote. Marie Curie met Pierre Curie.", ["Pierre Curie"]),
+    ],
+)
+def test_a_surname_after_a_title_is_not_someone_of_the_other_gender(demo_kb, text, expected):
+    mentions = wikinym.load(demo_kb)(text).mentions
+    assert [mention.title for mention in mentions if mention.text in ("Curie", "Obama")] == expected
+
+
+def test_names_are_found_at_every_place_in_a_long_text(linker):
+    """The spotter works in blocks of tokens, and a name may lie across two."""
+    found = links(linker, "The Bank of Scotland is not in Oslo. " * 300 + "it is " * 300 + "Bank of Scotland, " * 300)
+    assert [title for _, title in found] == ["Bank of Scotland", "Oslo"] * 300 + ["Bank of Scotland"] * 300

@@ -80,3 +80,9 @@ def test_sentences_hold_every_token_once(text):
 @given(st.text("aBéÜñ서울. -'", max_size=30))
 def test_decomposed_text_has_the_same_tokens(text):
     assert [unicodedata.normalize("NFC", word) for word in words(unicodedata.normalize("NFD", text))] == words(text)
+
+
+@given(AWKWARD, st.integers(4096 - 60, 4096))
+def test_tokens_do_not_depend_on_their_place_in_a_long_text(text, offset):
+    """The tokeniser makes room 4,096 characters at a time, and each comma takes some."""
+    assert words("," * offset + " " + text)[offset:] == words(text)

@@ -1,5 +1,6 @@
 """The tagger, trained by real builds of generated wikis that are just large enough for it."""
 
+import re
 from random import Random
 
 import pytest
@@ -109,6 +110,19 @@ def test_an_unknown_name_has_no_title_and_the_dictionary_misses_it(english):
 def test_a_surname_has_the_type_of_its_full_name(english):
     assert names(english, "Vintersund froze.") == [("Vintersund", "LOC")]
     assert names(english, "The dentist Orla Vintersund called. Vintersund froze.")[1] == ("Vintersund", "PER")
+
+
+@pytest.mark.parametrize(
+    ("text", "clusters"),
+    [
+        ("The dentist Mr Orla Vintersund called. The dentist Mr Vintersund called.", [0, 0]),
+        ("The dentist Mr Orla Vintersund called. The dentist Mrs Vintersund called.", [0, 1]),
+        ("The dentist Mr Vintersund called. The dentist Mrs Vintersund called. Mrs Vintersund called.", [0, 1, 1]),
+    ],
+)
+def test_titles_keep_unknown_namesakes_apart(english, text, clusters):
+    spans = [match.span() for match in re.finditer("(Orla )?Vintersund", text)]
+    assert [mention.cluster for mention in english(text, spans=spans).mentions] == clusters
 
 
 def test_given_spans_get_types(english):

@@ -12,7 +12,7 @@ from cython.cimports.wikinym.corpus.marks import CONCEPT_WORDS, DOUBTFUL, LABELL
 from cython.cimports.wikinym.kb import gazetteer as codes
 from cython.cimports.wikinym.kb.entities import MISC
 from cython.cimports.wikinym.kb.words import WordIndex
-from cython.cimports.wikinym.linking.tagger_lattice import (
+from cython.cimports.wikinym.linking.tagging.lattice import (
     MAX_CANDIDATES,
     ROW_BITS,
     SPAN_FEATURES,
@@ -23,7 +23,7 @@ from cython.cimports.wikinym.linking.tagger_lattice import (
     Lattice,
     length_column,
 )
-from cython.cimports.wikinym.linking.tagger_survey import MAX_REGION, STARTS, Survey
+from cython.cimports.wikinym.linking.tagging.survey import MAX_REGION, STARTS, Survey
 from cython.cimports.wikinym.spotting.spotter import Spotter
 from cython.cimports.wikinym.text import layout
 from cython.cimports.wikinym.text.hashing import mix

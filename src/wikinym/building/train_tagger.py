@@ -11,7 +11,7 @@ from wikinym.corpus.labeller import LABELLED_STATE
 from wikinym.kb.store import CALIBRATION, TRAINING, KnowledgeBase
 from wikinym.kb.words import WordIndex
 from wikinym.kb.writing import write_array
-from wikinym.linking.tagger import SCALES, WEIGHTS, Tagger
+from wikinym.linking.tagging.tagger import SCALES, WEIGHTS, Tagger
 from wikinym.spotting.spotter import open_spotter
 from wikinym.text.tokens import Tokens
 

@@ -62,8 +62,6 @@ cdef class NameIndex:
     cdef int commonest(self, int group) noexcept nogil
     cdef float link_probability(self, int name) noexcept nogil
 
-cdef const void* address_of(object array) except? NULL
-
 cdef inline void announce(NameIndex index, uint64_t folded_key) noexcept nogil:
     cdef const uint64_t* home = index.slots + home_slot(folded_key, index.size)
     prefetch(home)

@@ -10,18 +10,12 @@ from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.wikinym.kb import names as records
 from cython.cimports.wikinym.text import layout
 from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, prefetch, slot_by_check
-from cython.cimports.wikinym.text.memory import Buffer
+from cython.cimports.wikinym.text.memory import Buffer, address_of
 from cython.cimports.wikinym.text.tokens import Tokens
 
 if TYPE_CHECKING:
     # The module also holds the `cpdef` enums of its .pxd, which type checkers do not read.
     def __getattr__(name: str) -> Any: ...
-
-
-def address_of(array: Any) -> cython.p_void:
-    """The start of an array's memory, valid while the array lives. NULL if it is empty."""
-    content = cython.declare(cython.const[uint8_t][::1], memoryview(array).cast("B"))
-    return cython.address(content[0]) if content.shape[0] else cython.NULL
 
 
 class NameIndex:

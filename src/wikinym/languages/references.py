@@ -60,6 +60,9 @@ class ReferenceRules(msgspec.Struct, forbid_unknown_fields=True):
     plural_endings: list[str] = []
     plural_verbs: list[str] = []
 
+    # The titles that never stand before the name of the other gender. They keep "Mrs Smith" apart from "John Smith".
+    male_titles: list[str] = []
+    female_titles: list[str] = []
     # Titles and nouns for people, and the gender of other nouns.
     nouns: Forms = {}
     # The nouns of descriptions, and what marks an entity that they fit: the head word of its first sentence, infobox,

@@ -4,6 +4,7 @@ from wikinym.kb.entities cimport EntityTable
 from wikinym.kb.words cimport WordIndex
 from wikinym.linking.choices cimport ChoiceList
 from wikinym.linking.dictionary cimport Dictionary
+from wikinym.linking.genders cimport Genders
 from wikinym.linking.mentions cimport MentionMaker
 from wikinym.linking.own_entities.index cimport OwnEntities
 from wikinym.linking.own_entities.matching cimport OwnNames
@@ -11,7 +12,7 @@ from wikinym.linking.partial_names cimport PartialNames
 from wikinym.linking.ranker cimport Ranker
 from wikinym.linking.references.resolver cimport Resolver
 from wikinym.linking.spans cimport SpanList
-from wikinym.linking.tagger cimport Tagger
+from wikinym.linking.tagging.tagger cimport Tagger
 from wikinym.spotting.spotter cimport Spotter
 from wikinym.text.memory cimport Buffer
 from wikinym.text.tokens cimport Tokens
@@ -23,6 +24,7 @@ cdef class Engine:
     cdef Spotter spotter
     cdef EntityTable entities
     cdef Dictionary dictionary
+    cdef Genders genders
     cdef PartialNames partial_names
     cdef Tagger tagger
     cdef Ranker ranker

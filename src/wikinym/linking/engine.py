@@ -9,6 +9,7 @@ from cython.cimports.wikinym.kb.entities import EntityTable
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.choices import ChoiceList
 from cython.cimports.wikinym.linking.dictionary import Dictionary
+from cython.cimports.wikinym.linking.genders import Genders
 from cython.cimports.wikinym.linking.mentions import MentionMaker
 from cython.cimports.wikinym.linking.own_entities.index import OwnEntities
 from cython.cimports.wikinym.linking.own_entities.matching import OwnNames
@@ -16,7 +17,7 @@ from cython.cimports.wikinym.linking.partial_names import PartialNames
 from cython.cimports.wikinym.linking.ranker import Ranker
 from cython.cimports.wikinym.linking.references.resolver import Resolver
 from cython.cimports.wikinym.linking.spans import CONCEPT, NONE, Span, SpanList
-from cython.cimports.wikinym.linking.tagger import Tagger
+from cython.cimports.wikinym.linking.tagging.tagger import Tagger
 from cython.cimports.wikinym.text import layout
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens, copy_text
@@ -24,7 +25,7 @@ from cython.cimports.wikinym.text.tokens import Tokens, copy_text
 from wikinym.documents import Mention
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.options import DEFAULT_THRESHOLD, Options
-from wikinym.linking.tagger import WEIGHTS
+from wikinym.linking.tagging.tagger import WEIGHTS
 from wikinym.spotting.spotter import open_spotter
 
 _PLAINLY_A_NAME = cython.declare(cython.float, 0.98)
@@ -45,7 +46,8 @@ class Engine:
         if self.tags:
             self.tagger = Tagger(kb, self.spotter, self.words)
         self.ranks = not dictionary_only and kb.has("ranker_splits")
-        self.partial_names = PartialNames(self.tokens, self.entities, self.tags)
+        self.genders = Genders(kb, self.tokens, self.entities, own)
+        self.partial_names = PartialNames(self.tokens, self.entities, self.genders, self.tags)
         if own is not None:
             self.own_names = OwnNames(own, self.spotter, self.words, self.choices)
         self.maker = MentionMaker(self.entities, own, self.choices)
@@ -130,7 +132,9 @@ class Engine:
     def _set_options(self, options: Options) -> cython.int:
         self.concepts, self.references = options.concepts, bool(options.references)
         if self.references:
-            self.resolver = self.resolver or Resolver(self.kb, self.tokens, self.spans, self.entities, self.own)
+            self.resolver = self.resolver or Resolver(
+                self.kb, self.tokens, self.spans, self.entities, self.own, self.genders
+            )
             self.resolver.takes_last = options.references == "last"
         self.choices.wanted, self.choices.explain = max(options.candidates, options.explain), options.explain
         self.maker.candidates = options.candidates
@@ -236,11 +240,11 @@ class Engine:
         return self.spans.extend(self.spare)
 
     def _finish(self, given: cython.bint) -> cython.int:
-        self.partial_names.resolve(self.spans)
-        if self.references:
-            self.resolver.resolve(given)
         index: cython.int
         for index in range(self.spans.count):
             span: cython.pointer[Span] = self.spans.items + index
             span.key = self.tokens.folded_key(span.first, span.end)
+        self.partial_names.resolve(self.spans)
+        if self.references:
+            self.resolver.resolve(given)
         return self.results.extend(self.spans)

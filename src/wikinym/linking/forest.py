@@ -4,9 +4,8 @@
 from typing import TYPE_CHECKING, Any
 
 import cython
-from cython.cimports.wikinym.kb.names import address_of
 from cython.cimports.wikinym.linking import forest as records
-from cython.cimports.wikinym.linking.forest import TREES_AT_ONCE
+from cython.cimports.wikinym.text.memory import address_of
 
 if TYPE_CHECKING:
     # The module also holds the `cpdef` enums of its .pxd, which type checkers do not read.
@@ -24,22 +23,22 @@ class Forest:
     def predict(self, features: cython.pointer[cython.const[cython.float]], hopeless: cython.float) -> cython.float:
         """The log-odds. They are only rough if the first trees already put them below `hopeless`."""
         total: cython.float = 0
-        nodes = cython.declare(cython.Py_ssize_t[TREES_AT_ONCE])
+        nodes = cython.declare(cython.Py_ssize_t[8])
         block: cython.Py_ssize_t
         tree: cython.Py_ssize_t
-        for block in range(self.trees // TREES_AT_ONCE):
-            first: cython.Py_ssize_t = block * TREES_AT_ONCE
+        for block in range(self.trees // records.TREES_AT_ONCE):
+            first: cython.Py_ssize_t = block * records.TREES_AT_ONCE
             if block >= 2 and total < hopeless:
                 break
             # Several trees are walked in step, so that the processor has work while one waits for its next split.
             splits: cython.pointer[cython.const[records.Split]] = self.splits + (first << records.DEPTH)
-            for tree in range(TREES_AT_ONCE):
+            for tree in range(records.TREES_AT_ONCE):
                 nodes[tree] = 0
             for _ in range(records.DEPTH):
-                for tree in range(TREES_AT_ONCE):
+                for tree in range(records.TREES_AT_ONCE):
                     split: records.Split = splits[(tree << records.DEPTH) + nodes[tree]]
                     nodes[tree] = 2 * nodes[tree] + 1 + (features[split.feature] > split.threshold)
-            for tree in range(TREES_AT_ONCE):
+            for tree in range(records.TREES_AT_ONCE):
                 total += self.values[((first + tree) << (records.DEPTH + 1)) + nodes[tree]]
         return min(max(total, -records.MOST_LOG_ODDS), records.MOST_LOG_ODDS)
 

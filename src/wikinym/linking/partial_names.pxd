@@ -1,7 +1,9 @@
 cimport cython
 from wikinym.kb.entities cimport EntityTable
+from wikinym.linking.genders cimport Genders
 from wikinym.linking.spans cimport Span, SpanList
 from wikinym.spotting.short_forms cimport ShortForms
+from wikinym.text.key_table cimport KeyTable
 from wikinym.text.tokens cimport Tokens
 
 @cython.final
@@ -9,6 +11,8 @@ cdef class PartialNames:
     cdef Tokens tokens
     cdef ShortForms forms
     cdef EntityTable entities
+    cdef Genders genders
+    cdef KeyTable first_titles  # the gender of the first title that each name had
     cdef bint tagged
 
     cdef int resolve(self, SpanList spans) except -1 nogil
@@ -17,5 +21,7 @@ cdef class PartialNames:
     cdef int _collect(self, SpanList spans) except -1 nogil
     cdef void _enter(self, SpanList spans, int index, bint replace) noexcept nogil
     cdef int _full_name(self, int first, int end) noexcept nogil
+    cdef int _heed_title(self, SpanList spans, int index, int title, int full) noexcept nogil
+    cdef bint _has_surname(self, const Span* full, const Span* surname) noexcept nogil
     cdef bint _yields(self, const Span* span, const Span* full) noexcept nogil
     cdef bint _is_person(self, const Span* span) noexcept nogil

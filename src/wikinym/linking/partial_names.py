@@ -2,28 +2,39 @@
 """Within a document, "Obama" is the "Barack Obama" beside it, and an acronym is its full form."""
 
 import cython
+from cython.cimports.libc.stdint import int32_t
 from cython.cimports.wikinym.kb.entities import LOC, PER, EntityTable
+from cython.cimports.wikinym.linking.genders import Genders, are_opposite
 from cython.cimports.wikinym.linking.spans import NAME, NONE, Span, SpanList
 from cython.cimports.wikinym.spotting.short_forms import NO_FORM, ShortForm, ShortForms
 from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text.hashing import mix
+from cython.cimports.wikinym.text.key_table import KeyTable
 from cython.cimports.wikinym.text.tokens import Tokens
+
+# How many mentions away the "Mary Smith" of a "Mrs Smith" is looked for, where "John Smith" is the nearer.
+_NAMESAKE_REACH = cython.declare(cython.int, 200)
 
 
 class PartialNames:
-    def __init__(self, tokens: Tokens, entities: EntityTable, tagged: bool) -> None:
+    def __init__(self, tokens: Tokens, entities: EntityTable, genders: Genders, tagged: bool) -> None:
         """`tagged` says that the types of spans come from their context."""
-        self.tokens, self.entities, self.tagged = tokens, entities, tagged
-        self.forms = ShortForms(tokens)
+        self.tokens, self.entities, self.genders, self.tagged = tokens, entities, genders, tagged
+        self.forms, self.first_titles = ShortForms(tokens), KeyTable()
 
     def resolve(self, spans: SpanList) -> cython.int:
         """Give each short form its full name as antecedent: the last one before it, else the first one after."""
         self._collect(spans)
+        self.first_titles.clear(spans.count)
         index: cython.int
         for index in range(spans.count):
             span: cython.pointer[Span] = spans.items + index
             if span.kind != NAME or span.end == span.first:
                 continue
             full: cython.int = NONE if span.settled else self._full_name(span.first, span.end)
+            title: cython.int = self.genders.by_title(span)
+            if title and not span.settled:
+                full = self._heed_title(spans, index, title, full)
             if full in (NONE, index):
                 self._enter(spans, index, True)
             elif self._yields(span, spans.items + full):
@@ -57,6 +68,36 @@ class PartialNames:
     def _full_name(self, first: cython.int, end: cython.int) -> cython.int:
         form: ShortForm = self.forms.find(first, end)
         return NONE if form.form == NO_FORM else form.owner
+
+    def _heed_title(self, spans: SpanList, index: cython.int, title: cython.int, full: cython.int) -> cython.int:
+        """Keep "Mrs Smith" apart from "Mr Smith" and "John Smith". Returns the full name that she may have."""
+        span: cython.pointer[Span] = spans.items + index
+        first_title: cython.pointer[int32_t] = self.first_titles.at(span.key)
+        first_title[0] = first_title[0] or title
+        if first_title[0] != title:
+            span.key = mix(span.key, title)
+        # A title that is part of a name, as in "Lady Bunny", is no evidence against that name's own entity.
+        if are_opposite(title, self.genders.of_entity(span.entity)) and not self.genders.of_title(span.first):
+            span.score = 0
+        if full == NONE or not are_opposite(title, self.genders.of_full_name(spans.items + full)):
+            return full
+        if span.entity == spans.items[full].entity:
+            span.score = 0
+        step: cython.int
+        for step in range(1, 2 * _NAMESAKE_REACH + 1):
+            other: cython.int = index - step if step <= _NAMESAKE_REACH else index + step - _NAMESAKE_REACH
+            is_namesake: cython.bint = 0 <= other < spans.count and self._has_surname(spans.items + other, span)
+            if is_namesake and not are_opposite(title, self.genders.of_full_name(spans.items + other)):
+                return other
+        return NONE
+
+    def _has_surname(
+        self, full: cython.pointer[cython.const[Span]], surname: cython.pointer[cython.const[Span]]
+    ) -> cython.bint:
+        first: cython.int = full.end - (surname.end - surname.first)
+        if full.kind != NAME or first <= full.first or not self._is_person(full):
+            return False
+        return self.tokens.folded_key(first, full.end) == self.tokens.folded_key(surname.first, surname.end)
 
     def _yields(
         self, span: cython.pointer[cython.const[Span]], full: cython.pointer[cython.const[Span]]

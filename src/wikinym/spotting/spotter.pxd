@@ -38,13 +38,11 @@ cdef class Spotter:
     cdef readonly Endings endings
     cdef Spot* spots
     cdef int count
-    cdef int fewest_tokens  # shorter names are passed over
 
     cdef Buffer memory, path_memory, step_memory, noted_memory
     cdef Path* paths
     cdef Spot* noted
     cdef int noted_count, only_end
-    cdef bint exact_only
     cdef uint32_t never_first
 
     cdef int scan(self, bint lower_case, bint exact_only) except -1 nogil
@@ -52,7 +50,8 @@ cdef class Spotter:
     cdef int match(self, int first, int end) except -1 nogil
     cdef bint cuts_word(self, const Spot* spot) noexcept nogil
 
-    cdef int _start(self, int first, int end, bint lower_case) except -1 nogil
+    cdef int _make_room(self, int paths) except -1 nogil
+    cdef int _start(self, int first, int end, bint lower_case, int match) noexcept nogil
     cdef int _follow(self, int count) except -1 nogil
     cdef inline int _advance(self, const Path* path, Path* steps) noexcept nogil
     cdef inline bint _may_end(self, int end) noexcept nogil

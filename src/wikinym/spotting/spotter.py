@@ -32,7 +32,7 @@ class Spotter:
         self.names = names
         self.endings = endings
         self.memory, self.path_memory, self.step_memory, self.noted_memory = Buffer(), Buffer(), Buffer(), Buffer()
-        self.fewest_tokens = 0
+        self._make_room(BLOCK)
 
     def scan(self, lower_case: cython.bint, exact_only: cython.bint) -> cython.int:
         """Find all spots, nested and overlapping ones too: one for each span, sorted by first and then last token.
@@ -40,25 +40,27 @@ class Spotter:
         Without `lower_case`, a name starts in lower case only as "de Gaulle" and "van der Waals" do. That spares
         most look-ups.
         """
-        self.count, self.only_end, self.exact_only = 0, -1, exact_only
+        self.count, self.only_end = 0, -1
         block: cython.int
         for block in range((self.tokens.count + BLOCK - 1) // BLOCK):
             end: cython.int = min((block + 1) * BLOCK, self.tokens.count)
-            self._follow(self._start(block * BLOCK, end, lower_case))
+            self._follow(self._start(block * BLOCK, end, lower_case, records.EXACT if exact_only else records.FOLDED))
             self._resolve(block * BLOCK, end)
         return 0
 
     def scan_exact(self, firsts: cython.pointer[cython.const[cython.int]], count: cython.int) -> cython.int:
         """Find the exactly spelt names of two tokens or more that start at these tokens, which are in order."""
-        self.count, self.only_end, self.exact_only, self.fewest_tokens = 0, -1, True, 2
+        self.count, self.only_end = 0, -1
         index: cython.int = 0
         while index < count:
-            self.paths = cython.cast(cython.pointer[Path], self.path_memory.reserve(BLOCK * cython.sizeof(Path)))
             first: cython.int = firsts[index]
             opened: cython.int = 0
             while index < count and firsts[index] < first + BLOCK:
-                self.paths[opened] = Path(0, 0, firsts[index], firsts[index], records.EXACT, False)
-                opened += not self.tokens.items[firsts[index]].flags & self.never_first
+                token: cython.pointer[layout.Token] = self.tokens.items + firsts[index]
+                self.paths[opened] = Path(
+                    mix(0, token.folded), mix(0, token.exact), firsts[index], firsts[index] + 1, records.EXACT, False
+                )
+                opened += not token.flags & self.never_first
                 index += 1
             self._follow(opened)
             self._resolve(first, firsts[index - 1] + 1)
@@ -66,8 +68,7 @@ class Spotter:
 
     def match(self, first: cython.int, end: cython.int) -> cython.int:
         """In place of the text's spots, find each group of names that fits exactly these tokens, best first."""
-        self.count, self.only_end, self.exact_only = 0, end, False
-        self.paths = cython.cast(cython.pointer[Path], self.path_memory.reserve(cython.sizeof(Path)))
+        self.count, self.only_end = 0, end
         self.paths[0] = Path(0, 0, first, first, records.FOLDED, True)
         self._follow(1)
         return self._resolve(first, first + 1)
@@ -100,10 +101,12 @@ class Spotter:
             return (after + 1).flags & layout.CAPITALISED != 0 and not (after - 1).flags & layout.ALL_CAPITALS
         return False
 
-    def _start(self, first: cython.int, end: cython.int, lower_case: cython.bint) -> cython.int:
+    def _make_room(self, paths: cython.int) -> cython.int:
+        self.paths = cython.cast(cython.pointer[Path], self.path_memory.reserve(paths * cython.sizeof(Path)))
+        return 0
+
+    def _start(self, first: cython.int, end: cython.int, lower_case: cython.bint, match: cython.int) -> cython.int:
         """Open a path at each of these tokens where a name may start, and return how many."""
-        self.paths = cython.cast(cython.pointer[Path], self.path_memory.reserve(BLOCK * cython.sizeof(Path)))
-        match: cython.int = records.EXACT if self.exact_only else records.FOLDED
         count: cython.int = 0
         index: cython.int
         for index in range(first, end):
@@ -132,7 +135,7 @@ class Spotter:
             taken: cython.int = 0
             for index in range(count):
                 taken += self._advance(self.paths + index, steps + taken)
-            self.paths = cython.cast(cython.pointer[Path], self.path_memory.reserve(size))
+            self._make_room(taken)
             size = (self.noted_count + taken) * cython.sizeof(records.Spot)
             self.noted = cython.cast(cython.pointer[records.Spot], self.noted_memory.reserve(size))
             count = 0
@@ -170,9 +173,6 @@ class Spotter:
                     match = records.EXACT
                 if token.flags & layout.DASH:
                     continue
-            if index + 1 - first < self.fewest_tokens:
-                folded = mix(folded, token.folded)
-                continue
             count: cython.int = 0
             if match != records.EXACT and path.inflects:
                 count = self.endings.bases(self.tokens, index, words)
@@ -212,13 +212,14 @@ class Spotter:
         for index in range(self.count, total):
             spot: records.Spot = self.spots[index]
             exact: uint64_t = cython.cast(uint64_t, spot.name) << 32
+            is_for_linking: cython.bint = spot.match != records.EXACT
             spot.name = -1 if spot.match == records.INFLECTED else self.names.variant(spot.group, exact)
             if spot.name >= 0:
                 spot.match = records.EXACT
             elif spot.match != records.EXACT:
                 spot.name = self.names.commonest(spot.group)
             if spot.name >= 0:
-                if not self.exact_only:
+                if is_for_linking:
                     prefetch(self.names.usage + spot.name)
                     prefetch(self.names.senses + self.names.names[spot.name].first_sense)
                 self._insert(spot)

@@ -1,5 +1,7 @@
 cimport cython
 
+cdef const void* address_of(object array) except? NULL
+
 @cython.final
 cdef class Buffer:
     cdef void* data

@@ -1,12 +1,23 @@
 # cython: language_level=3
-"""Working memory that compiled loops can grow without holding the interpreter lock."""
+"""Memory for compiled loops that run without the interpreter lock."""
+
+from typing import Any
 
 import cython
+from cython.cimports.libc.stdint import uint8_t
 from cython.cimports.libc.stdlib import free, realloc
 from cython.cimports.libc.string import memset
 
 
+def address_of(array: Any) -> cython.p_void:
+    """The start of an array's memory, valid while the array lives. NULL if it is empty."""
+    content = cython.declare(cython.const[uint8_t][::1], memoryview(array).cast("B"))
+    return cython.address(content[0]) if content.shape[0] else cython.NULL
+
+
 class Buffer:
+    """Working memory that can grow."""
+
     def __cinit__(self) -> None:
         self.data = cython.NULL
         self.capacity = 0

@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from wikinym.kb.entities cimport EntityTable
+from wikinym.linking.genders cimport Genders
 from wikinym.linking.own_entities.index cimport OwnEntities
 from wikinym.linking.references.lexicon cimport CLASSES, Lexicon
 from wikinym.linking.references.phrases cimport Phrase
@@ -30,7 +31,8 @@ cdef class Referents:
     cdef Lexicon lexicon
     cdef EntityTable entities
     cdef OwnEntities own
-    cdef const uint8_t[::1] gender, female_share, given_share
+    cdef Genders genders
+    cdef const uint8_t[::1] female_share, given_share
     cdef const uint32_t[::1] infobox, head_noun
     cdef const uint64_t[::1] infobox_words, head_noun_words, fine_type_words
     cdef Referent* items

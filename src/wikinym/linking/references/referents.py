@@ -6,6 +6,7 @@ from cython.cimports.libc.stdint import int32_t, uint64_t
 from cython.cimports.libc.string import memset
 from cython.cimports.wikinym.kb.entities import ORG, PER, EntityTable
 from cython.cimports.wikinym.kb.words import WordIndex
+from cython.cimports.wikinym.linking.genders import FEMALE, MALE, Genders
 from cython.cimports.wikinym.linking.own_entities.index import OwnEntities
 from cython.cimports.wikinym.linking.references import lexicon as grammar
 from cython.cimports.wikinym.linking.references.phrases import (
@@ -31,8 +32,6 @@ from wikinym.linking.options import DEFAULT_THRESHOLD
 FEMALE_PRIOR = 0.35
 _FEMALE_PRIOR = cython.declare(cython.float, FEMALE_PRIOR)
 _LINKED = cython.declare(cython.float, DEFAULT_THRESHOLD)
-_MALE = cython.declare(cython.int, 1)
-_FEMALE = cython.declare(cython.int, 2)
 _THINGS = cython.declare(cython.int, 1 << grammar.MASCULINE | 1 << grammar.FEMININE | 1 << grammar.NEUTER)
 _PLURAL = cython.declare(cython.int, 1 << grammar.PLURAL)
 # What is left for a class that the evidence speaks against.
@@ -63,11 +62,13 @@ def _spread(referent: cython.pointer[Referent], mask: cython.int, probability: c
 
 
 class Referents:
-    def __init__(self, kb: KnowledgeBase, words: Words, entities: EntityTable, own: OwnEntities | None) -> None:
+    def __init__(
+        self, kb: KnowledgeBase, words: Words, entities: EntityTable, own: OwnEntities | None, genders: Genders
+    ) -> None:
         self.words, self.lexicon, self.entities = words, words.lexicon, entities
         # Only an entity past the wiki's last is looked up there, and there is none without a list.
         self.own: OwnEntities = own
-        self.gender = kb.array("entity_gender")
+        self.genders = genders
         self.female_share, self.given_share = kb.array("word_female_share"), kb.array("word_given_share")
         self.infobox, self.infobox_words = kb.array("entity_infobox"), kb.array("infoboxes_words")
         self.head_noun, self.head_noun_words = kb.array("entity_head_noun"), kb.array("head_nouns_words")
@@ -92,7 +93,7 @@ class Referents:
             root = root if spans[root].antecedent == NONE else spans[root].antecedent
         name: cython.pointer[Span] = spans + root
         is_linked: cython.bint = name.entity != NONE and name.score >= _LINKED
-        key: uint64_t = mix(1, name.entity) if is_linked else self.words.tokens.folded_key(name.first, name.end)
+        key: uint64_t = mix(1, name.entity) if is_linked else name.key
         known: cython.pointer[int32_t] = self.numbers.at(key)
         if not known[0]:
             if name.kind == NAME:
@@ -190,14 +191,14 @@ class Referents:
             is_own: cython.bint = name.entity >= self.entities.count
             own_number: cython.int = name.entity - self.entities.count
             type: cython.int = self.own.type[own_number] if is_own else self.entities.type[name.entity]
-            gender: cython.int = self.own.gender[own_number] if is_own else self.gender[name.entity]
+            gender: cython.int = self.genders.of_entity(name.entity)
             # A lone surname is too often another bearer's for its link to be trusted fully.
             is_surname: cython.bint = name.end - name.first == 1 and name.type == PER and not name.settled
             trust: cython.float = name.score * (0.85 if is_surname else 1)
             if type or gender:
                 person += trust * ((1 - _DOUBT if type == PER or gender else 0) - person)
-            if gender in (_MALE, _FEMALE):
-                female += trust * ((1 - _DOUBT if gender == _FEMALE else _DOUBT) - female)
+            if gender in (MALE, FEMALE):
+                female += trust * ((1 - _DOUBT if gender == FEMALE else _DOUBT) - female)
             if name.score >= _LINKED:
                 referent.type = name.type or type
                 nouns_classes = self._add_known_nouns(referent, name.entity)

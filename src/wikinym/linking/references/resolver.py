@@ -4,6 +4,7 @@
 import cython
 from cython.cimports.wikinym.kb.entities import EntityTable
 from cython.cimports.wikinym.linking import spans as kinds
+from cython.cimports.wikinym.linking.genders import Genders
 from cython.cimports.wikinym.linking.own_entities.index import OwnEntities
 from cython.cimports.wikinym.linking.references import lexicon as grammar
 from cython.cimports.wikinym.linking.references import phrases as syntax
@@ -31,12 +32,18 @@ class Resolver:
     """Every earlier mention of a referent votes for it, so frequency and chains of pronouns add up by themselves."""
 
     def __init__(
-        self, kb: KnowledgeBase, tokens: Tokens, spans: SpanList, entities: EntityTable, own: OwnEntities | None
+        self,
+        kb: KnowledgeBase,
+        tokens: Tokens,
+        spans: SpanList,
+        entities: EntityTable,
+        own: OwnEntities | None,
+        genders: Genders,
     ) -> None:
         self.spans, self.found, self.merged = spans, SpanList(), SpanList()
         self.words = Words(tokens, spans, grammar.Lexicon(kb.language))
         self.phrases = syntax.Phrases(self.words)
-        self.referents = Referents(kb, self.words, entities, own)
+        self.referents = Referents(kb, self.words, entities, own, genders)
         self.takes_last = False
         self.memory = Buffer()
         self.votes = cython.cast(

@@ -1,5 +1,5 @@
 from libc.stdint cimport uint32_t, uint64_t
-from wikinym.linking.tagger_survey cimport Survey
+from wikinym.linking.tagging.survey cimport Survey
 
 # A token as its neighbours see it. Beyond the sentence, its index is -1 and the rest is 0.
 cdef struct View:

@@ -1,6 +1,6 @@
 cimport cython
 from libc.stdint cimport int8_t, int32_t, uint32_t, uint64_t
-from wikinym.linking.tagger_survey cimport MAX_REGION, Survey
+from wikinym.linking.tagging.survey cimport MAX_REGION, Survey
 from wikinym.text.tokens cimport Tokens
 
 cdef enum:

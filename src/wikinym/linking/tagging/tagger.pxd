@@ -1,8 +1,8 @@
 cimport cython
 from libc.stdint cimport int8_t
 from wikinym.linking.spans cimport SpanList
-from wikinym.linking.tagger_lattice cimport TYPES, Candidate, Lattice
-from wikinym.linking.tagger_survey cimport Survey
+from wikinym.linking.tagging.lattice cimport TYPES, Candidate, Lattice
+from wikinym.linking.tagging.survey cimport Survey
 from wikinym.spotting.short_forms cimport ShortForms
 from wikinym.text.key_table cimport KeyTable
 from wikinym.text.memory cimport Buffer

@@ -10,10 +10,10 @@ from typing import Any
 import cython
 from cython.cimports.libc.math import exp
 from cython.cimports.libc.stdint import uint32_t
-from cython.cimports.wikinym.linking import tagger_lattice as sizes
-from cython.cimports.wikinym.linking.tagger_features import describe_span, describe_token, spot_of
-from cython.cimports.wikinym.linking.tagger_lattice import TYPES, Candidate, Position
-from cython.cimports.wikinym.linking.tagger_survey import (
+from cython.cimports.wikinym.linking.tagging import lattice as sizes
+from cython.cimports.wikinym.linking.tagging.features import describe_span, describe_token, spot_of
+from cython.cimports.wikinym.linking.tagging.lattice import TYPES, Candidate, Position
+from cython.cimports.wikinym.linking.tagging.survey import (
     ENDS,
     JOINS,
     OPENS_SENTENCE,
@@ -33,6 +33,7 @@ class Lattice:
 
     def __init__(self, survey: Survey) -> None:
         self.survey, self.tokens = survey, survey.tokens
+        self.weights = cython.NULL
         self.positions: Any
         self.candidates: Any
 

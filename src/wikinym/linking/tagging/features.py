@@ -5,10 +5,10 @@ import cython
 from cython.cimports.libc.stdint import uint16_t, uint32_t, uint64_t
 from cython.cimports.wikinym.kb import gazetteer as codes
 from cython.cimports.wikinym.kb.gazetteer import ANYWHERE, AS_FIRST, AS_LAST, outline, top_class
-from cython.cimports.wikinym.linking import tagger_survey as kinds
-from cython.cimports.wikinym.linking.tagger_features import View
-from cython.cimports.wikinym.linking.tagger_lattice import ROW_BITS, SPAN_FEATURES, TOKEN_FEATURES
-from cython.cimports.wikinym.linking.tagger_survey import IS_FIRST_WORD, OPENS_SENTENCE, STARTS, Clue, Survey
+from cython.cimports.wikinym.linking.tagging import survey as kinds
+from cython.cimports.wikinym.linking.tagging.features import View
+from cython.cimports.wikinym.linking.tagging.lattice import ROW_BITS, SPAN_FEATURES, TOKEN_FEATURES
+from cython.cimports.wikinym.linking.tagging.survey import IS_FIRST_WORD, OPENS_SENTENCE, STARTS, Clue, Survey
 from cython.cimports.wikinym.spotting.spotter import Spot
 from cython.cimports.wikinym.text import layout
 from cython.cimports.wikinym.text.hashing import mix

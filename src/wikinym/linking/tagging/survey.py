@@ -8,8 +8,8 @@ from cython.cimports.libc.stdint import int32_t, uint8_t, uint16_t, uint32_t
 from cython.cimports.wikinym.kb import gazetteer as codes
 from cython.cimports.wikinym.kb.entities import LOC, PER
 from cython.cimports.wikinym.kb.words import WordIndex
-from cython.cimports.wikinym.linking import tagger_survey as kinds
-from cython.cimports.wikinym.linking.tagger_survey import (
+from cython.cimports.wikinym.linking.tagging import survey as kinds
+from cython.cimports.wikinym.linking.tagging.survey import (
     ENDS,
     IN_SPOT,
     IS_FIRST_WORD,

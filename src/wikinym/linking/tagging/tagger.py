@@ -6,9 +6,9 @@ from cython.cimports.libc.math import exp, log
 from cython.cimports.libc.stdint import int8_t, int16_t, int32_t
 from cython.cimports.wikinym.kb.entities import PER
 from cython.cimports.wikinym.kb.words import WordIndex
-from cython.cimports.wikinym.linking import tagger as records
 from cython.cimports.wikinym.linking.spans import Span, SpanList
-from cython.cimports.wikinym.linking.tagger_lattice import (
+from cython.cimports.wikinym.linking.tagging import tagger as records
+from cython.cimports.wikinym.linking.tagging.lattice import (
     SPAN_FEATURES,
     TOKEN_FEATURES,
     TYPES,
@@ -18,7 +18,7 @@ from cython.cimports.wikinym.linking.tagger_lattice import (
     Position,
     length_column,
 )
-from cython.cimports.wikinym.linking.tagger_survey import LOWER, MAX_REGION, REGION_EDGES, Survey
+from cython.cimports.wikinym.linking.tagging.survey import LOWER, MAX_REGION, REGION_EDGES, Survey
 from cython.cimports.wikinym.spotting.short_forms import NO_FORM, ShortForm, ShortForms
 from cython.cimports.wikinym.spotting.spotter import Spotter
 from cython.cimports.wikinym.text.key_table import KeyTable

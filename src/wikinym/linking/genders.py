@@ -1,0 +1,59 @@
+# cython: language_level=3
+"""Whether a name is a man's or a woman's, where that is plain."""
+
+from typing import Any
+
+import cython
+from cython.cimports.wikinym.kb.entities import EntityTable
+from cython.cimports.wikinym.linking.genders import FEMALE, MALE, UNKNOWN
+from cython.cimports.wikinym.linking.own_entities.index import OwnEntities
+from cython.cimports.wikinym.linking.spans import NONE, Span
+from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text.tokens import Tokens
+from cython.cimports.wikinym.text.word_set import WordSet
+
+from wikinym.kb.store import KnowledgeBase
+
+# A given name tells a gender if fewer of its bearers than this, out of 256, have the other.
+_FEW = cython.declare(cython.int, 48)
+
+
+class Genders:
+    def __init__(self, kb: KnowledgeBase, tokens: Tokens, entities: EntityTable, own: OwnEntities | None) -> None:
+        self.tokens, self.entities = tokens, entities
+        # Only an entity past the wiki's last is looked up there, and there is none without a list.
+        self.own: OwnEntities = own
+        rules = kb.language.references
+        self.male_titles = WordSet(" ".join(rules.male_titles).split())
+        self.female_titles = WordSet(" ".join(rules.female_titles).split())
+        self.stored = kb.array("entity_gender")
+        # Given names are counted only for a language with pronouns.
+        self.female_share: Any = kb.array("word_female_share") if kb.has("word_female_share") else b""
+
+    def by_title(self, span: cython.pointer[cython.const[Span]]) -> cython.int:
+        """What a title such as "Mrs" says, right before the span or at its start."""
+        own: cython.int = self.of_title(span.first) if span.end - span.first > 1 else UNKNOWN
+        if own or self.tokens.items[span.first].flags & layout.PARAGRAPH_START:
+            return own
+        return self.of_title(span.first - 1)
+
+    def of_title(self, index: cython.int) -> cython.int:
+        token: cython.pointer[layout.Token] = self.tokens.items + index
+        if not token.flags & layout.CAPITALISED:
+            return UNKNOWN
+        if self.male_titles.has(token.folded):
+            return MALE
+        return FEMALE if self.female_titles.has(token.folded) else UNKNOWN
+
+    def of_entity(self, entity: cython.int) -> cython.int:
+        if entity == NONE:
+            return UNKNOWN
+        return self.stored[entity] if entity < self.entities.count else self.own.gender[entity - self.entities.count]
+
+    def of_full_name(self, span: cython.pointer[cython.const[Span]]) -> cython.int:
+        """By its title, else by a sure link, else by its given name."""
+        gender: cython.int = self.by_title(span) or self.of_entity(span.entity if span.score >= 0.5 else NONE)
+        word: cython.int = self.tokens.items[span.first].word
+        if gender or not 0 <= word < self.female_share.shape[0] or not self.female_share[word]:
+            return gender
+        return MALE if self.female_share[word] < _FEW else FEMALE if self.female_share[word] > 256 - _FEW else UNKNOWN

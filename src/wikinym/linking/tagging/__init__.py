@@ -1,0 +1,1 @@
+"""Finds names, known or not, and their types."""
