@@ -20,10 +20,11 @@ from scale import watch_build
 from workloads import cpu_seconds, link_all, read_articles
 
 import wikinym
-from wikinym.building.build import Build, parquet, scalar, write_query
+from wikinym.building.build import Build
 from wikinym.building.reading import read_dump
 from wikinym.building.stages import STAGES
 from wikinym.kb.names import Source
+from wikinym.kb.sql import parquet, scalar, write_query
 
 SAMPLE_ENTITIES = 580_000
 LOOK_UPS = 2000

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 import traceback
+from functools import partial
 
 import psutil
 import pytest
@@ -45,6 +46,25 @@ def test_the_same_workers_serve_every_map(runner):
     pids = {pid for _ in range(3) for pid in runner.map(lambda _: os.getpid(), range(8))}
     assert len(pids) <= 2
     assert os.getpid() not in pids
+
+
+def test_launched_calls_run_while_the_caller_goes_on(runner, tmp_path):
+    def answer():
+        while not (tmp_path / "question").exists():
+            time.sleep(0.01)
+        (tmp_path / "answer").touch()
+
+    wait = runner.launch([answer, partial(int, "x")], "")
+    (tmp_path / "question").touch()
+    with pytest.raises(ValueError, match="invalid literal"):
+        wait()
+    assert (tmp_path / "answer").exists()
+
+
+def test_without_workers_launched_calls_are_made_at_once(tmp_path):
+    with Runner(1) as runner:
+        assert runner.launch([(tmp_path / "made").touch], "") is None
+    assert (tmp_path / "made").exists()
 
 
 def test_libraries_in_workers_use_one_thread(runner):

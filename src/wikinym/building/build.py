@@ -11,15 +11,12 @@ import duckdb
 
 from wikinym.building.settings import BuildSettings
 from wikinym.kb.manifest import Manifest
-from wikinym.kb.sql import batches, connect, literal, parquet, scalar
+from wikinym.kb.sql import connect, parquet
 from wikinym.kb.store import KnowledgeBase
-from wikinym.kb.writing import BATCH_ROWS, table_path
+from wikinym.kb.writing import table_path
 from wikinym.languages import Language
 from wikinym.runner import Runner
-from wikinym.runner.files import atomic
 from wikinym.sources.dumps import DumpFiles, Site
-
-__all__ = ["BATCH_ROWS", "Build", "Task", "batches", "literal", "parquet", "scalar", "write_query"]
 
 # Work for another process, which leaves its result in files.
 Task = Callable[[], None]
@@ -39,6 +36,8 @@ class Build:
     runner: Runner
     manifest: Manifest
     notify: Callable[[str], None]
+    # Starting DuckDB takes as long as a small wiki's stage, so all stages share one.
+    engine: duckdb.DuckDBPyConnection
 
     def kb(self) -> KnowledgeBase:
         """What has been built so far. It can be sent to workers."""
@@ -47,15 +46,18 @@ class Build:
     def table(self, name: str) -> Path:
         return table_path(self.folder, name)
 
-    def sql(self) -> duckdb.DuckDBPyConnection:
-        """A fresh database within the memory limit, in which each finished table is a view."""
-        database = connect(int(self.runner.memory * _DATABASE_SHARE_OF_MEMORY), self.runner.workers, self.scratch)
-        for path in sorted((self.folder / "tables").glob("[!.]*")):
-            if path.name == "articles":
-                self._add_articles_view(database)
-            else:
-                database.execute(f"CREATE VIEW {path.stem} AS FROM {parquet(path)}")
-        return database
+    @contextmanager
+    def sql(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        """An empty database in which each finished table is a view."""
+        with self.engine.cursor() as database:
+            database.execute("SET enable_progress_bar = false; ATTACH ':memory:' AS stage; USE stage")
+            for path in sorted((self.folder / "tables").glob("[!.]*")):
+                if path.name == "articles":
+                    self._add_articles_view(database)
+                else:
+                    database.execute(f"CREATE VIEW {path.stem} AS FROM {parquet(path)}")
+            yield database
+        self.engine.execute("DETACH stage")
 
     def _add_articles_view(self, database: duckdb.DuckDBPyConnection) -> None:
         kb = self.kb()
@@ -84,8 +86,5 @@ class Build:
         seconds[name] = round(seconds.get(name, 0) + time.perf_counter() - start - inner, 3)
 
 
-def write_query(database: duckdb.DuckDBPyConnection, query: str, path: Path, compression: str = "zstd") -> None:
-    # Looking for repeated values takes as long as the rest, and the codec finds them anyway.
-    options = f"DICTIONARY_SIZE_LIMIT 0, COMPRESSION {compression}" + ", COMPRESSION_LEVEL 1" * (compression == "zstd")
-    with atomic(path) as temporary:
-        database.execute(f"COPY ({query}) TO {literal(temporary)} (FORMAT parquet, {options})")
+def start_engine(runner: Runner, scratch: Path) -> duckdb.DuckDBPyConnection:
+    return connect(int(runner.memory * _DATABASE_SHARE_OF_MEMORY), runner.workers, scratch)

@@ -3,10 +3,11 @@
 import duckdb
 import numpy as np
 
-from wikinym.building.build import Build, batches, literal, parquet, scalar, write_query
+from wikinym.building.build import Build
 from wikinym.building.folds import assign_folds
 from wikinym.building.sql_tables import add_sql_views
 from wikinym.kb.names import Source
+from wikinym.kb.sql import batches, columns_of, literal, parquet, scalar, write_query
 from wikinym.kb.writing import array_writer, new_array, statistic_writer, write_lookup, write_strings
 
 # Each round doubles the length of the chains that are resolved.
@@ -134,13 +135,8 @@ def _write_tables(build: Build, database: duckdb.DuckDBPyConnection) -> None:
 def _write_index(build: Build, database: duckdb.DuckDBPyConnection) -> None:
     folder, counts = build.folder, build.manifest.counts
     write_strings(folder, "titles", (batch["title"] for batch in batches(database, "SELECT title FROM numbered")))
-    titles = batches(database, "FROM all_titles")
-    write_lookup(
-        folder,
-        "entity_by_title",
-        counts["entities"] + counts["redirects"],
-        ((batch["title"], batch["entity"].to_numpy()) for batch in titles),
-    )
+    titles = columns_of(database, "FROM all_titles")
+    write_lookup(folder, "entity_by_title", counts["entities"] + counts["redirects"], titles)
     query = "SELECT entity, links, kept_links, coalesce(page_id, 0) AS page_id, coalesce(article, -1) AS article"
     with (
         statistic_writer(folder, "entity_links") as append_links,

@@ -8,12 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wikinym.building.build import BATCH_ROWS, Build, batches, literal, parquet
+from wikinym.building.build import Build
 from wikinym.building.entities import RAW_NAMES
 from wikinym.building.senses import ORDER, Names, Senses, names_and_senses
 from wikinym.errors import WikinymError
 from wikinym.kb.names import Source, Spelling, insert_groups, name_keys
+from wikinym.kb.sql import batches, columns_of, literal, parquet
 from wikinym.kb.writing import (
+    BATCH_ROWS,
     Array,
     mapped_strings,
     new_array,
@@ -38,14 +40,13 @@ _SENSES = pa.schema(
 )
 
 
-def check_name_rules(rules: NameRules) -> None:
+def check_name_rules(database: duckdb.DuckDBPyConnection, rules: NameRules) -> None:
     """Refuse a wrong pattern now, and not after the whole dump has been read."""
-    with duckdb.connect() as database:
-        for pattern in (*rules.filters, *(rule.pattern for rule in (*rules.cleaners, *rules.mappers))):
-            try:
-                database.execute(f"SELECT regexp_matches('', {literal(pattern)})")
-            except duckdb.InvalidInputException as error:
-                raise WikinymError(f"A pattern under [names] in the language file is not valid: {error}") from error
+    for pattern in (*rules.filters, *(rule.pattern for rule in (*rules.cleaners, *rules.mappers))):
+        try:
+            database.execute(f"SELECT regexp_matches('', {literal(pattern)})")
+        except duckdb.InvalidInputException as error:
+            raise WikinymError(f"A pattern under [names] in the language file is not valid: {error}") from error
 
 
 def make_names(build: Build) -> None:
@@ -56,8 +57,7 @@ def make_names(build: Build) -> None:
         _write_slots(build, _write_names(build, names_and_senses(uses, build.language.names.commonness_floor)))
         keyed.unlink()
         query = f"SELECT entity, name_id FROM {parquet(build.table('senses'))} ORDER BY entity, count DESC, name_id"
-        by_entity = ((batch[0], batch[1]) for batch in batches(database, query))
-        write_groups(build.folder, "entity_names", build.manifest.counts["entities"], by_entity)
+        write_groups(build.folder, "entity_names", build.manifest.counts["entities"], columns_of(database, query))
 
 
 def _matches_any(patterns: list[str]) -> str:

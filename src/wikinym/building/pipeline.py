@@ -110,32 +110,34 @@ def _run_stages(
 
     import duckdb
 
-    from wikinym.building.build import Build
+    from wikinym.building.build import Build, start_engine
     from wikinym.building.names import check_name_rules
     from wikinym.building.outside_data import check_outside_data
     from wikinym.building.stages import run_stages
     from wikinym.building.types import check_type_sources
 
-    check_outside_data(settings)
-    check_name_rules(inputs.language.names)
-    check_type_sources(settings, inputs.language)
     manifest = progress.manifest
-    state = Build(
-        workspace.folder,
-        workspace.scratch,
-        settings,
-        inputs.files,
-        inputs.site,
-        inputs.language,
-        runner,
-        manifest,
-        notify,
-    )
-    for notice in manifest.notices:
-        notify(notice)
     try:
-        (workspace.folder / LANGUAGE_FILE).write_bytes(msgspec.json.encode(inputs.language))
-        run_stages(state, progress.finished_stages, lambda: workspace.save(progress))
+        with start_engine(runner, workspace.scratch) as engine:
+            check_outside_data(settings)
+            check_name_rules(engine, inputs.language.names)
+            check_type_sources(settings, inputs.language)
+            for notice in manifest.notices:
+                notify(notice)
+            (workspace.folder / LANGUAGE_FILE).write_bytes(msgspec.json.encode(inputs.language))
+            state = Build(
+                folder=workspace.folder,
+                scratch=workspace.scratch,
+                settings=settings,
+                files=inputs.files,
+                site=inputs.site,
+                language=inputs.language,
+                runner=runner,
+                manifest=manifest,
+                notify=notify,
+                engine=engine,
+            )
+            run_stages(state, progress.finished_stages, lambda: workspace.save(progress))
     except duckdb.OutOfMemoryException as error:
         raise WikinymError(f"The build ran out of memory or disk. Give it more with --memory. {error}") from error
     except (duckdb.IOException, OSError) as error:

@@ -6,9 +6,10 @@ import duckdb
 import numpy as np
 import pyarrow.parquet as pq
 
-from wikinym.building.build import Build, parquet
+from wikinym.building.build import Build
 from wikinym.building.conversion import Conversion, convert_small
 from wikinym.building.shard_reader import DISAMBIGUATION_IDS
+from wikinym.kb.sql import parquet
 from wikinym.runner.files import atomic
 from wikinym.sources.sql import TABLES, read_table
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wikinym.building.build import Build, Task, batches, parquet, scalar
+from wikinym.building.build import Build, Task
 from wikinym.building.settings import BuildSettings
 from wikinym.classification.categories import category_names, translated_templates
 from wikinym.classification.evidence import EvidenceFolder, entity_blocks, read_shard, vote_on_titles
@@ -23,6 +23,7 @@ from wikinym.classification.training import Floats, fit
 from wikinym.documents import GENDERS
 from wikinym.errors import WikinymError
 from wikinym.kb.articles import ArticleStore
+from wikinym.kb.sql import batches, parquet, scalar
 from wikinym.kb.store import KnowledgeBase
 from wikinym.kb.writing import Array, new_array, write_array, write_strings
 from wikinym.languages import Language, load_language

@@ -1,7 +1,6 @@
 """The stage `wiki`: the arrays behind `wikinym.Wiki`. `kb.wiki_index` says what a node is."""
 
 import shutil
-from collections.abc import Iterator
 from functools import partial
 
 import duckdb
@@ -13,7 +12,7 @@ from wikinym.building.build import Build
 from wikinym.building.shard_links import resolve_links
 from wikinym.classification.labels import Source
 from wikinym.kb.articles import ArticleStore
-from wikinym.kb.sql import batches, parquet, scalar
+from wikinym.kb.sql import batches, columns_of, parquet, scalar
 from wikinym.kb.writing import array_writer, new_array, write_groups, write_joined_strings, write_lookup, write_strings
 from wikinym.sources.dumps.pages import CATEGORY
 from wikinym.sources.wikidata import language_code
@@ -29,10 +28,6 @@ def make_wiki_index(build: Build) -> None:
         _write_details(build, database, nodes)
         _write_categories(build, database)
         _write_links_in(build, database, nodes)
-
-
-def _pairs(database: duckdb.DuckDBPyConnection, query: str) -> Iterator[tuple[pa.Array, pa.Array]]:
-    return ((batch[0], batch[1]) for batch in batches(database, query))
 
 
 def _write_columns(build: Build, database: duckdb.DuckDBPyConnection, query: str, **dtypes: type) -> None:
@@ -60,12 +55,12 @@ def _write_nodes(build: Build, database: duckdb.DuckDBPyConnection) -> int:
         UNION ALL SELECT node, article FROM others""")
     others, redirects = (scalar(database, f"SELECT count(*) FROM {name}") for name in ("others", "other_redirects"))
     write_strings(folder, "wiki_other_titles", (batch[0] for batch in batches(database, "SELECT title FROM others")))
-    titles = _pairs(database, "SELECT title, node FROM others UNION ALL (FROM other_redirects ORDER BY ALL)")
+    titles = columns_of(database, "SELECT title, node FROM others UNION ALL (FROM other_redirects ORDER BY ALL)")
     write_lookup(folder, "wiki_other_by_title", others + redirects, titles)
     _write_columns(build, database, "SELECT article AS wiki_other_article FROM others", wiki_other_article=np.int32)
     with new_array(folder, "wiki_article_node", np.int32, counts["articles"]) as article_nodes:
         article_nodes[:] = -1
-        for articles, nodes in _pairs(database, "SELECT article, node FROM page_nodes"):
+        for articles, nodes in columns_of(database, "SELECT article, node FROM page_nodes"):
             article_nodes[articles.to_numpy()] = nodes.to_numpy()
     # These two turn a mention's id into its entity, which a slim knowledge base does too.
     by_id = "SELECT page_id AS page_ids, entity AS page_entities FROM entities WHERE page_id NOT NULL ORDER BY ALL"
@@ -86,7 +81,7 @@ def _write_details(build: Build, database: duckdb.DuckDBPyConnection, nodes: int
         "freebase": "SELECT entity, freebase FROM ids WHERE freebase NOT NULL",
     }
     for name, query in queries.items():
-        write_joined_strings(build.folder, f"wiki_{name}", nodes, _pairs(database, f"FROM ({query}) ORDER BY ALL"))
+        write_joined_strings(build.folder, f"wiki_{name}", nodes, columns_of(database, f"FROM ({query}) ORDER BY ALL"))
     sources = pa.array([source.name.lower() for source in Source])
     write_strings(build.folder, "wiki_type_sources", [sources])
     with array_writer(build.folder, "wiki_type_source", np.uint8) as append:
@@ -98,7 +93,7 @@ def _write_categories(build: Build, database: duckdb.DuckDBPyConnection) -> None
     folder, count = build.folder, build.manifest.counts["categories"]
     titles = "SELECT title, category FROM categories"
     write_strings(folder, "wiki_category_titles", (batch[0] for batch in batches(database, titles)))
-    write_lookup(folder, "wiki_category_by_title", count, _pairs(database, titles))
+    write_lookup(folder, "wiki_category_by_title", count, columns_of(database, titles))
     details = """
         SELECT coalesce(page_id, 0) AS wiki_category_page_id, hidden::UTINYINT AS wiki_category_hidden
         FROM categories"""
@@ -106,7 +101,7 @@ def _write_categories(build: Build, database: duckdb.DuckDBPyConnection) -> None
     links = f"""
         SELECT category, {_LANGUAGE_LINE} FROM language_links JOIN categories USING (title)
         WHERE namespace = {CATEGORY} ORDER BY ALL"""
-    write_joined_strings(folder, "wiki_category_language_links", count, _pairs(database, links))
+    write_joined_strings(folder, "wiki_category_language_links", count, columns_of(database, links))
 
     database.execute("""
         CREATE TABLE members AS SELECT category, article FROM category_links SEMI JOIN page_nodes USING (article);
@@ -117,7 +112,7 @@ def _write_categories(build: Build, database: duckdb.DuckDBPyConnection) -> None
         ("subcategories", count, "category, subcategory FROM children"),
         ("parents", count, "subcategory, category FROM children"),
     ):
-        write_groups(folder, f"wiki_{name}", rows, _pairs(database, f"SELECT {query} ORDER BY ALL"))
+        write_groups(folder, f"wiki_{name}", rows, columns_of(database, f"SELECT {query} ORDER BY ALL"))
 
 
 def _write_links_in(build: Build, database: duckdb.DuckDBPyConnection, nodes: int) -> None:

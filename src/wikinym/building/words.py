@@ -4,11 +4,12 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from wikinym.building.build import BATCH_ROWS, Build, batches, parquet, scalar, write_query
+from wikinym.building.build import Build
 from wikinym.building.counting import USAGE_COLUMNS, WORD_COUNTS
 from wikinym.building.shard_counter import WORD_COLUMNS
+from wikinym.kb.sql import batches, parquet, scalar, write_query
 from wikinym.kb.words import insert_words
-from wikinym.kb.writing import mapped_strings, new_array, slots_for, table_writer, withheld_writer
+from wikinym.kb.writing import BATCH_ROWS, mapped_strings, new_array, slots_for, table_writer, withheld_writer
 
 _MOST_WORDS = 3_000_000
 

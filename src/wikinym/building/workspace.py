@@ -3,16 +3,15 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import msgspec
-from filelock import FileLock, Timeout
 
 from wikinym.errors import WikinymError
 from wikinym.kb.manifest import LANGUAGE_FILE, MANIFEST_FILE, Manifest, read_manifest
 from wikinym.runner.files import atomic, temporary_stem
-from wikinym.runner.folders import DESKTOP_LITTER
+from wikinym.runner.folders import DESKTOP_LITTER, locked
 
 _OWN_ENTRIES = {MANIFEST_FILE, LANGUAGE_FILE, "index", "tables"}
 _WORTH_RESUMING_BYTES = 20_000_000
@@ -52,24 +51,17 @@ class Workspace:
     def claimed(self) -> Iterator[None]:
         """Keep other builds out. What a failed build did stays for the next one, unless it is next to nothing."""
         self.root.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.root / "lock", timeout=0)
-        try:
-            lock.acquire()
-        except Timeout as error:
-            raise WikinymError(f"Another build is writing to {self.output}.") from error
-        finished = False
-        try:
-            if self._replaced.exists() and not self.output.exists():
-                self._replaced.rename(self.output)  # the last build died between the two renames of `publish`
-            yield
-            finished = True
-        finally:
-            spent = finished or (self.size() < _WORTH_RESUMING_BYTES and not self._replaced.exists())
-            if spent:
-                self._clear()
-            lock.release()
-            if spent:
-                shutil.rmtree(self.root, ignore_errors=True)
+        with ExitStack() as after_unlocking, locked(self.root / "lock", f"Another build is writing to {self.output}."):
+            finished = False
+            try:
+                if self._replaced.exists() and not self.output.exists():
+                    self._replaced.rename(self.output)  # the last build died between the two renames of `publish`
+                yield
+                finished = True
+            finally:
+                if finished or (self.size() < _WORTH_RESUMING_BYTES and not self._replaced.exists()):
+                    self._clear()
+                    after_unlocking.callback(shutil.rmtree, self.root, ignore_errors=True)
 
     def size(self) -> int:
         return sum(path.stat().st_size for path in self.root.rglob("*") if path.is_file())

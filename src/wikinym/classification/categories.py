@@ -6,12 +6,11 @@ import pyarrow.compute as pc
 
 from wikinym.classification import rules
 from wikinym.classification.labels import Known, Votes, votes_for
-from wikinym.classification.queries import columns_of
 from wikinym.documents import GENDERS
+from wikinym.kb.sql import columns_of
 from wikinym.kb.store import KnowledgeBase
 from wikinym.languages import Language
-
-_TEMPLATE, _CATEGORY = 10, 14
+from wikinym.sources.dumps.pages import CATEGORY, TEMPLATE
 
 # Entities and their categories, but for the hidden ones, which serve maintenance.
 MEMBERSHIPS = """
@@ -33,7 +32,7 @@ def category_names(sql: duckdb.DuckDBPyConnection, names: list[str], english: La
     query = f"""
         WITH named AS (
             SELECT title AS name, category FROM categories
-            UNION SELECT translation, category FROM categories JOIN ({_translations(_CATEGORY)}) USING (title)
+            UNION SELECT translation, category FROM categories JOIN ({_translations(CATEGORY)}) USING (title)
         )
         SELECT name, list(category ORDER BY category) FROM named WHERE name IN (SELECT unnest(?)) GROUP BY name
     """
@@ -44,7 +43,7 @@ def add_category_votes(sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, englis
     [(count,)] = sql.execute("SELECT count(*) FROM categories").fetchall()
     # A category's label is in the low byte, and its genders are in the high byte.
     marks = np.zeros(count, np.uint16)
-    translated = f"SELECT category, translation FROM categories JOIN ({_translations(_CATEGORY)}) USING (title)"
+    translated = f"SELECT category, translation FROM categories JOIN ({_translations(CATEGORY)}) USING (title)"
     for language, query in (
         (kb.language, ["SELECT category, title FROM categories"]),
         (english, [translated, english.code]),
@@ -68,7 +67,7 @@ def translated_templates(sql: duckdb.DuckDBPyConnection, english: Language) -> d
     """The labels that the English rules give to this wiki's templates."""
     apply = rules.Rules(english.types)
     labelled: dict[str, int] = {}
-    for titles, names in columns_of(sql, _translations(_TEMPLATE), english.code):
+    for titles, names in columns_of(sql, _translations(TEMPLATE), english.code):
         kinds = pc.struct_field(pc.extract_regex(names, "(?i)^infobox (?P<kind>.+)"), "kind")
         labels = apply.templates(names) | apply.infoboxes(kinds)
         labelled.update(zip(titles.filter(labels != 0).to_pylist(), labels[labels != 0].tolist(), strict=True))

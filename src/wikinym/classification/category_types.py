@@ -11,8 +11,8 @@ from wikinym.classification.bootstrapping import UNCLASSIFIED, Bootstrapped, boo
 from wikinym.classification.categories import MEMBERSHIPS
 from wikinym.classification.evidence import EvidenceFolder
 from wikinym.classification.labels import CLASSES, CONCEPT, ONLY_CLASS, Known, Source, elected
-from wikinym.classification.queries import columns_of
 from wikinym.classification.seed_files import SeedSet
+from wikinym.kb.sql import columns_of
 
 _REFERENCE_ARTICLES = 2000
 _TELLING_CATEGORIES = 10

@@ -5,8 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wikinym.classification.labels import Known, Rows
-from wikinym.classification.queries import columns_of
 from wikinym.classification.rules import Rules
+from wikinym.kb.sql import columns_of
 from wikinym.kb.store import KnowledgeBase
 from wikinym.kb.writing import mapped_strings
 

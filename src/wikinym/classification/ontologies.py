@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from wikinym.classification.labels import CONCEPT, PER, Known, Labels, Source, label_of
-from wikinym.classification.queries import columns_of
 from wikinym.documents import GENDERS
+from wikinym.kb.sql import columns_of
 
 
 def add_dbpedia(sql: duckdb.DuckDBPyConnection, known: Known) -> None:

@@ -6,7 +6,7 @@ import duckdb
 import numpy as np
 
 from wikinym.classification.labels import CONCEPT, NAME, Known, Rows, Source
-from wikinym.classification.queries import columns_of
+from wikinym.kb.sql import columns_of
 from wikinym.kb.store import KnowledgeBase
 
 # A type that the other side only guessed is worth no more than a guess on this side.

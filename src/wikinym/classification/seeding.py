@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from wikinym.classification import categories, features, rules
 from wikinym.classification.evidence import EvidenceFolder, entity_blocks, read_titles
 from wikinym.classification.labels import CONCEPT, MOST_RULE_VOTES, Known, Source, elected, votes_for
-from wikinym.classification.queries import columns_of
+from wikinym.kb.sql import columns_of
 from wikinym.kb.store import KnowledgeBase
 from wikinym.kb.writing import string_table
 from wikinym.languages import Language

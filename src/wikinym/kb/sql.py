@@ -8,6 +8,7 @@ import duckdb
 import pyarrow as pa
 
 from wikinym.kb.writing import BATCH_ROWS
+from wikinym.runner.files import atomic
 
 
 def connect(memory: int, threads: int, scratch: Path) -> duckdb.DuckDBPyConnection:
@@ -36,10 +37,21 @@ def parquet(path: Path) -> str:
     return f"read_parquet({files}, hive_partitioning = false)"
 
 
-def batches(database: duckdb.DuckDBPyConnection, query: str) -> Iterator[pa.RecordBatch]:
+def batches(database: duckdb.DuckDBPyConnection, query: str, *parameters: object) -> Iterator[pa.RecordBatch]:
     """Stream a query's rows. No other query may run on the database meanwhile."""
-    yield from database.sql(query).to_arrow_reader(BATCH_ROWS)
+    yield from database.sql(query, params=parameters or None).to_arrow_reader(BATCH_ROWS)
+
+
+def columns_of(database: duckdb.DuckDBPyConnection, query: str, *parameters: object) -> Iterator[list[pa.Array]]:
+    return (batch.columns for batch in batches(database, query, *parameters))
 
 
 def scalar(database: duckdb.DuckDBPyConnection, query: str) -> Any:
     return database.execute(query).fetchall()[0][0]
+
+
+def write_query(database: duckdb.DuckDBPyConnection, query: str, path: Path, compression: str = "zstd") -> None:
+    # Looking for repeated values takes as long as the rest, and the codec finds them anyway.
+    options = f"DICTIONARY_SIZE_LIMIT 0, COMPRESSION {compression}" + ", COMPRESSION_LEVEL 1" * (compression == "zstd")
+    with atomic(path) as temporary:
+        database.execute(f"COPY ({query}) TO {literal(temporary)} (FORMAT parquet, {options})")

@@ -17,6 +17,8 @@ from wikinym.kb.store import KnowledgeBase
 from wikinym.runner.files import atomic
 
 Array = npt.NDArray[Any]
+# Two columns of a batch of rows.
+Pair = Sequence[Array | pa.Array]
 BATCH_ROWS = 1 << 17
 
 _TYPECODES = {np.dtype(code): code.encode() for code in "bBhHiIqQfd"}
@@ -127,7 +129,7 @@ def table_writer(path: Path, schema: pa.Schema) -> Iterator[Callable[[Sequence[A
         yield lambda columns: writer.write_batch(pa.record_batch(columns, schema.names).cast(schema))
 
 
-def write_joined_strings(folder: Path, name: str, count: int, batches: Iterable[tuple[pa.Array, pa.Array]]) -> None:
+def write_joined_strings(folder: Path, name: str, count: int, batches: Iterable[Pair]) -> None:
     """Write a `StringTable` of `count` rows from pairs (rows, strings) sorted by row. A row's strings are joined."""
     with (
         new_array(folder, f"{name}.offsets", np.int64, count + 1) as offsets,
@@ -140,14 +142,14 @@ def write_joined_strings(folder: Path, name: str, count: int, batches: Iterable[
         np.cumsum(offsets, out=offsets)
 
 
-def write_lookup(folder: Path, name: str, count: int, batches: Iterable[tuple[pa.Array, npt.ArrayLike]]) -> None:
+def write_lookup(folder: Path, name: str, count: int, batches: Iterable[Pair]) -> None:
     """Write a `Lookup` from pairs of strings and their rows, `count` in all. A repeated string keeps its first row."""
     with new_array(folder, name, np.uint32, slots_for(count) * SLOT_WIDTH) as slots:
         for strings, rows in batches:
             insert_strings(slots, strings, np.ascontiguousarray(rows, np.int32))
 
 
-def write_groups(folder: Path, name: str, count: int, batches: Iterable[tuple[npt.ArrayLike, npt.ArrayLike]]) -> None:
+def write_groups(folder: Path, name: str, count: int, batches: Iterable[Pair]) -> None:
     """Write `Groups` for `count` rows, from pairs of arrays (rows, members) that come sorted by row."""
     with (
         new_array(folder, f"{name}.offsets", np.int64, count + 1) as offsets,

@@ -27,7 +27,11 @@ ONE_THREAD = dict.fromkeys(
 # loky takes the pages of a mapped index for a leak, and would restart the worker again and again.
 NO_RECYCLING = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
 # Has glibc keep the memory that one task frees for the next, in place of getting it zeroed from the system again.
-KEPT_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
+KEPT_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**27),
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+}
 WATCH_SECONDS = 0.2
 WORKER_DIED = (
     "A worker process died. Most often the system has killed it for lack of memory: "

@@ -77,15 +77,11 @@ class Runner:
     ) -> Generator[Result, None, None]:
         """Lazily give `function(task)` for each task, in order. Progress is shown only if there is a description."""
         total = len(tasks) if isinstance(tasks, Sized) else None
-        with Progress(description, total, shown=self.progress and bool(description)) as progress:
-            for result in self._results(function, tasks):
-                progress.advance()
-                yield result
+        return self._counted(self._results(function, tasks), total, description)
 
     def run(self, calls: Sequence[Callable[[], None]], description: str) -> None:
         """Make the calls, which leave their results in files."""
-        for _ in self.map(operator.call, calls, description):
-            pass
+        deque(self.map(operator.call, calls, description), maxlen=0)
 
     def launch(self, calls: Sequence[Callable[[], None]], description: str) -> Callable[[], None] | None:
         """Like `run`, but returns at once, with a function that waits for the workers.
@@ -99,10 +95,7 @@ class Runner:
         futures = [pool.submit(call) for call in calls]
 
         def wait() -> None:
-            with Progress(description, len(futures), shown=self.progress) as progress:
-                for future in futures:
-                    pool.result(future)
-                    progress.advance()
+            deque(self._counted(map(pool.result, futures), len(futures), description), maxlen=0)
 
         return wait
 
@@ -117,6 +110,12 @@ class Runner:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _counted(self, results: Iterator[Result], total: int | None, description: str) -> Generator[Result, None, None]:
+        with Progress(description, total, shown=self.progress and bool(description)) as progress:
+            for result in results:
+                progress.advance()
+                yield result
 
     def _results(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         failures: list[Exception] = []
