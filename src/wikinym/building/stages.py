@@ -55,7 +55,7 @@ STAGES: dict[str, Callable[[Build], list[Task] | None]] = {
     "wiki": make_wiki_index,
     "train": train,
 }
-_BACKGROUND = {
+BACKGROUND = {
     "outside": Background("ids", "Reading Wikidata and DBpedia"),
     "endings": Background("count", "Learning endings"),
     "rules": Background("count", "Typing titles"),
@@ -70,7 +70,7 @@ def run_stages(build: Build, finished: list[str], record: Callable[[], None]) ->
     """Run the stages that are not `finished`. After each, add it to them and call `record`."""
     waits: dict[str, Callable[[], None]] = {}
     for name, stage in STAGES.items():
-        for earlier in [earlier for earlier in waits if _BACKGROUND[earlier].needed_by == name]:
+        for earlier in [earlier for earlier in waits if BACKGROUND[earlier].needed_by == name]:
             with build.timed(earlier):
                 waits.pop(earlier)()
             finished.append(earlier)
@@ -79,7 +79,7 @@ def run_stages(build: Build, finished: list[str], record: Callable[[], None]) ->
             continue
         with build.timed(name):
             tasks = stage(build)
-            if tasks and (wait := build.runner.launch(tasks, _BACKGROUND[name].description)):
+            if tasks and (wait := build.runner.launch(tasks, BACKGROUND[name].description)):
                 waits[name] = wait
                 continue
         finished.append(name)
