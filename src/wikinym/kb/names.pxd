@@ -1,7 +1,6 @@
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint32_t, uint64_t
 from wikinym.text.hashing cimport home_slot, prefetch, slot_by_check
-from wikinym.text.tokens cimport Tokens
 
 cpdef enum Source:
     # Where a name of an entity was found.

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint32_t
 from wikinym.kb.entities cimport EntityTable
 from wikinym.kb.lookup cimport Groups
 from wikinym.kb.names cimport NameIndex

@@ -51,4 +51,4 @@ cdef class Engine:
     cdef int _finish(self, bint given) except -1 nogil
     cdef int _rank_among_others(self) except -1 nogil
     cdef int _fill_gaps(self) except -1 nogil
-    cdef int _set_options(self, object options) except -1
+    cdef int _set_options(self, object options, double default_threshold) except -1

@@ -59,7 +59,7 @@ class Engine:
 
     def link(self, texts: list[str], options: Options) -> list[list[Mention]]:
         """Find and link the mentions of each text. All but making the Python objects runs without the lock."""
-        self._set_options(options)
+        self._set_options(options, DEFAULT_THRESHOLD)
         count: cython.Py_ssize_t = len(texts)
         # Where each text ends in the memory for texts, and then where its spans end among the results.
         bounds = cython.cast(cython.p_longlong, self.bounds_memory.reserve(8 * count))
@@ -75,26 +75,25 @@ class Engine:
                 self._find()
                 self._finish(False)
                 start, bounds[index] = bounds[index], self.results.count
-        threshold: cython.double = DEFAULT_THRESHOLD if options.threshold is None else options.threshold
         mentions = []
         start = 0
         for index in range(count):
-            mentions.append(self.maker.make(texts[index], self.results.items + start, bounds[index] - start, threshold))
+            mentions.append(self.maker.make(texts[index], self.results.items + start, bounds[index] - start))
             start = bounds[index]
         return mentions
 
     def link_spans(self, text: str, spans: Sequence[tuple[int, int]], options: Options) -> list[Mention]:
         """Link exactly these spans, which must be sorted and lie inside the text."""
-        self._set_options(options)
+        self._set_options(options, 0)
         self._read_given(text, spans)
         with cython.nogil:
             self._link_given()
             self._finish(True)
-        return self.maker.make(text, self.results.items, self.results.count, options.threshold or 0)
+        return self.maker.make(text, self.results.items, self.results.count)
 
     def link_rest(self, text: str, certain: Sequence[tuple[int, int, int]], options: Options) -> list[Mention]:
         """Take these mentions of entities as they are, and find and link the others. They must not overlap."""
-        self._set_options(options)
+        self._set_options(options, DEFAULT_THRESHOLD)
         self._read_given(text, [mention[:2] for mention in certain])
         index: cython.int
         for index in range(self.spans.count):
@@ -109,8 +108,7 @@ class Engine:
         with cython.nogil:
             self._find()
             self._finish(False)
-        threshold: cython.double = DEFAULT_THRESHOLD if options.threshold is None else options.threshold
-        return self.maker.make(text, self.results.items, self.results.count, threshold)
+        return self.maker.make(text, self.results.items, self.results.count)
 
     def examples(self, text: str, spans: Sequence[tuple[int, int]], typed: bool) -> list[tuple[int, list[int], bytes]]:
         """What the ranker would see of these spans. See `Ranker.examples`."""
@@ -129,7 +127,7 @@ class Engine:
             span: cython.pointer[Span] = self.spans.add(self.tokens, first, max(first, end))
             span.start, span.stop, span.may_be_unknown = start, stop, True
 
-    def _set_options(self, options: Options) -> cython.int:
+    def _set_options(self, options: Options, default_threshold: cython.double) -> cython.int:
         self.concepts, self.references = options.concepts, bool(options.references)
         if self.references:
             self.resolver = self.resolver or Resolver(
@@ -138,6 +136,7 @@ class Engine:
             self.resolver.takes_last = options.references == "last"
         self.choices.wanted, self.choices.explain = max(options.candidates, options.explain), options.explain
         self.maker.candidates = options.candidates
+        self.maker.threshold = default_threshold if options.threshold is None else options.threshold
         self.results.count = self.choices.count = 0
         return 0
 
@@ -161,8 +160,7 @@ class Engine:
             self.own_names.find(self.spans, uncased)
         if self.certain.count:
             self.spare.merge(self.certain, self.spans)
-            self.spans.count = 0
-            self.spans.extend(self.spare)
+            self.spans.become(self.spare)
         # The tagger knows nothing of a user's names, and so nothing of their short forms.
         if not self.dictionary_only and (not self.tags or (self.own is not None and self.own_names.found.count)):
             self.partial_names.find_unspotted(self.spans, self.extra)
@@ -236,8 +234,7 @@ class Engine:
     def _fill_gaps(self) -> cython.int:
         """Add the extra spans that overlap none of the spans."""
         self.spare.merge(self.spans, self.extra)
-        self.spans.count = 0
-        return self.spans.extend(self.spare)
+        return self.spans.become(self.spare)
 
     def _finish(self, given: cython.bint) -> cython.int:
         index: cython.int

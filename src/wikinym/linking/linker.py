@@ -22,7 +22,7 @@ PathLike = str | os.PathLike[str]
 
 # Large enough that threads seldom meet at the interpreter lock, and small enough to stay in the cache.
 _BATCH_CHARACTERS = 100_000
-# An engine keeps its working memory, which after a text this long is worth giving back.
+# An engine keeps its working memory, so a text this long gets one of its own.
 _LONG_TEXT = 2_000_000
 
 
@@ -40,7 +40,7 @@ class Linker:
         self._entities_path = None if entities is None else absolute(os.fspath(entities))
         self.own = None if entities is None else OwnEntities(kb, os.fspath(entities))
         self._local = threading.local()
-        self._engine()
+        self._engine(0)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle, (self.kb, self._entities_path, self.dictionary_only)
@@ -64,7 +64,7 @@ class Linker:
         text = _checked(text)
         if spans is None:
             return self._link([text], options)[0]
-        mentions = self._engine().link_spans(text, _sorted_spans(spans, len(text)), options)
+        mentions = self._engine(len(text)).link_spans(text, _sorted_spans(spans, len(text)), options)
         return Document(text, mentions, None, None, self.first_sentence)
 
     def pipe(
@@ -92,7 +92,8 @@ class Linker:
 
     def link_rest(self, text: str, certain: Sequence[tuple[int, int, int]], options: Options) -> Document:
         """Link a text in which some mentions are known. Each is a start, an end and an entity's row, in order."""
-        mentions = self._engine().link_rest(_checked(text), certain, options)
+        text = _checked(text)
+        mentions = self._engine(len(text)).link_rest(text, certain, options)
         return Document(text, mentions, None, None, self.first_sentence)
 
     def lookup(self, name: str) -> "list[Name]":
@@ -107,7 +108,9 @@ class Linker:
             self._local.names = NameTable(self.kb, self.own)
         return self._local.names
 
-    def _engine(self) -> Engine:
+    def _engine(self, text_length: int) -> Engine:
+        if text_length > _LONG_TEXT:
+            return Engine(self.kb, self.dictionary_only, self.own)
         try:
             return self._local.engine
         except AttributeError:
@@ -115,9 +118,7 @@ class Linker:
             return self._local.engine
 
     def _link(self, texts: list[str], options: Options) -> list[Document]:
-        linked = self._engine().link(texts, options)
-        if len(texts[-1]) > _LONG_TEXT:
-            del self._local.engine
+        linked = self._engine(len(texts[-1])).link(texts, options)
         describe = self.first_sentence
         return [Document(text, mentions, None, None, describe) for text, mentions in zip(texts, linked, strict=True)]
 

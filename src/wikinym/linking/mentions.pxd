@@ -12,12 +12,13 @@ cdef class MentionMaker:
     cdef OwnEntities own
     cdef ChoiceList choices
     cdef int candidates
+    cdef double threshold
     cdef list identities
     cdef int32_t[::1] identity_rows
     cdef KeyTable clusters  # their numbers plus one
     cdef int cluster_count
 
-    cdef list make(self, str text, const Span* spans, int count, double threshold)
+    cdef list make(self, str text, const Span* spans, int count)
     cdef Identity identity(self, int entity)
     cdef int _add_choices(self, object mention, const Span* root, float certainty) except -1
     cdef int _cluster(self, uint64_t key) noexcept

@@ -28,7 +28,7 @@ class MentionMaker:
         self.identities = [None] * _CACHED_IDENTITIES
         self.identity_rows = array("i", [NONE]) * _CACHED_IDENTITIES
         self.clusters = KeyTable()
-        self.candidates = 0
+        self.candidates, self.threshold = 0, 0.0
 
     def identity(self, entity: cython.int) -> Identity:
         """Cached by row. Rows are in order of popularity, so the commonest entities never evict each other."""
@@ -38,9 +38,7 @@ class MentionMaker:
             self.identity_rows[slot] = entity
         return self.identities[slot]
 
-    def make(
-        self, text: str, spans: cython.pointer[cython.const[Span]], count: cython.int, threshold: cython.double
-    ) -> list[Mention]:
+    def make(self, text: str, spans: cython.pointer[cython.const[Span]], count: cython.int) -> list[Mention]:
         """The threshold acts only here, after every choice is made. So a lower one only ever adds links."""
         self.cluster_count = 0
         self.clusters.clear(count)
@@ -56,8 +54,8 @@ class MentionMaker:
                     certainty *= root.confidence if root.kind > CONCEPT else 1
                     root = spans + root.antecedent
             score: cython.double = _rounded(min(root.score, certainty))
-            linked: cython.bint = root.entity != NONE and _rounded(root.score) >= threshold
-            if linked and score < threshold:  # a doubtful reference to a sure name
+            linked: cython.bint = root.entity != NONE and _rounded(root.score) >= self.threshold
+            if linked and score < self.threshold:  # a doubtful reference to a sure name
                 if not span.may_be_unknown:
                     continue
                 linked = False

@@ -39,4 +39,5 @@ cdef class SpanList:
     cdef Span* add(self, Tokens tokens, int first, int end) except NULL nogil
     cdef int append(self, const Span* span) except -1 nogil
     cdef int extend(self, SpanList other) except -1 nogil
+    cdef int become(self, SpanList other) except -1 nogil
     cdef int merge(self, SpanList preferred, SpanList others) except -1 nogil

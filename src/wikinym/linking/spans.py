@@ -36,6 +36,10 @@ class SpanList:
             self.append(other.items + index)
         return 0
 
+    def become(self, other: records.SpanList) -> cython.int:
+        self.count = 0
+        return self.extend(other)
+
     def merge(self, preferred: records.SpanList, others: records.SpanList) -> cython.int:
         """Become the preferred spans, and those others that overlap none of them. Antecedents are not renumbered."""
         self.count = 0

@@ -1,5 +1,4 @@
 cimport cython
-from libc.stdint cimport uint32_t
 from wikinym.kb.names cimport NameIndex
 from wikinym.kb.words cimport WordIndex
 from wikinym.linking.choices cimport ChoiceList

@@ -56,8 +56,7 @@ class OwnNames:
         if self.found.count:
             self._settle(self.found)
             self.merged.merge(self.found, spans)
-            spans.count = 0
-            spans.extend(self.merged)
+            spans.become(self.merged)
         return 0
 
     def link_given(self, spans: SpanList) -> cython.int:

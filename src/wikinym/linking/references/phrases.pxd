@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, uint32_t
 from wikinym.linking.references.lexicon cimport Lexicon
 from wikinym.linking.references.words cimport Words
 from wikinym.text.memory cimport Buffer

@@ -227,8 +227,7 @@ class Resolver:
             span = self.merged.items + index
             if span.antecedent != NONE:
                 span.antecedent = self.words.items[self.spans.items[span.antecedent].first].span
-        self.spans.count = 0
-        return self.spans.extend(self.merged)
+        return self.spans.become(self.merged)
 
     def _apply_to_given(self) -> cython.void:
         """A given span that is a reference, with or without its article, takes that reference's antecedent."""

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int8_t, int32_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, uint32_t
 from wikinym.linking.tagging.survey cimport MAX_REGION, Survey
 from wikinym.text.tokens cimport Tokens
 
