@@ -101,6 +101,27 @@ def test_any_text_comes_back_unchanged(tmp_path_factory, format, document):
     assert [(m.start, m.end, m.title) for m in found.mentions] == [(m.start, m.end, m.title) for m in document.mentions]
 
 
+@pytest.mark.parametrize("format", ["conll", "iob1", "conll-links", "uner", "klue"])
+@settings(max_examples=40)
+@given(pieces=st.lists(st.tuples(st.text("aB.!Ж中🙂 \n\t\xa0", max_size=6), st.sampled_from([None, "PER", "LOC"]))))
+def test_a_token_a_line_loses_only_spacing(tmp_path_factory, format, pieces):
+    def squeezed(text):
+        return "".join(text.split())
+
+    text, mentions = "", []
+    for piece, type in pieces:
+        if type and squeezed(piece):
+            mentions.append(Mention(len(text), len(text) + len(piece), piece, type=type))
+        text += piece
+    path = tmp_path_factory.getbasetemp() / "tokens"
+    path.write_bytes(written(format, Document(f"{text} end", mentions)))
+    found = list(registry.read_documents(path, format))
+    assert "".join(squeezed(document.text) for document in found) == f"{squeezed(text)}end"
+    assert [(squeezed(m.text), m.type) for document in found for m in document.mentions] == [
+        (squeezed(mention.text), mention.type) for mention in mentions
+    ]
+
+
 @pytest.mark.parametrize("format", registry.WRITABLE)
 def test_workers_can_encode_and_a_parent_join(format):
     writer = registry.writer(format)
