@@ -115,8 +115,12 @@ class Bench:
             "huge": ["\n".join(articles * HUGE_TIMES)],
         }
         self.texts |= {"files": paragraphs[:TINY_FILES], "sentence": [sentence]}
-        self.seconds = cache(cpu_seconds)
+        self.recent_seconds = cache(lambda work, period: cpu_seconds(work))
         self.linking = {kind: partial(self.load_and_link, texts) for kind, texts in self.texts.items()}
+
+    def seconds(self, work: Work) -> float:
+        """Rows share the work under them. It is timed again now and then, since a machine's speed drifts."""
+        return self.recent_seconds(work, time.process_time() // 3)
 
     def wants(self, name: str) -> bool:
         has_rules = "references" not in name or self.references
