@@ -22,6 +22,7 @@ from workloads import cpu_seconds, link_all, read_articles
 import wikinym
 from wikinym.building.build import Build
 from wikinym.building.reading import read_dump
+from wikinym.building.scratch import USES
 from wikinym.building.stages import STAGES
 from wikinym.kb.names import Source
 from wikinym.kb.sql import parquet, scalar, write_query
@@ -38,7 +39,7 @@ print(time.perf_counter() - start)"""
 def read_and_add(entities: int, build: Build) -> None:
     """An entity gets 4.5 names of its own, and every fourth shares its last word with others, like a surname."""
     read_dump(build)
-    uses = build.scratch / "uses"
+    uses = build.scratch / USES
     with build.sql() as database:
         database.execute(rf"""
             CREATE TABLE words AS SELECT row_number() OVER (ORDER BY word) - 1 AS number, word FROM (

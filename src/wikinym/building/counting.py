@@ -7,6 +7,7 @@ import numpy as np
 
 from wikinym.building.build import Build
 from wikinym.building.context import common_words, new_profiles
+from wikinym.building.scratch import WORD_COUNTS
 from wikinym.building.shard_counter import count_shard
 from wikinym.kb.articles import ArticleStore
 from wikinym.kb.writing import Array, new_array, withheld_writer
@@ -15,8 +16,6 @@ from wikinym.text.tokens import Tokens
 
 # Case statistics settle long before a large wiki ends, so words are counted in this many shards, evenly spread.
 _WORD_SHARDS = 128
-# The folder in the scratch folder.
-WORD_COUNTS = "words"
 USAGE_COLUMNS = ("mentions", "documents", "linked_documents")
 
 

@@ -5,6 +5,7 @@ import numpy as np
 
 from wikinym.building.build import Build
 from wikinym.building.folds import assign_folds
+from wikinym.building.scratch import NAMES, USES
 from wikinym.building.sql_tables import add_sql_views
 from wikinym.kb.names import Source
 from wikinym.kb.sql import batches, columns_of, literal, parquet, scalar, write_query
@@ -12,8 +13,8 @@ from wikinym.kb.writing import array_writer, new_array, statistic_writer, write_
 
 # Each round doubles the length of the chains that are resolved.
 _REDIRECT_ROUNDS = 10
-# In the scratch folder: every use of a name for an entity. Most titles are anchors too, and then take no second row.
-RAW_NAMES = "raw_names.parquet"
+RAW_NAMES = f"{NAMES}/raw.parquet"
+# Most titles are anchors too, and then take no second row.
 _RAW_NAMES = f"""
     WITH titles AS NOT MATERIALIZED (
         SELECT title, entity, {Source.TITLE}::UTINYINT AS source, is_used_as_name,
@@ -51,7 +52,7 @@ def _sum_name_uses(build: Build, database: duckdb.DuckDBPyConnection, last_withh
             count_if(first_in_prose AND draw > {last_withheld_draw})::UINTEGER AS kept_articles,
             bit_or(source)::UTINYINT AS sources,
             bit_or(if(draw > {last_withheld_draw}, source, 0))::UTINYINT AS kept_sources
-        FROM {parquet(build.scratch / "uses")} GROUP BY ALL""")
+        FROM {parquet(build.scratch / USES)} GROUP BY ALL""")
 
 
 def _resolve_redirects(database: duckdb.DuckDBPyConnection) -> None:

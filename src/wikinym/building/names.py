@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from wikinym.building.build import Build
 from wikinym.building.entities import RAW_NAMES
+from wikinym.building.scratch import NAMES
 from wikinym.building.senses import ORDER, Names, Senses, names_and_senses
 from wikinym.errors import WikinymError
 from wikinym.kb.names import Source, Spelling, insert_groups, name_keys
@@ -50,12 +51,11 @@ def check_name_rules(database: duckdb.DuckDBPyConnection, rules: NameRules) -> N
 
 
 def make_names(build: Build) -> None:
-    keyed = build.scratch / "keyed_names.parquet"
+    keyed = build.scratch / NAMES / "keyed.parquet"
     with build.sql() as database:
         _write_keyed(build, database, keyed)
         uses = batches(database, f"FROM {parquet(keyed)} WHERE length > 0 ORDER BY {ORDER}")
         _write_slots(build, _write_names(build, names_and_senses(uses, build.language.names.commonness_floor)))
-        keyed.unlink()
         query = f"SELECT entity, name_id FROM {parquet(build.table('senses'))} ORDER BY entity, count DESC, name_id"
         write_groups(build.folder, "entity_names", build.manifest.counts["entities"], columns_of(database, query))
 

@@ -4,11 +4,10 @@ from functools import partial
 
 from wikinym.building.build import Build, Task
 from wikinym.building.conversion import Conversion, convert_small
+from wikinym.building.scratch import ITEMS, STATEMENTS
 from wikinym.building.settings import BuildSettings
 from wikinym.kb.articles import shard_file
 from wikinym.sources import dbpedia, wikidata
-
-ITEMS, STATEMENTS = "wikidata", "dbpedia"
 
 
 def check_outside_data(settings: BuildSettings) -> None:

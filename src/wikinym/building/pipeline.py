@@ -21,6 +21,7 @@ from wikinym.runner.files import atomic
 _LOG = logging.getLogger("wikinym")
 # The most that a build has on disk at one time, for each byte of XML: benchmarks/scale.py finds a little less.
 _DISK_PER_XML_BYTE = 1.0
+_WIKITEXT_PER_XML_BYTE = 0.6
 
 
 def build(
@@ -104,7 +105,7 @@ def _run_stages(
     notify: Callable[[str], None],
 ) -> None:
     progress = workspace.resume(manifest)
-    _require_disk_space(workspace, inputs)
+    _require_disk_space(workspace, inputs, settings)
     if inputs.xml_bytes() > 20_000_000:
         runner.start("wikinym.building.shard_reader")  # the workers load their libraries while we load ours
 
@@ -152,8 +153,9 @@ def _run_stages(
         write_manifest(path, manifest)
 
 
-def _require_disk_space(workspace: Workspace, inputs: Inputs) -> None:
-    needed = inputs.xml_bytes() * _DISK_PER_XML_BYTE - workspace.size()
+def _require_disk_space(workspace: Workspace, inputs: Inputs, settings: BuildSettings) -> None:
+    per_byte = _DISK_PER_XML_BYTE + _WIKITEXT_PER_XML_BYTE * settings.keep_wikitext
+    needed = inputs.xml_bytes() * per_byte - workspace.size()
     free = shutil.disk_usage(workspace.root).free
     if needed > free:
         raise WikinymError(

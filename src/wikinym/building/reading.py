@@ -3,6 +3,7 @@
 import numpy as np
 
 from wikinym.building.build import Build
+from wikinym.building.scratch import PIECES
 from wikinym.building.shard_reader import ShardReader
 from wikinym.errors import WikinymError
 from wikinym.kb.articles import ArticleStore
@@ -12,7 +13,7 @@ from wikinym.wikitext.parser import MAX_PAGE_LENGTH
 
 
 def read_dump(build: Build) -> None:
-    shards = plan_shards(build.files, build.scratch)
+    shards = plan_shards(build.files, build.scratch / PIECES)
     reader = ShardReader(
         build.folder / "tables", build.scratch, build.site, build.language, build.settings.keep_wikitext
     )

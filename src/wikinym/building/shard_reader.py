@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 
 from wikinym.building.columns import Rows
 from wikinym.building.name_uses import NameUses
+from wikinym.building.scratch import USES
 from wikinym.kb.articles import shard_file
 from wikinym.languages import Language
 from wikinym.runner.files import atomic
@@ -96,7 +97,7 @@ class ShardReader:
         with (
             _row_groups(Rows(schema), self.tables / "articles" / file_name, _ROW_GROUP_CHARACTERS) as articles,
             _row_groups(Rows(_PAGES), self.tables / "pages" / file_name, _ROW_GROUP_ROWS) as pages,
-            _row_groups(uses, self.scratch / "uses" / file_name, _ROW_GROUP_ROWS) as use_groups,
+            _row_groups(uses, self.scratch / USES / file_name, _ROW_GROUP_ROWS) as use_groups,
         ):
             for page in read_pages(shard, self.site):
                 if len(page.text) > MAX_PAGE_LENGTH:

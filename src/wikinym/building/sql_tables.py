@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 
 from wikinym.building.build import Build
 from wikinym.building.conversion import Conversion, convert_small
+from wikinym.building.scratch import SQL_TABLES
 from wikinym.building.shard_reader import DISAMBIGUATION_IDS
 from wikinym.kb.sql import parquet
 from wikinym.runner.files import atomic
@@ -15,7 +16,7 @@ from wikinym.sources.sql import TABLES, read_table
 
 
 def read_sql_tables(build: Build) -> None:
-    folder = build.scratch / "sql"
+    folder = build.scratch / SQL_TABLES
     conversions = []
     for name, table in TABLES.items():
         conversion = Conversion(folder / f"{name}.parquet", table.schema)
@@ -38,7 +39,7 @@ def read_sql_tables(build: Build) -> None:
 def add_sql_views(build: Build, database: duckdb.DuckDBPyConnection) -> None:
     """Add `sql_page_props` and the like, empty where a table is missing, and `page_titles`: the title of each id."""
     for name in TABLES:
-        database.execute(f"CREATE VIEW sql_{name} AS FROM {parquet(build.scratch / 'sql' / f'{name}.parquet')}")
+        database.execute(f"CREATE VIEW sql_{name} AS FROM {parquet(build.scratch / SQL_TABLES / f'{name}.parquet')}")
     database.execute("""
         CREATE VIEW xml_titles AS
         SELECT page_id, 0 AS namespace, title, false AS is_redirect FROM articles

@@ -1,9 +1,11 @@
 """The stages of a build, in order, and how they are run."""
 
+import shutil
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from wikinym.building import scratch
 from wikinym.building.build import Build, Task
 from wikinym.building.categories import make_categories
 from wikinym.building.counting import count_usage
@@ -64,23 +66,37 @@ BACKGROUND = {
     "titles": Background("types", "Indexing titles"),
     "gazetteer": Background("train", "Making gazetteers"),
 }
+# What no stage needs after these. It goes once they are recorded, since until then they may run again.
+_SPENT_SCRATCH = {
+    "read": [scratch.PIECES],
+    "entities": [scratch.USES],
+    "ids": [scratch.ITEMS, scratch.STATEMENTS, scratch.SQL_TABLES],
+    "names": [scratch.NAMES],
+    "words": [scratch.WORD_COUNTS],
+    "types": [scratch.EVIDENCE],
+}
 
 
 def run_stages(build: Build, finished: list[str], record: Callable[[], None]) -> None:
     """Run the stages that are not `finished`. After each, add it to them and call `record`."""
     waits: dict[str, Callable[[], None]] = {}
+
+    def finish(name: str) -> None:
+        finished.append(name)
+        record()
+        for folder in _SPENT_SCRATCH.get(name, ()):
+            shutil.rmtree(build.scratch / folder, ignore_errors=True)
+
     for name, stage in STAGES.items():
         for earlier in [earlier for earlier in waits if BACKGROUND[earlier].needed_by == name]:
             with build.timed(earlier):
                 waits.pop(earlier)()
-            finished.append(earlier)
-            record()
-        if name in finished:
-            continue
-        with build.timed(name):
-            tasks = stage(build)
-            if tasks and (wait := build.runner.launch(tasks, BACKGROUND[name].description)):
+            finish(earlier)
+        if name not in finished:
+            with build.timed(name):
+                tasks = stage(build)
+                wait = build.runner.launch(tasks, BACKGROUND[name].description) if tasks else None
+            if wait:
                 waits[name] = wait
-                continue
-        finished.append(name)
-        record()
+            else:
+                finish(name)

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wikinym.building.build import Build, Task
+from wikinym.building.scratch import EVIDENCE
 from wikinym.building.settings import BuildSettings
 from wikinym.classification.categories import category_names, translated_templates
 from wikinym.classification.evidence import EvidenceFolder, entity_blocks, read_shard, vote_on_titles
@@ -33,7 +34,6 @@ from wikinym.wikitext.titles import normalise_title
 
 # Nearly every wiki links to this one, so its rules serve a language that has none.
 _PIVOT_LANGUAGE = "en"
-_EVIDENCE = "types"
 
 
 def check_type_sources(settings: BuildSettings, language: Language) -> None:
@@ -47,7 +47,7 @@ def check_type_sources(settings: BuildSettings, language: Language) -> None:
 
 def apply_title_rules(build: Build) -> list[Task]:
     """The stage `rules`: what each title says of its type."""
-    kb, folder = build.kb(), EvidenceFolder(build.scratch / _EVIDENCE)
+    kb, folder = build.kb(), EvidenceFolder(build.scratch / EVIDENCE)
     return [partial(vote_on_titles, kb, folder, block) for block in entity_blocks(kb.entity_count)]
 
 
@@ -56,14 +56,14 @@ def gather_evidence(build: Build) -> list[Task]:
     kb = build.kb()
     with build.sql() as database:
         templates = translated_templates(database, load_language(_PIVOT_LANGUAGE))
-    store, folder = ArticleStore(kb), EvidenceFolder(build.scratch / _EVIDENCE)
+    store, folder = ArticleStore(kb), EvidenceFolder(build.scratch / EVIDENCE)
     return [partial(read_shard, kb, folder, templates, shard) for shard in store.shards if store.rows(shard)]
 
 
 def make_types(build: Build) -> None:
     kb = build.kb()
     english = load_language(_PIVOT_LANGUAGE)
-    folder = EvidenceFolder(build.scratch / _EVIDENCE)
+    folder = EvidenceFolder(build.scratch / EVIDENCE)
     with build.sql() as database:
         wait = build.runner.launch(title_tasks(database, kb, folder), "Typing titles")
         known = read_wiki(database, kb, english, folder)

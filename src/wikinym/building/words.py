@@ -5,7 +5,8 @@ import numpy as np
 import pyarrow as pa
 
 from wikinym.building.build import Build
-from wikinym.building.counting import USAGE_COLUMNS, WORD_COUNTS
+from wikinym.building.counting import USAGE_COLUMNS
+from wikinym.building.scratch import WORD_COUNTS
 from wikinym.building.shard_counter import WORD_COLUMNS
 from wikinym.kb.sql import batches, parquet, scalar, write_query
 from wikinym.kb.words import insert_words
