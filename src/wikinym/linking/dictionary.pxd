@@ -18,9 +18,9 @@ cdef class Dictionary:
     cdef bint capitalises_nouns
 
     cdef int find(self, SpanList spans, bint names, bint concepts, bint uncased) except -1 nogil
+    cdef float as_name(self, const Spot* spot, bint uncased) noexcept nogil
     cdef int link(self, Span* span, int name) except -1 nogil
 
     cdef float _commonness(self, int name, const Sense* sense) noexcept nogil
     cdef const Sense* _commonest_sense(self, int name) noexcept nogil
-    cdef float _as_name(self, const Spot* spot, bint uncased) noexcept nogil
     cdef float _as_concept(self, const Spot* spot) noexcept nogil

@@ -50,7 +50,7 @@ class Dictionary:
                 if self.spotter.cuts_word(spot):
                     continue
                 kind: cython.int = NAME
-                confidence: cython.float = self._as_name(spot, uncased)
+                confidence: cython.float = self.as_name(spot, uncased)
                 if confidence < 0.5 and concepts:
                     kind, confidence = CONCEPT, self._as_concept(spot)
                 if confidence >= 0.5:
@@ -95,7 +95,7 @@ class Dictionary:
                 best = sense
         return best
 
-    def _as_name(self, spot: cython.pointer[cython.const[Spot]], uncased: cython.bint) -> cython.float:
+    def as_name(self, spot: cython.pointer[cython.const[Spot]], uncased: cython.bint) -> cython.float:
         """The probability, by rule of thumb, that the spot is a mention of a name."""
         first: cython.pointer[layout.Token] = self.tokens.items + spot.first
         seen: uint32_t = self.tokens.flags_of(spot.first, spot.end)

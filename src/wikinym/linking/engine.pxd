@@ -46,6 +46,7 @@ cdef class Engine:
     cdef int _read(self, const uint32_t* text, int length) except -1 nogil
     cdef int _find(self) except -1 nogil
     cdef int _add_from_dictionary(self, bint uncased) except -1 nogil
+    cdef bint _missed_a_plain_name(self) noexcept nogil
     cdef int _link_given(self) except -1 nogil
     cdef int _link_by_dictionary(self) except -1 nogil
     cdef int _finish(self, bint given) except -1 nogil

@@ -18,6 +18,7 @@ from cython.cimports.wikinym.linking.ranker import Ranker
 from cython.cimports.wikinym.linking.references.resolver import Resolver
 from cython.cimports.wikinym.linking.spans import CONCEPT, NONE, Span, SpanList
 from cython.cimports.wikinym.linking.tagging.tagger import Tagger
+from cython.cimports.wikinym.spotting.spotter import Spot
 from cython.cimports.wikinym.text import layout
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens, copy_text
@@ -173,6 +174,8 @@ class Engine:
 
     def _add_from_dictionary(self, uncased: cython.bint) -> cython.int:
         """Concepts, and the names of a bare list such as "Oslo Bern Rome", in which the tagger finds no bounds."""
+        if not self.concepts and (uncased or not self._missed_a_plain_name()):
+            return 0
         self.spare.count = self.extra.count = 0
         self.dictionary.find(self.spare, not uncased, self.concepts, uncased)
         index: cython.int
@@ -185,6 +188,20 @@ class Engine:
             if span.kind == CONCEPT or ((follows or leads) and span.type and span.confidence > _PLAINLY_A_NAME):
                 self.extra.append(span)
         return self._fill_gaps()
+
+    def _missed_a_plain_name(self) -> cython.bint:
+        """False for most sentences, which spares them a pass of the dictionary."""
+        number: cython.int = 0
+        index: cython.int
+        for index in range(self.spotter.count):
+            spot: cython.pointer[Spot] = self.spotter.spots + index
+            while number < self.spans.count and self.spans.items[number].end <= spot.first:
+                number += 1
+            if number < self.spans.count and self.spans.items[number].first < spot.end:
+                continue
+            if self.dictionary.as_name(spot, False) > _PLAINLY_A_NAME:
+                return True
+        return False
 
     def _link_given(self) -> cython.int:
         if self.tags:

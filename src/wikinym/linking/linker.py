@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 
 PathLike = str | os.PathLike[str]
 
-# Large enough that threads seldom meet at the interpreter lock, and small enough to stay in the cache.
-_BATCH_CHARACTERS = 100_000
+# A batch is small enough for its texts and mentions to stay in the cache, and to go before the garbage collector runs.
+# Threads get larger ones, so that they seldom meet at the interpreter lock.
+_BATCH_CHARACTERS, _THREAD_BATCH_CHARACTERS = 10_000, 100_000
 # An engine keeps its working memory, so a text this long gets one of its own.
 _LONG_TEXT = 2_000_000
 
@@ -84,7 +85,7 @@ class Linker:
         if workers < 1:
             raise WikinymError(f"The number of workers must be at least 1, not {workers}.")
         options = Options(concepts, references, threshold, candidates, explain)
-        batches = _batches(texts)
+        batches = _batches(texts, _BATCH_CHARACTERS if workers == 1 else _THREAD_BATCH_CHARACTERS)
         linked = (
             (self._link(b, options) for b in batches) if workers == 1 else self._in_threads(batches, options, workers)
         )
@@ -165,12 +166,12 @@ def _sorted_spans(spans: Iterable[tuple[int, int]], length: int) -> list[tuple[i
     return pairs
 
 
-def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+def _batches(texts: Iterable[str], characters: int) -> Iterator[list[str]]:
     batch, size = [], 0
     for text in texts:
         batch.append(_checked(text))
         size += len(text) + 100
-        if size >= _BATCH_CHARACTERS:
+        if size >= characters:
             yield batch
             batch, size = [], 0
     if batch:
