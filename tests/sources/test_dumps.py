@@ -156,11 +156,12 @@ def test_an_entity_reference_neither_reads_a_file_nor_drops_text(tmp_path, refer
         read(write(tmp_path / "wiki.xml", xml))
 
 
-@pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0), (1, 2, 0)])
-def test_the_newest_revision_is_taken_without_its_other_slots(tmp_path, order):
+@pytest.mark.parametrize("slot_length", [4, 1_500_000])
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0), (1, 2, 0), (2, 0, 1, 0, 1)])
+def test_the_newest_revision_is_taken_without_its_other_slots(tmp_path, order, slot_length):
     revisions = "".join(
         f"<revision><id>{number}</id><timestamp>202{number}-01-01T00:00:00Z</timestamp>"
-        f"<content><role>extra</role><text>slot</text></content><text>version {number}</text></revision>"
+        f"<content><role>extra</role><text>{'s' * slot_length}</text></content><text>version {number}</text></revision>"
         for number in order
     )
     xml = dump(f"<page><title>Oslo</title><ns>0</ns><id>4</id>{revisions}</page>")

@@ -1,6 +1,7 @@
 """The pages of a shard, in every version of the export schema."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -27,39 +28,63 @@ class Page(msgspec.Struct, gc=False):
 def read_pages(shard: DumpShard, site: Site) -> Iterator[Page]:
     """The newest revision of each article, template and category page."""
     prefixes = {name: number for number, name in site.namespaces.items() if name}
-    # By default, lxml reads no outside entities.
-    parser: Any = etree.XMLPullParser(tag=("{*}page", "{*}revision"), huge_tree=True)
-    newest = None
     title = None
     try:
-        for chunk in read_xml(shard):
-            parser.feed(chunk)
-            for _, element in parser.read_events():
-                if element.tag.endswith("revision"):
-                    newest = element if newest is None else _keep_newer(newest, element)
-                    continue
-                fields = {child.tag.rpartition("}")[2]: child for child in element.iterchildren(etree.Element)}
-                title = fields["title"].text if "title" in fields else None
-                if page := _page(title, fields, newest, prefixes):
-                    yield page
-                newest = None
-                fields.clear()
-                del element.getparent()[: element.getparent().index(element)]
-        parser.close()
+        for element in _page_elements(shard):
+            fields, revisions = {}, []
+            for child in element.iterchildren(etree.Element):
+                if (name := _local_name(child.tag)) == "revision":
+                    revisions.append(child)
+                else:
+                    fields[name] = child
+            title = fields["title"].text if "title" in fields else None
+            if page := _page(title, fields, _newest(revisions), prefixes):
+                yield page
     except etree.XMLSyntaxError as error:
-        pages_before = [element for _, element in parser.read_events() if element.tag.endswith("page")]
-        title = pages_before[-1].findtext("{*}title") if pages_before else title
         place = f"after the page '{title}'" if title else f"from byte {shard.start:,} on"
         raise damaged(shard.source, f"bad XML {place}: {error.msg.partition(', line ')[0]}") from error
     except ValueError as error:
         raise WikinymError(f"{shard.source}: the page '{title or ''}' cannot be read: {error}.") from error
 
 
-def _keep_newer(first: etree._Element, second: etree._Element) -> etree._Element:
-    """Drop the older revision at once, since a page's history can be larger than memory."""
-    older, newer = sorted((first, second), key=_age)
-    older.clear()
-    return newer
+def _page_elements(shard: DumpShard) -> Iterator[etree._Element]:
+    """Each <page>, once the next one has started. They leave the tree a chunk at a time."""
+    # By default, lxml reads no outside entities.
+    parser: Any = etree.XMLPullParser(["start"], tag="{*}page", huge_tree=True)
+    pages: list[etree._Element] = []
+    for chunk in read_xml(shard):
+        fault = None
+        try:
+            parser.feed(chunk)
+        except etree.XMLSyntaxError as error:
+            fault = error  # the pages before it say where it is
+        pages += [page for _, page in parser.read_events()]
+        yield from pages[:-1]
+        if fault:
+            raise fault
+        del pages[:-1]
+        for unfinished in pages:
+            _drop_spent(unfinished)
+    parser.close()
+    yield from pages
+
+
+def _drop_spent(unfinished: etree._Element) -> None:
+    """Drop the pages before this one, and its older revisions: a page's history can be larger than memory."""
+    root: Any = unfinished.getparent()
+    del root[: root.index(unfinished)]
+    whole = unfinished.findall("{*}revision")[:-1]
+    for older in sorted(whole, key=_age)[:-1]:
+        unfinished.remove(older)
+
+
+@cache
+def _local_name(tag: str) -> str:
+    return tag.rpartition("}")[2]
+
+
+def _newest(revisions: list[etree._Element]) -> etree._Element | None:
+    return max(reversed(revisions), key=_age) if len(revisions) > 1 else revisions[0] if revisions else None
 
 
 def _age(revision: etree._Element) -> tuple[str, int]:
