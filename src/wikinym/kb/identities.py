@@ -1,7 +1,7 @@
 """Telling whether two mentions name one entity, and giving a mention another kind of id."""
 
 from bisect import bisect_left
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from wikinym.documents import Mention
@@ -13,6 +13,8 @@ from wikinym.wikitext.titles import normalise_title
 
 IdScheme = Literal["title", "wikidata", "freebase", "dbpedia", "wikipedia"]
 _Names = tuple[str | None, str | None, str | None, str | None]
+# A file of any size is converted in bounded memory.
+_REMEMBERED_ENTITIES = 2**17
 
 
 class Identities:
@@ -22,29 +24,28 @@ class Identities:
         self.kb = kb
         self._language = language or (kb.language if kb else load_language(DEFAULT_WIKI))
         self._entities = _Entities(kb) if kb else None
-        self._resolved: dict[_Names, tuple[int | None, frozenset[str]]] = {}
+        self._resolve = lru_cache(_REMEMBERED_ENTITIES)(self._resolve_anew)
+        self._ids = lru_cache(_REMEMBERED_ENTITIES)(self._ids_anew)
 
     def keys(self, mention: Mention) -> frozenset[str]:
         """Every name of a mention's entity, each after its kind. An unknown entity has none."""
-        return self._resolve((mention.title, mention.wikidata, mention.id, mention.url))[1]
+        return self._resolve(_names(mention))[1]
 
     def row(self, mention: Mention) -> int | None:
         """The mention's entity in the knowledge base."""
-        return self._resolve((mention.title, mention.wikidata, mention.id, mention.url))[0]
+        return self._resolve(_names(mention))[0]
 
-    def _resolve(self, names: _Names) -> tuple[int | None, frozenset[str]]:
-        if names not in self._resolved:
-            references = self._references(*names)
-            rows = (self._entities.find(reference) for reference in references) if self._entities else ()
-            row = next((row for row in rows if row is not None), None)
-            keys = {
-                f"{kind}:{value}"
-                for reference in references
-                for kind, value in zip(Reference._fields, reference, strict=True)
-                if value is not None and kind != "wiki"
-            }
-            self._resolved[names] = row, frozenset(keys if row is None else {*keys, f"row:{row}"})
-        return self._resolved[names]
+    def _resolve_anew(self, names: _Names) -> tuple[int | None, frozenset[str]]:
+        references = self._references(*names)
+        rows = (self._entities.find(reference) for reference in references) if self._entities else ()
+        row = next((row for row in rows if row is not None), None)
+        keys = {
+            f"{kind}:{value}"
+            for reference in references
+            for kind, value in zip(Reference._fields, reference, strict=True)
+            if value is not None and kind != "wiki"
+        }
+        return row, frozenset(keys if row is None else {*keys, f"row:{row}"})
 
     def _references(self, title: str | None, wikidata: str | None, id: str | None, url: str | None) -> list[Reference]:
         """In the order of trust. A Wikidata id outlasts a rename, and a page id may be another wiki's."""
@@ -64,19 +65,28 @@ class Identities:
     def convert(self, mention: Mention, scheme: IdScheme) -> int:
         """Give a mention and its parts ids of this scheme. Those that have none stay as they are, and are counted."""
         unconverted = sum(self.convert(part, scheme) for part in parts_of(mention))
-        stated = dict(key.split(":", 1) for key in sorted(self.keys(mention)))
-        row = self.row(mention)
-        if self._entities and row is not None:
-            stated |= self._entities.ids(row, with_freebase=scheme == "freebase")
-        wiki = parse_reference(mention.url or "").wiki if row is None else None
-        if title := stated.get("title"):
-            wiki = wiki or self._language.code or DEFAULT_WIKI
-            stated |= {"dbpedia": dbpedia_iri(title, wiki), "wikipedia": wikipedia_iri(title, wiki)}
-        if scheme not in stated or "own_id" in stated:
-            return unconverted + bool(stated)
-        mention.id, mention.title, mention.wikidata = stated[scheme], title, stated.get("wikidata")
-        mention.url = mention.url or stated.get("wikipedia")
+        ids = self._ids(_names(mention), scheme)
+        if scheme not in ids or "own_id" in ids:
+            return unconverted + bool(ids)
+        mention.id, mention.title, mention.wikidata = ids[scheme], ids.get("title"), ids.get("wikidata")
+        mention.url = mention.url or ids.get("wikipedia")
         return unconverted
+
+    def _ids_anew(self, names: _Names, scheme: IdScheme) -> dict[str, str]:
+        """The entity's ids by their kind, with that of this scheme if it has one."""
+        row, keys = self._resolve(names)
+        ids = dict(key.split(":", 1) for key in sorted(keys))
+        if self._entities and row is not None:
+            ids |= self._entities.ids(row, with_freebase=scheme == "freebase")
+        if title := ids.get("title"):
+            *_, url = names
+            wiki = (parse_reference(url or "").wiki if row is None else None) or self._language.code or DEFAULT_WIKI
+            ids |= {"dbpedia": dbpedia_iri(title, wiki), "wikipedia": wikipedia_iri(title, wiki)}
+        return ids
+
+
+def _names(mention: Mention) -> _Names:
+    return mention.title, mention.wikidata, mention.id, mention.url
 
 
 class _Entities:
