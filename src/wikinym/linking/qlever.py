@@ -12,7 +12,7 @@ from cython.cimports.wikinym.kb.lookup import Lookup, hash_bytes
 from wikinym.documents import Document, Mention
 from wikinym.errors import WikinymError
 from wikinym.formats.annotated import Namespace
-from wikinym.formats.iris import FREEBASE_PREFIX, WIKIDATA_PREFIX, entity_iri
+from wikinym.formats.iris import FREEBASE_PREFIX, WIKIDATA_PREFIX, entity_iri, is_iri
 from wikinym.formats.qlever import Entity, Records
 from wikinym.formats.qlever_lines import RecordLines
 from wikinym.formats.urls import article_url
@@ -42,6 +42,7 @@ class Encoder:
     namespace: Any
     entities: EntityTable
     by_title: Lookup
+    urls_will_do: cython.bint
     freebase_ids: Any
     described_rows: bytearray
     described_others: set[bytes]
@@ -49,6 +50,7 @@ class Encoder:
     def __init__(self, kb: KnowledgeBase, namespace: Namespace | None) -> None:
         self.kb, self.namespace = kb, namespace
         self.entities, self.by_title = EntityTable(kb), kb.lookup("entity_by_title")
+        self.urls_will_do = namespace in (None, "wikipedia") and is_iri(kb.manifest.article_url)
         self.described_rows, self.described_others = bytearray(), set()
         if namespace == "wikidata" and not kb.array("wikidata_ids"):
             raise WikinymError(f"{kb.folder} has no Wikidata ids. Build it with a page_props table or --wikidata.")
@@ -109,9 +111,10 @@ class Encoder:
     def _iri(self, mention: Mention, row: cython.int) -> bytes:
         if row >= 0 and self.namespace == "freebase" and self.freebase_ids[row]:
             return _bracketed(FREEBASE_PREFIX + self.freebase_ids[row].removeprefix("/m/"))
-        # The wiki's own address of a page is its Wikipedia IRI.
-        namespace = None if row >= 0 and self.namespace == "wikipedia" else self.namespace
-        return _bracketed(entity_iri(mention, namespace, self.kb.language.code) or "")
+        # `entity_iri` has to make sense of any file's mentions, which takes longer than linking them.
+        if row >= 0 and mention.url and self.urls_will_do:
+            return _bracketed(mention.url)
+        return _bracketed(entity_iri(mention, self.namespace, self.kb.language.code) or "")
 
     @cython.cfunc
     def _triples(self, mention: Mention, row: cython.int) -> bytes:
