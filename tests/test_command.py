@@ -61,6 +61,7 @@ def test_options_are_keywords_of_the_function_and_the_help_has_its_defaults(comm
         (["info", "."], 1, "it has no manifest.json"),
         (["link", "KB", "--threshold", "50"], 2, "from 0 to 1"),
         (["link", "KB", "--text"], 2, "expected one argument"),
+        (["link", "KB", "-o", "--", "a.txt"], 2, "expected one argument"),
         (["link", "KB", "--text", os.fsdecode(b"Z\xfcrich")], 2, "not UTF-8"),
         (["link", "KB", "a.txt", "-o", "a.txt/out.jsonl"], 1, "wikinym: Not a directory: "),
         (["evaluate", "KB", "--html", "a.txt"], 1, "would overwrite a.txt"),
@@ -80,10 +81,11 @@ def test_texts_and_files_may_look_like_options_and_follow_them(run_cli, demo_kb,
     names = ["-o.txt", "a b [1]*%41#é.txt"]
     for name in names:
         (tmp_path / name).write_text("Oslo")
-    for arguments in (["--", *names], [f"./{names[0]}", "--concepts", names[1]]):
-        result = run_cli("link", "--text", "-oh, Oslo", "--text", "--help", demo_kb, *arguments, cwd=tmp_path)
-        texts = [json.loads(line)["text"] for line in result.stdout.splitlines()]
-        assert texts == ["-oh, Oslo", "--help", "Oslo", "Oslo"]
+    texts = ["--text", "-oh, Oslo", "--text", "--help", "--text", "--", "--text=--"]
+    for arguments in (["--", *names], ["--concepts", "--", *names], [f"./{names[0]}", "--concepts", names[1]]):
+        result = run_cli("link", *texts, demo_kb, *arguments, cwd=tmp_path)
+        linked = [json.loads(line)["text"] for line in result.stdout.splitlines()]
+        assert linked == ["-oh, Oslo", "--help", "--", "--", "Oslo", "Oslo"]
 
 
 @pytest.mark.parametrize("arguments", [["corpus"], ["export", "gazetteer", "--format", "tsv"]])

@@ -10,10 +10,11 @@ import os
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from types import ModuleType
 
 from wikinym import __version__
+from wikinym.cli.options import shielded, unshielded
 from wikinym.errors import WikinymError
 
 COMMANDS = {
@@ -85,18 +86,8 @@ def _parse(arguments: Sequence[str]) -> tuple[ModuleType, Namespace]:
     command = importlib.import_module(f"wikinym.cli.{name}")
     parser = ArgumentParser(f"wikinym {name}", description=COMMANDS[name], allow_abbrev=False)
     command.add_arguments(parser)
-    # In older Pythons, only `parse_args` keeps to the rule that nothing after "--" is an option.
-    parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
-    return command, parse(list(_with_texts_attached(arguments[1:])))
-
-
-def _with_texts_attached(arguments: Sequence[str]) -> Iterator[str]:
-    """argparse takes a text that starts with a dash for an option, unless "=" joins it to its own."""
-    rest = iter(arguments)
-    for argument in rest:
-        # It drops a value of "--", so that one is left to be reported as missing.
-        text = next(rest, "--") if argument == "--text" else "--"
-        yield argument if text == "--" else f"--text={text}"
+    parser.register("type", None, unshielded)
+    return command, parser.parse_intermixed_args(list(shielded(arguments[1:])))
 
 
 def _choose_command(arguments: Sequence[str]) -> str:

@@ -13,6 +13,7 @@ from wikinym.cli.options import (
     add_threshold,
     flag,
     say,
+    unshielded,
     whole_number,
 )
 from wikinym.errors import WikinymError
@@ -64,7 +65,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def _unicode(text: str) -> str:
     """Python keeps the bytes of an argument that the locale cannot decode. Such a locale is most often plain C."""
     try:
-        return text.encode(errors="surrogateescape").decode()
+        return unshielded(text).encode(errors="surrogateescape").decode()
     except UnicodeError as error:
         raise ArgumentTypeError("the text is not UTF-8") from error
 

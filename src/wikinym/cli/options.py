@@ -2,11 +2,31 @@
 
 import sys
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, _ActionsContainer
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 # A parser, or a group of its options.
 Group = _ActionsContainer
+# No real argument holds this character.
+_SHIELD = "\0"
+
+
+def shielded(arguments: Iterable[str]) -> Iterator[str]:
+    """Mark what is a value whatever it looks like: a text, and all that follows "--".
+
+    argparse would take a leading dash for an option, and drop a value of "--".
+    """
+    rest = iter(arguments)
+    for argument in rest:
+        name, _, value = argument.partition("=")
+        yield f"{name}={_SHIELD}--" if name.startswith("-") and value == "--" else argument
+        if argument in ("--", "--text"):
+            yield from (_SHIELD + value for value in islice(rest, None if argument == "--" else 1))
+
+
+def unshielded(value: str) -> str:
+    return value.removeprefix(_SHIELD)
 
 
 def pass_on_only_given(parser: ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from wikinym.errors import import_extra
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("kbs", metavar="KB", nargs="+", type=Path, help="Knowledge bases. The first is the default.")
+    add("kbs", metavar="KB", nargs="+", help="Knowledge bases. The first is the default.")
     add("--host", metavar="ADDRESS", default="127.0.0.1", help="0.0.0.0 opens the server to the network.")
     add("--port", metavar="N", type=whole_number(0, 65535), default=8000, help="0 takes any. Default: %(default)s.")
     add_entities(parser)
@@ -27,7 +27,7 @@ def run(options: Namespace) -> None:
     from wikinym.serving.service import open_all
 
     server.serve(
-        open_all(options.kbs, options.entities, options.dictionary_only),
+        open_all(list(map(Path, options.kbs)), options.entities, options.dictionary_only),
         host=options.host,
         port=options.port,
         workers=options.workers,
