@@ -10,7 +10,7 @@ from wikinym.errors import WikinymError
 from wikinym.formats.files import STANDARD_STREAM, absolute, create, create_stored, is_url, split_name
 from wikinym.formats.inputs import INCOMPLETE, InputFile, find_inputs
 from wikinym.formats.qlever import TextIndex, create_text_index
-from wikinym.formats.records import Chunk, layout_of_name, text_chunk
+from wikinym.formats.records import layout_of_name, text_chunk
 from wikinym.linking.batch import chunks_of, link_stream
 from wikinym.linking.destination import Destination, identity_of, protect
 from wikinym.linking.job import QLEVER, Job
@@ -46,7 +46,7 @@ def run(
             rejected = _run_shards(job, texts, inputs, destination.location, rejects, runner, say)
         else:
             protect(job, inputs, [destination.location, *filter(None, [rejects])])
-            chunks = chain(map(_argument_chunk, texts), chunks_of(inputs, job))
+            chunks = chain((text_chunk("--text", text) for text in texts), chunks_of(inputs, job))
             with (
                 _rejects_file(rejects) as rejects_file,
                 _create_output(job, destination.location) as output,
@@ -110,14 +110,6 @@ def _is_small(inputs: list[InputFile]) -> bool:
         return source.size * (_COMPRESSION_RATIO if is_packed else 1)
 
     return sum(map(text_bytes, inputs)) < _POOL_BYTES
-
-
-def _argument_chunk(text: str) -> Chunk:
-    try:
-        text.encode()
-    except UnicodeEncodeError as error:
-        raise WikinymError(f"--text has a byte at position {error.start} that is not UTF-8 text.") from error
-    return text_chunk("--text", text)
 
 
 def _create_output(job: Job, location: str) -> contextlib.AbstractContextManager[BinaryIO | TextIndex]:
