@@ -23,7 +23,7 @@ def run(options: Namespace) -> None:
     size = sum(path.stat().st_size for path in opened.folder.rglob("*") if path.is_file())
     if options.json:
         described = msgspec.structs.asdict(manifest)
-        del described["arrays"], described["tables"]
+        del described["arrays"], described["samples"], described["tables"]
         print_json({"format": described.pop("wikinym_format"), **described, "bytes": size})
         return
     rows = {
