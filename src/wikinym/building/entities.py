@@ -5,7 +5,7 @@ import numpy as np
 
 from wikinym.building.build import Build
 from wikinym.building.folds import assign_folds
-from wikinym.building.scratch import NAMES, USES
+from wikinym.building.scratch import RAW_NAMES, USES
 from wikinym.building.sql_tables import add_sql_views
 from wikinym.kb.names import Source
 from wikinym.kb.sql import batches, columns_of, literal, parquet, scalar, write_query
@@ -13,9 +13,8 @@ from wikinym.kb.writing import array_writer, new_array, statistic_writer, write_
 
 # Each round doubles the length of the chains that are resolved.
 _REDIRECT_ROUNDS = 10
-RAW_NAMES = f"{NAMES}/raw.parquet"
 # Most titles are anchors too, and then take no second row.
-_RAW_NAMES = f"""
+_RAW_NAMES_QUERY = f"""
     WITH titles AS NOT MATERIALIZED (
         SELECT title, entity, {Source.TITLE}::UTINYINT AS source, is_used_as_name,
             if(kept_links > 0 OR article IS NOT NULL, source, 0::UTINYINT) AS kept_source
@@ -120,7 +119,7 @@ def _number_entities(build: Build, database: duckdb.DuckDBPyConnection) -> None:
 def _write_tables(build: Build, database: duckdb.DuckDBPyConnection) -> None:
     write_query(database, "SELECT entity, title, page_id, article, links FROM numbered", build.table("entities"))
     write_query(database, "FROM aliases", build.table("redirects"))
-    write_query(database, _RAW_NAMES, build.scratch / RAW_NAMES, compression="lz4")
+    write_query(database, _RAW_NAMES_QUERY, build.scratch / RAW_NAMES, compression="lz4")
     entities, with_page, links = database.execute(
         "SELECT count(*), count(article), sum(links) FROM numbered"
     ).fetchall()[0]

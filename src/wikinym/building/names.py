@@ -9,8 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wikinym.building.build import Build
-from wikinym.building.entities import RAW_NAMES
-from wikinym.building.scratch import NAMES
+from wikinym.building.scratch import NAMES, RAW_NAMES
 from wikinym.building.senses import ORDER, Names, Senses, names_and_senses
 from wikinym.errors import WikinymError
 from wikinym.kb.names import Source, Spelling, insert_groups, name_keys

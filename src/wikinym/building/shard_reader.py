@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from wikinym.building.columns import Rows
 from wikinym.building.name_uses import NameUses
-from wikinym.building.scratch import USES
+from wikinym.building.scratch import DISAMBIGUATION_IDS, USES
 from wikinym.kb.articles import shard_file
 from wikinym.languages import Language
 from wikinym.runner.files import atomic
@@ -24,8 +24,6 @@ from wikinym.text.tokens import Tokens
 from wikinym.wikitext.page import ParsedPage
 from wikinym.wikitext.parser import MAX_PAGE_LENGTH, Parser
 
-# In the scratch folder: the sorted 64-bit ids of the pages that the SQL tables mark as disambiguation pages.
-DISAMBIGUATION_IDS = "disambiguation_ids"
 # The draw of a page that is never withheld.
 NO_DRAW = 2**32 - 1
 # Small enough that reading one article takes a millisecond or two.
