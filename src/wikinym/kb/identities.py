@@ -103,32 +103,32 @@ class _Entities:
         if reference.page_id:
             return self._kb.find_page_id(reference.page_id)
         if reference.freebase:
-            return _look_up(self._by_freebase, reference.freebase)
+            return self._find_freebase(reference.freebase)
         return None
 
     def ids(self, row: int, *, with_freebase: bool) -> dict[str, str]:
         ids = {"title": self._kb.titles[row]}
         if number := self._kb.array("entity_wikidata")[row]:
             ids["wikidata"] = f"Q{number}"
-        if with_freebase and (freebase := _look_up(self._by_row, row)):
+        if with_freebase and (freebase := self._freebase_ids[row]):
             ids["freebase"] = freebase
         return ids
 
-    @cached_property
-    def _by_row(self) -> Any:
-        import pyarrow.compute as pc
-        import pyarrow.parquet as pq
+    def _find_freebase(self, freebase: str) -> int | None:
+        ids, rows = self._by_freebase
+        place = bisect_left(ids, freebase, key=lambda scalar: scalar.as_py())
+        return rows[place].as_py() if place < len(ids) and ids[place].as_py() == freebase else None
 
-        table = pq.read_table(self._kb.table("ids"), columns=["entity", "freebase"])
-        return table.filter(pc.field("freebase").is_valid()).sort_by("entity")
+    @cached_property
+    def _freebase_ids(self) -> Any:
+        self._kb.require_full("Freebase ids")
+        return self._kb.strings("wiki_freebase")
 
     @cached_property
     def _by_freebase(self) -> Any:
-        return self._by_row.select(["freebase", "entity"]).sort_by("freebase")
+        """Arrow columns of the ids in order, and of their entities."""
+        import pyarrow.compute as pc
+        import pyarrow.parquet as pq
 
-
-def _look_up(table: Any, key: Any) -> Any:
-    """The value for a key, in an Arrow table of keys and values that is sorted by key."""
-    keys, values = table.columns
-    position = bisect_left(keys, key, key=lambda scalar: scalar.as_py())
-    return values[position].as_py() if position < len(keys) and keys[position].as_py() == key else None
+        table = pq.read_table(self._kb.table("ids"), columns=["freebase", "entity"])
+        return table.filter(pc.field("freebase").is_valid()).sort_by("freebase").columns
