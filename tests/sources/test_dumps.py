@@ -141,6 +141,13 @@ def test_bad_xml_is_refused_with_its_place(tmp_path):
         read(write(tmp_path / "wiki.xml", xml))
 
 
+@pytest.mark.parametrize("page_id", [-1, 2**32 + 1])
+def test_a_page_id_that_the_tables_cannot_hold_is_refused(tmp_path, page_id):
+    xml = dump(page(2**32 - 1, "Oslo", "x"), page(page_id, "Bergen", "y"))
+    with pytest.raises(WikinymError, match=f"the page 'Bergen' cannot be read: its id {page_id} "):
+        read(write(tmp_path / "wiki.xml", xml))
+
+
 def test_a_stub_dump_is_refused(tmp_path):
     xml = dump(page(1, "Oslo", "").replace("<text></text>", '<text bytes="812" id="5" />'))
     with pytest.raises(WikinymError, match="stub dump"):

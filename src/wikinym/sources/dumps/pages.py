@@ -100,8 +100,11 @@ def _page(
     namespace = int(fields["ns"].text or "") if "ns" in fields else prefixes.get(prefix, MAIN) if colon else MAIN
     if namespace not in NAMESPACES:
         return None
+    page_id = int(fields["id"].text or 0) if "id" in fields else 0
+    if not 0 <= page_id < 2**32:
+        raise ValueError(f"its id {page_id} is not one of MediaWiki's, which have 32 bits and no sign")
     return Page(
-        id=int(fields["id"].text or 0) if "id" in fields else 0,
+        id=page_id,
         namespace=namespace,
         title=rest if namespace != MAIN and colon else title,
         redirect=fields["redirect"].get("title") or None if "redirect" in fields else None,
