@@ -60,6 +60,15 @@ def test_every_stage_can_run_again_over_its_own_output(stop_after, parts, parts_
     assert runs == dict.fromkeys(STAGES, 2)
 
 
+def test_a_stop_loses_no_stage_that_the_workers_still_had(stop_after, parts, parts_kb, tmp_path):
+    stop_after("names", "words", "wiki")
+    for unfinished in ("evidence", "titles", "gazetteer"):
+        with pytest.raises(KeyboardInterrupt):
+            wikinym.build(parts, tmp_path / "kb", workers=2)
+        assert not has_finished(tmp_path / "kb", unfinished, None)
+    assert kb_content(wikinym.build(parts, tmp_path / "kb", workers=1)) == kb_content(parts_kb)
+
+
 def test_a_killed_build_resumes_and_leaves_the_old_one_meanwhile(run_cli, parts, parts_kb, german_kb, old_kb):
     moments = random.Random(0)
     arguments = ["build", parts, "-o", old_kb, "--workers", 1]
