@@ -125,6 +125,14 @@ def test_titles_keep_unknown_namesakes_apart(english, text, clusters):
     assert [mention.cluster for mention in english(text, spans=spans).mentions] == clusters
 
 
+def test_a_given_span_that_ends_in_dashes_takes_no_stranger_for_its_surname(english):
+    for number in range(200):
+        text = f"The dentist Orla Vintersund-- called. The dentist Quex{number} called."
+        spans = [match.span() for match in re.finditer(r"Orla Vintersund--|Quex\d+", text)]
+        person, stranger = english(text, spans=spans).mentions
+        assert (person.type, person.cluster, stranger.cluster) == ("PER", 0, 1)
+
+
 def test_given_spans_get_types(english):
     text = "The dentist Orla Vintersund moved to Quexby."
     assert names(english, text, spans=[(12, 27), (37, 43)]) == [("Orla Vintersund", "PER"), ("Quexby", "LOC")]

@@ -81,6 +81,8 @@ class ShortForms:
         return self.slots + slot_by_key(self.slots, self.size, cython.sizeof(records.ShortForm), key)
 
     def _put(self, key: uint64_t, owner: cython.int, form: cython.int, replace_at: cython.int) -> cython.void:
+        if not key:
+            return  # that of mere dashes, and also the mark of a free slot
         slot: cython.pointer[records.ShortForm] = self._slot(key)
         # A surname outranks another person's first name, wherever each stands.
         if not slot.form or form < slot.form or (form == slot.form and replace_at >= slot.used_until):
