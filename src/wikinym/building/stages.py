@@ -39,8 +39,8 @@ def _in_a_worker(stage: Callable[[KnowledgeBase], None]) -> Callable[[Build], li
 
 STAGES: dict[str, Callable[[Build], list[Task] | None]] = {
     "sql": read_sql_tables,
-    "read": read_dump,
     "outside": convert_outside_data,
+    "read": read_dump,
     "endings": _in_a_worker(learn_endings),
     "entities": make_entities,
     "rules": apply_title_rules,

@@ -50,7 +50,7 @@ class Encoder:
     def __init__(self, kb: KnowledgeBase, namespace: Namespace | None) -> None:
         self.kb, self.namespace = kb, namespace
         self.entities, self.by_title = EntityTable(kb), kb.lookup("entity_by_title")
-        self.urls_will_do = namespace in (None, "wikipedia") and is_iri(kb.manifest.article_url)
+        self.urls_will_do = (namespace is None or namespace == "wikipedia") and is_iri(kb.manifest.article_url)
         self.described_rows, self.described_others = bytearray(), set()
         if namespace == "wikidata" and not kb.array("wikidata_ids"):
             raise WikinymError(f"{kb.folder} has no Wikidata ids. Build it with a page_props table or --wikidata.")
