@@ -21,6 +21,7 @@ from wikinym.text.tokens import Tokens
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "wikinym"]
+BUILD_ROUNDS = 3
 SPACY_WORDS = 60_000
 
 
@@ -40,17 +41,23 @@ def seconds_of(work: Callable[[], object], repeats: int = 1) -> float:
 
 def time_build(sample: Path, kb: Path, peers: Path | None) -> None:
     dumps = sorted(sample.glob("*.xml.bz2"))
-    unpacking = seconds_of(lambda: subprocess.run(["bzcat", *dumps], stdout=subprocess.DEVNULL, check=True))
-    show("bzcat", f"{unpacking:.1f} s")
-    shutil.rmtree(kb, ignore_errors=True)
     side_files = ["--dbpedia", sample / "instance-types.nt.bz2", "--wikidata", sample / "wikidata.json.bz2"]
-    used = measure([*COMMAND, "build", *dumps, *side_files, "--partial", "--workers", "2", "-o", kb])
-    stages = json.loads((kb / "manifest.json").read_text())["seconds"]
-    building = used.seconds - stages["train"]
+    command = [*COMMAND, "build", *dumps, *side_files, "--partial", "--workers", "2", "-o", kb]
+    rounds = []
+    for _ in range(BUILD_ROUNDS):
+        shutil.rmtree(kb, ignore_errors=True)
+        unpacking = seconds_of(lambda: subprocess.run(["bzcat", *dumps], stdout=subprocess.DEVNULL, check=True))
+        whole = seconds_of(lambda: subprocess.run(command, check=True))
+        stages = json.loads((kb / "manifest.json").read_text())["seconds"]
+        rounds.append((unpacking, whole - stages["train"], stages["train"]))
+        print(f"  bzcat {unpacking:.1f}, build {whole:.1f}:", ", ".join(f"{n} {s:.1f}" for n, s in stages.items()))
+    unpacking, building, training = map(statistics.median, zip(*rounds, strict=True))
+    show("bzcat", f"{unpacking:.1f} s")
     show("Build on 2 cores, whole process less training", f"{building:.1f} s", f"{building / unpacking:.2f}x bzcat")
-    show("Training", f"{stages['train']:.1f} s", f"{stages['train'] / unpacking:.2f}x bzcat")
-    show("Peak memory of the build, all processes", f"{used.peak_memory / 1e9:.2f} GB")
-    print("  " + ", ".join(f"{stage} {seconds:.1f}" for stage, seconds in stages.items()))
+    show("Training", f"{training:.1f} s", f"{training / unpacking:.2f}x bzcat")
+    # In a run of its own, since watching takes time from the two cores.
+    shutil.rmtree(kb)
+    show("Peak memory of the build, all processes", f"{measure(command).peak_memory / 1e9:.2f} GB")
     if peers:
         for name, run in (("WikiExtractor", run_wikiextractor), ("wikipedia2vec", run_wikipedia2vec)):
             with tempfile.TemporaryDirectory() as scratch:

@@ -116,3 +116,13 @@ def test_a_reader_that_has_left_ends_a_command_quietly(demo_kb, arguments):
     result = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, check=False)
     os.close(writing)
     assert (result.returncode, result.stderr) == (0, b"")
+
+
+def test_a_build_goes_on_when_nobody_reads_its_notes(make_dump, tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "wikinym", "build", make_dump({"Oslo": "A [[city]]."}), "-o", tmp_path / "kb"]
+    status = subprocess.run(command, stderr=writing, check=False).returncode
+    os.close(writing)
+    assert status == 0
+    assert wikinym.Wiki(tmp_path / "kb").article("Oslo").text == "A city."

@@ -197,6 +197,20 @@ def test_a_surname_after_a_title_is_not_someone_of_the_other_gender(demo_kb, tex
     assert [mention.title for mention in mentions if mention.text in ("Curie", "Obama")] == expected
 
 
+@pytest.mark.parametrize(
+    "text", ["We Will Miss Barack Obama", "The guest of Queen Barack Obama left.", "The chief of MS Barack Obama left."]
+)
+def test_a_word_like_a_title_does_not_unlink_a_full_name(demo_kb, text):
+    assert "Barack Obama" in [mention.title for mention in wikinym.load(demo_kb)(text).mentions]
+
+
+def test_the_last_word_of_a_name_is_no_title(demo_kb):
+    mentions = wikinym.load(demo_kb)(
+        "Barack Obama came. At Notre Dame Obama spoke.", spans=[(0, 12), (22, 32), (33, 38)]
+    )
+    assert mentions.mentions[-1].title == "Barack Obama"
+
+
 def test_names_are_found_at_every_place_in_a_long_text(linker):
     """The spotter works in blocks of tokens, and a name may lie across two."""
     found = links(linker, "The Bank of Scotland is not in Oslo. " * 300 + "it is " * 300 + "Bank of Scotland, " * 300)

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from types import ModuleType
 
 from wikinym import __version__
-from wikinym.cli.options import shielded, unshielded
+from wikinym.cli.options import discard, shielded, unshielded
 from wikinym.errors import WikinymError
 
 COMMANDS = {
@@ -76,8 +76,7 @@ def run(arguments: Sequence[str]) -> None:
     except BrokenPipeError:
         if getattr(options, "output", None) not in (None, "-"):
             raise
-        # A reader such as `head` has all it wants. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)  # a reader such as `head` has all it wants
 
 
 def _parse(arguments: Sequence[str]) -> tuple[ModuleType, Namespace]:

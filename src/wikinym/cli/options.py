@@ -1,10 +1,11 @@
 """What several commands share: options, the checks of their values, and how they print."""
 
+import os
 import sys
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, _ActionsContainer
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, TextIO
 
 # A parser, or a group of its options.
 Group = _ActionsContainer
@@ -96,7 +97,15 @@ def add_machine(parser: ArgumentParser, *, with_memory: bool = True) -> None:
 
 def say(message: str) -> None:
     """Tell the user something that is no part of the output."""
-    print(message, file=sys.stderr, flush=True)
+    try:
+        print(message, file=sys.stderr, flush=True)
+    except BrokenPipeError:
+        discard(sys.stderr)  # the work goes on, though nobody listens
+
+
+def discard(stream: TextIO) -> None:
+    """Have a stream whose reader is gone take anything, since Python flushes it again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def print_json(value: Any) -> None:

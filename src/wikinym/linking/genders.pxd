@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport uint8_t
 from wikinym.kb.entities cimport EntityTable
 from wikinym.linking.own_entities.index cimport OwnEntities
-from wikinym.linking.spans cimport Span
+from wikinym.linking.spans cimport SpanList
 from wikinym.text.tokens cimport Tokens
 from wikinym.text.word_set cimport WordSet
 
@@ -20,10 +20,10 @@ cdef class Genders:
     cdef WordSet male_titles, female_titles
     cdef const uint8_t[::1] stored, female_share
 
-    cdef int by_title(self, const Span* span) noexcept nogil
+    cdef int by_title(self, SpanList spans, int index) noexcept nogil
     cdef int of_title(self, int index) noexcept nogil
     cdef int of_entity(self, int entity) noexcept nogil
-    cdef int of_full_name(self, const Span* span) noexcept nogil
+    cdef int of_full_name(self, SpanList spans, int index) noexcept nogil
 
 cdef inline bint are_opposite(int one, int other) noexcept nogil:
     return one * other == MALE * FEMALE

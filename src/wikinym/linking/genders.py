@@ -7,7 +7,7 @@ import cython
 from cython.cimports.wikinym.kb.entities import EntityTable
 from cython.cimports.wikinym.linking.genders import FEMALE, MALE, UNKNOWN
 from cython.cimports.wikinym.linking.own_entities.index import OwnEntities
-from cython.cimports.wikinym.linking.spans import NONE, Span
+from cython.cimports.wikinym.linking.spans import NONE, Span, SpanList
 from cython.cimports.wikinym.text import layout
 from cython.cimports.wikinym.text.tokens import Tokens
 from cython.cimports.wikinym.text.word_set import WordSet
@@ -30,11 +30,15 @@ class Genders:
         # Given names are counted only for a language with pronouns.
         self.female_share: Any = kb.array("word_female_share") if kb.has("word_female_share") else b""
 
-    def by_title(self, span: cython.pointer[cython.const[Span]]) -> cython.int:
+    def by_title(self, spans: SpanList, index: cython.int) -> cython.int:
         """What a title such as "Mrs" says, right before the span or at its start."""
+        span: cython.pointer[Span] = spans.items + index
         own: cython.int = self.of_title(span.first) if span.end - span.first > 1 else UNKNOWN
         if own or self.tokens.items[span.first].flags & layout.PARAGRAPH_START:
             return own
+        # The last word of "Burger King" or "Notre Dame" is no title.
+        if index and (span - 1).end == span.first and (span - 1).first < span.first - 1:
+            return UNKNOWN
         return self.of_title(span.first - 1)
 
     def of_title(self, index: cython.int) -> cython.int:
@@ -50,9 +54,10 @@ class Genders:
             return UNKNOWN
         return self.stored[entity] if entity < self.entities.count else self.own.gender[entity - self.entities.count]
 
-    def of_full_name(self, span: cython.pointer[cython.const[Span]]) -> cython.int:
-        """By its title, else by a sure link, else by its given name."""
-        gender: cython.int = self.by_title(span) or self.of_entity(span.entity if span.score >= 0.5 else NONE)
+    def of_full_name(self, spans: SpanList, index: cython.int) -> cython.int:
+        """By a sure link, else by its title, else by its given name."""
+        span: cython.pointer[Span] = spans.items + index
+        gender: cython.int = self.of_entity(span.entity if span.score >= 0.5 else NONE) or self.by_title(spans, index)
         word: cython.int = self.tokens.items[span.first].word
         if gender or not 0 <= word < self.female_share.shape[0] or not self.female_share[word]:
             return gender

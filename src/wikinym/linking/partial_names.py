@@ -32,8 +32,10 @@ class PartialNames:
             if span.kind != NAME or span.end == span.first:
                 continue
             full: cython.int = NONE if span.settled else self._full_name(span.first, span.end)
-            title: cython.int = self.genders.by_title(span)
-            if title and not span.settled:
+            title: cython.int = self.genders.by_title(spans, index)
+            # A full name says more than the word before it, which may be a band or a verb in a headline.
+            words: cython.int = span.end - span.first - (self.genders.of_title(span.first) != 0)
+            if title and not span.settled and (words <= 1 or full not in (NONE, index)):
                 full = self._heed_title(spans, index, title, full)
             if full in (NONE, index):
                 self._enter(spans, index, True)
@@ -79,7 +81,7 @@ class PartialNames:
         # A title that is part of a name, as in "Lady Bunny", is no evidence against that name's own entity.
         if are_opposite(title, self.genders.of_entity(span.entity)) and not self.genders.of_title(span.first):
             span.score = 0
-        if full == NONE or not are_opposite(title, self.genders.of_full_name(spans.items + full)):
+        if full == NONE or not are_opposite(title, self.genders.of_full_name(spans, full)):
             return full
         if span.entity == spans.items[full].entity:
             span.score = 0
@@ -87,7 +89,7 @@ class PartialNames:
         for step in range(1, 2 * _NAMESAKE_REACH + 1):
             other: cython.int = index - step if step <= _NAMESAKE_REACH else index + step - _NAMESAKE_REACH
             is_namesake: cython.bint = 0 <= other < spans.count and self._has_surname(spans.items + other, span)
-            if is_namesake and not are_opposite(title, self.genders.of_full_name(spans.items + other)):
+            if is_namesake and not are_opposite(title, self.genders.of_full_name(spans, other)):
                 return other
         return NONE
 
