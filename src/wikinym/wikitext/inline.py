@@ -40,14 +40,17 @@ _INVISIBLE = cython.declare(cython.uchar, 3)
 
 def _character_classes() -> bytearray:
     classes = bytearray(0x10000)
-    for kind, codes in (
-        (_INVISIBLE, [*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0xD800, 0xE000)]),
-        (_INVISIBLE, map(ord, "\xad\u180e\u200b\u200e\u200f\u2060\ufeff")),
-        (_SPACE, [*range(0x2000, 0x200B), *map(ord, "\t\r\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000")]),
-        (_MARKUP, map(ord, "\n'<&[]_")),
+    for code in (*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0xD800, 0xE000)):
+        classes[code] = _INVISIBLE
+    for code in range(0x2000, 0x200B):
+        classes[code] = _SPACE
+    for kind, characters in (
+        (_INVISIBLE, "\xad\u180e\u200b\u200e\u200f\u2060\ufeff"),
+        (_SPACE, "\t\r\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000"),
+        (_MARKUP, "\n'<&[]_"),
     ):
-        for code in codes:
-            classes[code] = kind
+        for character in characters:
+            classes[ord(character)] = kind
     return classes
 
 
