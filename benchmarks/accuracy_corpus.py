@@ -21,7 +21,7 @@ from seqeval.metrics import f1_score, precision_score, recall_score
 import wikinym
 from wikinym.corpus.articles import Article, read_articles
 from wikinym.corpus.labeller import Labeller, SilverMention
-from wikinym.corpus.morphemes import cut_into_morphemes, load_analyser
+from wikinym.corpus.morphemes import cut_into_morphemes
 from wikinym.formats.registry import read_documents
 from wikinym.kb.articles import ArticleStore
 from wikinym.kb.entities import TYPE_NAMES
@@ -115,18 +115,17 @@ def score_sample(kb: KnowledgeBase) -> None:
 
 def score_korean(path: Path) -> None:
     """Each name of a person, place or organisation is given as a careless link: up to the end of its word."""
-    analyser = load_analyser()
     names = at_space = at_morpheme = restored = 0
     for document in islice(read_documents(path), 2000):
         text = document.text
         words = np.array([word.span() for word in re.finditer(r"\w+|\S", text)], np.int32)
         gold = [mention for mention in document.mentions if mention.type in ("PS", "LC", "OG")]
         sentence = np.array([[0, len(words), 0]], np.int32)
-        starts, ends = cut_into_morphemes(analyser, [text], sentence, words, np.zeros((0, 5), np.int32), []).T
+        starts, ends = cut_into_morphemes([text], sentence, words, np.zeros((0, 5), np.int32), []).T
         word_ends = words[words[:, 1].searchsorted([mention.end for mention in gold]), 1]
         links = np.array([[mention.start, end] for mention, end in zip(gold, word_ends, strict=True)], np.int32)
         sentence = np.array([[0, len(words), len(gold)]], np.int32)
-        cut_into_morphemes(analyser, [text], sentence, words, links, [mention.text for mention in gold])
+        cut_into_morphemes([text], sentence, words, links, [mention.text for mention in gold])
         for mention, link in zip(gold, links, strict=True):
             names += 1
             at_space += mention.start in words[:, 0] and mention.end in words[:, 1]
