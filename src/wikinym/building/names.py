@@ -14,6 +14,7 @@ from wikinym.building.senses import ORDER, Names, Senses, names_and_senses
 from wikinym.errors import WikinymError
 from wikinym.kb.names import Source, Spelling, insert_groups, name_keys
 from wikinym.kb.sql import batches, columns_of, literal, parquet
+from wikinym.kb.store import KnowledgeBase
 from wikinym.kb.writing import (
     BATCH_ROWS,
     Array,
@@ -28,6 +29,8 @@ from wikinym.kb.writing import (
 from wikinym.languages.names import NameRewrite, NameRules
 from wikinym.text.tokens import Tokens
 
+# As `Name` in kb/names.pxd has them.
+_NAME_FIELDS = ("check", "first_sense", "links", "sources", "spelling")
 _SENSES = pa.schema(
     {
         "name_id": pa.int32(),
@@ -140,7 +143,7 @@ def _write_names(build: Build, found: Iterable[tuple[Names, Senses]]) -> int:
             name_ids = name_count + senses.name
             append_table([name_ids, senses.entity, senses.links, commonness, senses.articles, senses.sources])
             name_count, sense_count = name_count + len(names.exact), sense_count + len(senses.entity)
-            starts_group = np.roll(names.spelling & Spelling.LAST_OF_GROUP > 0, 1)
+            starts_group = _starts_group(names.spelling)
             groups, prefixes = groups + int(starts_group.sum()), prefixes + int(names.length[starts_group].sum())
         end = np.array([0, sense_count, 0, 0, 0])
         append_names(end, end)
@@ -151,12 +154,21 @@ def _write_names(build: Build, found: Iterable[tuple[Names, Senses]]) -> int:
 def _write_slots(build: Build, size: int) -> None:
     kb, tokens = build.kb(), Tokens(build.language)
     names = mapped_strings(kb, "names")
-    spellings = np.asarray(kb.array("name_rows")).reshape(-1, 5)[:-1, 4]
-    first_rows = np.flatnonzero(np.roll(spellings & Spelling.LAST_OF_GROUP, 1)).astype(np.uint32)
+    first_rows = np.flatnonzero(_starts_group(name_column(kb, "spelling"))).astype(np.uint32)
     with new_array(build.folder, "name_slots", np.uint64, size) as slots:
         for start in range(0, len(first_rows), BATCH_ROWS):
             rows = first_rows[start : start + BATCH_ROWS]
             insert_groups(slots, tokens, string_table(names.take(rows)), rows)
+
+
+def name_column(kb: KnowledgeBase, field: str) -> Array:
+    """One field of every name in the index, without the row that only ends the last one's senses."""
+    return np.asarray(kb.array("name_rows")).reshape(-1, len(_NAME_FIELDS))[:-1, _NAME_FIELDS.index(field)]
+
+
+def _starts_group(spellings: Array) -> Array:
+    """For names that are whole groups."""
+    return np.roll(spellings & Spelling.LAST_OF_GROUP > 0, 1)
 
 
 def _rows(*columns: Array) -> Array:

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from wikinym.building.build import Build
 from wikinym.building.counting import USAGE_COLUMNS
+from wikinym.building.names import name_column
 from wikinym.building.scratch import WORD_COUNTS
 from wikinym.building.shard_counter import WORD_COLUMNS
 from wikinym.kb.sql import batches, parquet, scalar, write_query
@@ -23,7 +24,7 @@ def make_words(build: Build) -> None:
 
 def _write_names_table(build: Build) -> None:
     kb = build.kb()
-    names, links = mapped_strings(kb, "names"), np.asarray(kb.array("name_rows")).reshape(-1, 5)[:-1, 2]
+    names, links = mapped_strings(kb, "names"), name_column(kb, "links")
     usage = np.asarray(kb.array("name_usage")).reshape(-1, len(USAGE_COLUMNS))
     counts = dict.fromkeys(("links", *USAGE_COLUMNS), pa.uint32())
     with table_writer(build.table("names"), pa.schema({"name_id": pa.int32(), "name": pa.string()} | counts)) as append:
