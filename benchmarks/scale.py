@@ -22,8 +22,8 @@ from scale_wiki import grow
 from wikinym.building.stages import BACKGROUND, STAGES
 from wikinym.building.workspace import Progress, Workspace
 from wikinym.exports.api import What
+from wikinym.files.atomic import atomic
 from wikinym.kb.manifest import read_manifest
-from wikinym.runner.files import atomic
 
 COMMANDS = ["build", *get_args(What), "corpus", "link"]
 

@@ -13,8 +13,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from wikinym.files.atomic import atomic
 from wikinym.languages import load_language
-from wikinym.runner.files import atomic
 from wikinym.sources.compression import read_chunks
 
 # The sample's share that stays. Short articles, redirects and categories take the place of the rest.

@@ -44,9 +44,9 @@ from workloads import cpu_seconds, link_all, read_articles, write_entities, writ
 
 import wikinym
 from wikinym import cli
+from wikinym.batch.job import OUTPUT_SUFFIXES
 from wikinym.formats import registry
 from wikinym.kb.articles import ArticleStore
-from wikinym.linking.job import OUTPUT_SUFFIXES
 
 Work = Callable[[], object]
 

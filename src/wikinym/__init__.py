@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from wikinym.errors import NotFoundError, WikinymError
     from wikinym.exports.api import export
     from wikinym.formats.arrow import to_arrow
-    from wikinym.kb.wiki import Wiki
     from wikinym.linking.linker import Linker, load
+    from wikinym.wiki.wiki import Wiki
 
 __version__ = "0.1.0"
 __all__ = [
@@ -34,7 +34,7 @@ _MODULES = {
     "Linker": "linking.linker",
     "Mention": "documents",
     "NotFoundError": "errors",
-    "Wiki": "kb.wiki",
+    "Wiki": "wiki.wiki",
     "WikinymError": "errors",
     "build": "building.pipeline",
     "export": "exports.api",

@@ -3,8 +3,9 @@
 from stops import kb_content
 
 import wikinym
-from wikinym.building import context, training, withheld_copies
+from wikinym.building import context, training
 from wikinym.kb.store import KnowledgeBase
+from wikinym.training import withheld_copies
 
 
 def test_contexts_that_go_in_by_stretches_are_the_same(parts, parts_kb, tmp_path, monkeypatch):

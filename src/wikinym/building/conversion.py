@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wikinym.runner.files import atomic
+from wikinym.files.atomic import atomic
 
 _ROW_GROUP_BYTES = 32 << 20
 # Less than this is read sooner than a worker starts.

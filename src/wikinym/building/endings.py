@@ -9,10 +9,10 @@ from os.path import commonprefix
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from wikinym.files.atomic import atomic
 from wikinym.kb.articles import ArticleStore
 from wikinym.kb.store import KnowledgeBase
 from wikinym.kb.writing import table_path, write_strings
-from wikinym.runner.files import atomic
 from wikinym.spotting.endings import LONGEST_ENDING, SHORTEST_STEM
 
 _SAMPLE_LINKS = 100_000

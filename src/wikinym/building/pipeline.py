@@ -13,10 +13,10 @@ from wikinym.building.inputs import Inputs, PathLike, gather_inputs
 from wikinym.building.settings import BuildSettings
 from wikinym.building.workspace import Workspace
 from wikinym.errors import WikinymError
+from wikinym.files.atomic import atomic
 from wikinym.kb.manifest import LANGUAGE_FILE, MANIFEST_FILE, Manifest, write_manifest
 from wikinym.kb.store import KnowledgeBase, sample_checksums
 from wikinym.runner import Runner
-from wikinym.runner.files import atomic
 
 _LOG = logging.getLogger("wikinym")
 # The most that a build has on disk at one time, for each byte of XML: benchmarks/scale.py finds a little less.

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wikinym.building.observations import WordObserver, links_around
+from wikinym.files.atomic import atomic
 from wikinym.kb.articles import ArticleStore, shard_file
 from wikinym.kb.store import ORDINARY, KnowledgeBase
 from wikinym.kb.writing import Array, string_table
-from wikinym.runner.files import atomic
 from wikinym.spotting.counting import UsageCounter
 from wikinym.spotting.openings import Openings
 from wikinym.spotting.spotter import open_spotter

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from wikinym.files.atomic import atomic
 from wikinym.kb.articles import ArticleStore, shard_file
 from wikinym.kb.store import KnowledgeBase
-from wikinym.kb.wiki_index import LINK_COLUMNS, WikiIndex
-from wikinym.runner.files import atomic
+from wikinym.wiki.index import LINK_COLUMNS, WikiIndex
 
 
 def resolve_links(kb: KnowledgeBase, folder: Path, shard: int) -> None:

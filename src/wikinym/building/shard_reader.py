@@ -16,9 +16,9 @@ import pyarrow.parquet as pq
 from wikinym.building.columns import Rows
 from wikinym.building.name_uses import NameUses
 from wikinym.building.scratch import DISAMBIGUATION_IDS, USES
+from wikinym.files.atomic import atomic
 from wikinym.kb.articles import shard_file
 from wikinym.languages import Language
-from wikinym.runner.files import atomic
 from wikinym.sources.dumps import DumpShard, Page, Site, read_pages
 from wikinym.text.tokens import Tokens
 from wikinym.wikitext.page import ParsedPage

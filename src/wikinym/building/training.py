@@ -1,9 +1,9 @@
 """The stage `train`: the models, fitted to a capped sample of withheld articles."""
 
 from wikinym.building.build import Build
-from wikinym.building.train_ranker import train_ranker
-from wikinym.building.train_tagger import train_tagger
-from wikinym.building.withheld_copies import withheld_copies
+from wikinym.training.ranker import train_ranker
+from wikinym.training.tagger import train_tagger
+from wikinym.training.withheld_copies import withheld_copies
 
 
 def train(build: Build) -> None:

@@ -23,12 +23,12 @@ from wikinym.classification.seeding import read_wiki, title_tasks
 from wikinym.classification.training import Floats, fit
 from wikinym.documents import GENDERS
 from wikinym.errors import WikinymError
+from wikinym.files.atomic import atomic
 from wikinym.kb.articles import ArticleStore
 from wikinym.kb.sql import batches, parquet, scalar
 from wikinym.kb.store import KnowledgeBase
 from wikinym.kb.writing import Array, new_array, write_array, write_strings
 from wikinym.languages import Language, load_language
-from wikinym.runner.files import atomic
 from wikinym.sources.dumps.pages import CATEGORY
 from wikinym.wikitext.titles import normalise_title
 

@@ -1,4 +1,4 @@
-"""The stage `wiki`: the arrays behind `wikinym.Wiki`. `kb.wiki_index` says what a node is."""
+"""The stage `wiki`: the arrays behind `wikinym.Wiki`. `wiki.index` says what a node is."""
 
 import shutil
 from functools import partial

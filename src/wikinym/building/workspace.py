@@ -9,9 +9,9 @@ from pathlib import Path
 import msgspec
 
 from wikinym.errors import WikinymError
+from wikinym.files.atomic import atomic, temporary_stem
+from wikinym.files.folders import DESKTOP_LITTER, locked
 from wikinym.kb.manifest import LANGUAGE_FILE, MANIFEST_FILE, Manifest, read_manifest
-from wikinym.runner.files import atomic, temporary_stem
-from wikinym.runner.folders import DESKTOP_LITTER, locked
 
 _OWN_ENTRIES = {MANIFEST_FILE, LANGUAGE_FILE, "index", "tables"}
 _WORTH_RESUMING_BYTES = 20_000_000

@@ -13,10 +13,10 @@ from numpy.typing import DTypeLike, NDArray
 
 from wikinym.classification import features, link_features, rules
 from wikinym.classification.labels import ANY, PER, Labels, Rows, Votes, elected, votes_for
+from wikinym.files.atomic import atomic
 from wikinym.kb.articles import ArticleStore, shard_file
 from wikinym.kb.store import KnowledgeBase
 from wikinym.kb.writing import mapped_strings, string_table
-from wikinym.runner.files import atomic
 
 View = Literal["title", "page", "links"]
 VIEWS: tuple[View, ...] = ("title", "page", "links")

@@ -71,11 +71,11 @@ def _unicode(text: str) -> str:
 
 
 def run(options: Namespace) -> None:
+    from wikinym.batch import run as linking
+    from wikinym.batch.destination import Destination
+    from wikinym.batch.job import Job, LinkerSource
     from wikinym.formats.files import STANDARD_STREAM
     from wikinym.formats.records import Reading
-    from wikinym.linking import run as linking
-    from wikinym.linking.destination import Destination
-    from wikinym.linking.job import Job, LinkerSource
     from wikinym.linking.options import Options, chosen_references
 
     texts, workers = options.text, options.workers

@@ -14,10 +14,10 @@ from wikinym.corpus.settings import SPLITS, CorpusSettings
 from wikinym.corpus.spacy_docs import load_pipeline
 from wikinym.corpus.writing import JOINED_SUFFIXES, part_path
 from wikinym.errors import WikinymError
+from wikinym.files.atomic import temporary_stem
+from wikinym.files.folders import DESKTOP_LITTER, locked
 from wikinym.kb.articles import ArticleStore
 from wikinym.kb.store import KnowledgeBase
-from wikinym.runner.files import temporary_stem
-from wikinym.runner.folders import DESKTOP_LITTER, locked
 
 
 class _Listing(msgspec.Struct):

@@ -14,11 +14,11 @@ from wikinym.corpus.labeller import Labeller
 from wikinym.corpus.morphemes import cut_into_morphemes
 from wikinym.corpus.sentences import MENTION_FIELDS, SENTENCE_FIELDS, TOKEN_FIELDS, Collector
 from wikinym.corpus.settings import CorpusSettings
+from wikinym.files.atomic import atomic
 from wikinym.kb.articles import ArticleStore, shard_file
 from wikinym.kb.entities import TYPE_NAMES
 from wikinym.kb.entity_columns import entity_columns
 from wikinym.kb.store import KnowledgeBase
-from wikinym.runner.files import atomic
 
 
 class Read(msgspec.Struct):

@@ -22,12 +22,12 @@ from wikinym.corpus.spacy_docs import load_pipeline
 from wikinym.corpus.writing import ShardWriter
 from wikinym.documents import ENTITY_TYPES
 from wikinym.errors import WikinymError, import_extra
+from wikinym.files.folders import replaced_folder
 from wikinym.kb.articles import ArticleStore
 from wikinym.kb.manifest import keep_out_of_knowledge_bases
 from wikinym.kb.sql import connect, parquet, scalar
 from wikinym.kb.store import KnowledgeBase
 from wikinym.runner import Runner
-from wikinym.runner.folders import replaced_folder
 
 # The rest is for the workers.
 _DATABASE_SHARE_OF_MEMORY = 0.35

@@ -16,10 +16,10 @@ from wikinym.corpus.articles import Numbers
 from wikinym.corpus.records import make_records, tag_names
 from wikinym.corpus.settings import SPLITS, CorpusSettings
 from wikinym.corpus.spacy_docs import doc_bin, grammar_columns
+from wikinym.files.atomic import atomic
 from wikinym.formats.conll import DOCUMENT_START
 from wikinym.kb.articles import shard_file
 from wikinym.kb.store import KnowledgeBase
-from wikinym.runner.files import atomic
 
 # The parts with these suffixes are joined into one file for each split. The others stay files of their own.
 JOINED_SUFFIXES = {"conll": ("conll", "urls.txt"), "jsonl": ("jsonl",)}

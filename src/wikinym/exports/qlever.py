@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from wikinym.batch.qlever import Encoder
 from wikinym.documents import Document
 from wikinym.exports.text_tables import article_parts, link_entities, own_entities, read_articles
 from wikinym.formats.annotated import Namespace
@@ -12,7 +13,6 @@ from wikinym.formats.qlever import Records, create_text_index
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.linker import Linker
 from wikinym.linking.options import Options
-from wikinym.linking.qlever import Encoder
 from wikinym.runner import Runner
 
 # A start, an end and an entity's row.

@@ -7,11 +7,11 @@ from pathlib import Path
 import msgspec
 
 from wikinym.errors import WikinymError
+from wikinym.files.folders import replaced_folder
 from wikinym.kb.arrays import HEADER, MAGIC, SUFFIX, array_path, damaged
 from wikinym.kb.manifest import LANGUAGE_FILE, MANIFEST_FILE, read_manifest, write_manifest
 from wikinym.kb.store import KnowledgeBase, sample_checksums
-from wikinym.kb.wiki_index import ARRAY_PREFIX
-from wikinym.runner.folders import replaced_folder
+from wikinym.wiki.index import ARRAY_PREFIX
 
 _ARTICLE_ARRAYS = ("article_fold", "article_group_starts", "article_shard_groups")
 _WITHHELD_SUFFIXES = (".withheld_positions", ".withheld_values")

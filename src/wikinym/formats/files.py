@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, TextIO, cast
 
 from wikinym.errors import WikinymError
-from wikinym.runner.files import atomic, temporary_stem
+from wikinym.files.atomic import atomic, temporary_stem
 
 Location = str | os.PathLike[str]
 

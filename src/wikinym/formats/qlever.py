@@ -7,8 +7,8 @@ from typing import BinaryIO
 
 import msgspec
 
+from wikinym.files.folders import replaced_folder
 from wikinym.formats.qlever_lines import numbered
-from wikinym.runner.folders import replaced_folder
 
 _SUFFIXES = (".wordsfile.tsv", ".docsfile.tsv", ".nt")
 

@@ -7,8 +7,8 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
+from wikinym.files.atomic import atomic
 from wikinym.kb.writing import BATCH_ROWS
-from wikinym.runner.files import atomic
 
 
 def connect(memory: int, threads: int, scratch: Path) -> duckdb.DuckDBPyConnection:

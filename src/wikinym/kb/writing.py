@@ -11,10 +11,10 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from wikinym.files.atomic import atomic
 from wikinym.kb.arrays import HEADER, MAGIC, array_path
 from wikinym.kb.lookup import SLOT_WIDTH, StringTable, insert_strings, string_buffers
 from wikinym.kb.store import KnowledgeBase
-from wikinym.runner.files import atomic
 
 Array = npt.NDArray[Any]
 # Two columns of a batch of rows.

@@ -9,7 +9,7 @@ from wikinym.linking.mentions cimport MentionMaker
 from wikinym.linking.own_entities.index cimport OwnEntities
 from wikinym.linking.own_entities.matching cimport OwnNames
 from wikinym.linking.partial_names cimport PartialNames
-from wikinym.linking.ranker cimport Ranker
+from wikinym.linking.ranking.ranker cimport Ranker
 from wikinym.linking.references.resolver cimport Resolver
 from wikinym.linking.spans cimport SpanList
 from wikinym.linking.tagging.tagger cimport Tagger

@@ -14,7 +14,7 @@ from cython.cimports.wikinym.linking.mentions import MentionMaker
 from cython.cimports.wikinym.linking.own_entities.index import OwnEntities
 from cython.cimports.wikinym.linking.own_entities.matching import OwnNames
 from cython.cimports.wikinym.linking.partial_names import PartialNames
-from cython.cimports.wikinym.linking.ranker import Ranker
+from cython.cimports.wikinym.linking.ranking.ranker import Ranker
 from cython.cimports.wikinym.linking.references.resolver import Resolver
 from cython.cimports.wikinym.linking.spans import CONCEPT, NONE, Span, SpanList
 from cython.cimports.wikinym.linking.tagging.tagger import Tagger

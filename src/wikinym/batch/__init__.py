@@ -1,0 +1,1 @@
+"""Linking from files to files."""

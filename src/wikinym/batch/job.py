@@ -1,0 +1,140 @@
+"""The work of `wikinym link` on one batch of records: decode, link, encode and compress."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Self
+
+import msgspec
+
+from wikinym.documents import Document
+from wikinym.errors import WikinymError
+from wikinym.formats import registry, terminal
+from wikinym.formats.annotated import Namespace, WriteOptions, Writer
+from wikinym.formats.files import absolute, compress
+from wikinym.formats.inputs import version_of
+from wikinym.formats.records import BadRecord, Chunk, Reading, as_document
+from wikinym.linking.linker import Linker, load
+from wikinym.linking.options import Options
+
+if TYPE_CHECKING:
+    from wikinym.batch.qlever import Encoder
+
+# The one format that is a folder of files, whatever the number of inputs.
+QLEVER = "qlever"
+# The suffix for a new file, by format.
+OUTPUT_SUFFIXES = {
+    "text": ".txt",
+    "parquet": ".parquet",
+    **{name: registry.FORMATS[name].suffixes[0] for name in registry.WRITABLE},
+}
+
+# Only the latest, so that a cluster's worker does not hold on to the knowledge bases of earlier jobs.
+_loaded: "dict[LinkerSource, Linker]" = {}
+
+
+class LinkerSource(msgspec.Struct, frozen=True):
+    """Where a worker finds the linker, and how it can tell that it is the one the job began with."""
+
+    kb: str
+    entities: str | None
+    dictionary_only: bool
+    fingerprint: str
+    entities_version: str | None
+
+    @classmethod
+    def open(cls, kb: str, entities: str | None, dictionary_only: bool) -> Self:
+        return cls._load(kb, entities, dictionary_only)[0]
+
+    @classmethod
+    def _load(cls, kb: str, entities: str | None, dictionary_only: bool) -> tuple[Self, Linker]:
+        linker = load(kb, entities=entities, dictionary_only=dictionary_only)
+        entities = entities and absolute(entities)
+        version = entities and version_of(entities)
+        source = cls(absolute(kb), entities, dictionary_only, linker.kb.manifest.fingerprint, version)
+        _loaded.clear()
+        _loaded[source] = linker
+        return source, linker
+
+    def linker(self) -> Linker:
+        if linker := _loaded.get(self):
+            return linker
+        found, linker = self._load(self.kb, self.entities, self.dictionary_only)
+        if found != self:
+            raise WikinymError(f"{self.kb} or the entity list has changed since this run began. Run it again.")
+        return linker
+
+
+class Output(msgspec.Struct, frozen=True):
+    format: str
+    compression: str = ""
+    namespace: Namespace | None = None
+    on_terminal: bool = False
+
+
+class Linked(msgspec.Struct):
+    """`data` is bytes, an Arrow batch or QLever's records. A `failure` comes after the documents in it."""
+
+    data: Any
+    documents: int
+    rejects: list[BadRecord]
+    failure: str | None
+
+
+class Job(msgspec.Struct, frozen=True):
+    """Everything but the input that decides the output."""
+
+    source: LinkerSource
+    options: Options
+    reading: Reading
+    output: Output
+    # Set bad records aside instead of stopping.
+    keeps_going: bool
+    wikinym_version: str
+
+    def writer(self) -> Writer:
+        """For every format but Parquet and QLever, which are not a stream of bytes."""
+        if self.output.format == "text":
+            return terminal.writer(self.output.on_terminal)
+        options = WriteOptions(self.output.namespace, self.source.linker().kb.language)
+        return registry.writer(self.output.format, options)
+
+    def qlever_encoder(self) -> "Encoder":
+        from wikinym.batch.qlever import Encoder
+
+        return Encoder(self.source.linker().kb, self.output.namespace)
+
+    def link(self, batch: list[Chunk]) -> Linked:
+        rejects: list[BadRecord] = []
+        documents, failure = self._decode(batch, rejects)
+        for document, linked in zip(documents, self._link(documents), strict=True):
+            document.mentions = linked.mentions
+        return Linked(self._encode(documents), len(documents), rejects, failure)
+
+    def _decode(self, batch: list[Chunk], rejects: list[BadRecord]) -> tuple[list[Document], str | None]:
+        """The good documents, and why decoding stopped if it did."""
+        documents: list[Document] = []
+        for chunk in batch:
+            for line, record in chunk.records():
+                try:
+                    documents.append(as_document(record, self.reading))
+                except WikinymError as error:
+                    if not self.keeps_going:
+                        place = chunk.file if line is None else f"{chunk.file}, {chunk.unit} {line}"
+                        return documents, f"{place}: {error} (--rejects FILE sets bad records aside.)"
+                    is_decoded = not isinstance(record, BadRecord)
+                    rejects.append(BadRecord(chunk.file, line, str(error), record) if is_decoded else record)
+        return documents, None
+
+    def _link(self, documents: list[Document]) -> Iterator[Document]:
+        linker, options = self.source.linker(), msgspec.structs.asdict(self.options)
+        if not self.reading.given_spans:
+            return linker.pipe((document.text for document in documents), **options)
+        return (linker(each.text, spans=[(m.start, m.end) for m in each.mentions], **options) for each in documents)
+
+    def _encode(self, documents: list[Document]) -> Any:
+        if self.output.format == "parquet":
+            from wikinym.formats.arrow import to_batch
+
+            return to_batch(documents)
+        if self.output.format == QLEVER:
+            return self.qlever_encoder().encode(documents)
+        return compress(b"".join(map(self.writer().encode, documents)), self.output.compression)

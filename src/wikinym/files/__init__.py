@@ -1,0 +1,1 @@
+"""Atomic and resumable outputs, and the guards against overwriting."""

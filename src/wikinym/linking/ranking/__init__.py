@@ -1,0 +1,1 @@
+"""Finds each name's candidates, and chooses among them by context."""

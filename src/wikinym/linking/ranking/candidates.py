@@ -1,0 +1,184 @@
+# cython: language_level=3
+"""The entities that a mention may stand for, judged by its spelling alone."""
+
+import cython
+from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
+from cython.cimports.wikinym.kb import profiles
+from cython.cimports.wikinym.kb.entities import EntityTable
+from cython.cimports.wikinym.kb.names import LAST_OF_GROUP, Sense
+from cython.cimports.wikinym.kb.profiles import MOST_TITLES_FOR_KEY
+from cython.cimports.wikinym.kb.words import WordIndex
+from cython.cimports.wikinym.linking.ranking import candidates as records
+from cython.cimports.wikinym.spotting.spotter import EXACT, INFLECTED, Spot
+from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text.hashing import mix, prefetch
+from cython.cimports.wikinym.text.tokens import Tokens
+
+from wikinym.kb.store import KnowledgeBase
+from wikinym.spotting.spotter import open_spotter
+
+# A name with this many links has shown all the senses that matter.
+_WELL_KNOWN_LINKS = cython.declare(cython.uint, 12)
+# A sense with a smaller share of its name's links than one in this many hardly ever wins.
+_RAREST_SENSE = cython.declare(cython.uint, 100)
+_MOST_SENSES = cython.declare(cython.int, 10)
+
+
+class CandidateFinder:
+    """It tokenises each mention afresh, since a caller's span may cut through a token of the text."""
+
+    def __init__(self, kb: KnowledgeBase, words: WordIndex, entities: EntityTable) -> None:
+        self.tokens = Tokens(kb.language)
+        self.spotter = open_spotter(kb, self.tokens)
+        self.names, self.words, self.entities = self.spotter.names, words, entities
+        self.titles = profiles.TitleIndex(kb.array("title_slots"))
+        self.title_words = kb.groups("title_words")
+        self.word_ids: list[int]  # a C array
+
+    def find(
+        self, text: cython.pointer[cython.const[uint32_t]], length: cython.int, items: cython.pointer[records.Candidate]
+    ) -> cython.int:
+        """Put the mention's candidates into `items`, which has room for MOST_CANDIDATES."""
+        self.items, self.count, self.name, self.links, self.word_count = items, 0, -1, 0, 0
+        self.tokens.split(text, length)
+        first: cython.int = 0
+        end: cython.int = self.tokens.count
+        while first < end and self.tokens.items[first].flags & layout.PUNCTUATION:
+            first += 1
+        index: cython.int
+        for index in range(first, end):
+            if self.word_count == records.MOST_MENTION_WORDS:
+                break
+            if not self.tokens.items[index].flags & layout.PUNCTUATION and not self.tokens.is_starter(index):
+                self.word_ids[self.word_count] = profiles.word_id(self.tokens.items[index].folded)
+                self.word_count += 1
+        self._add_names(first, end, records.AS_SPELT)
+        while self.count == 0 and first < end and self.tokens.items[end - 1].flags & layout.PUNCTUATION:
+            end -= 1
+            self._add_names(first, end, records.AS_SPELT)
+        for index in range(self.count):
+            self.links += self.items[index].count
+        if first < end and self.links < _WELL_KNOWN_LINKS:
+            if self.links < 2:
+                self._add_shorter_names(first, end)
+            self._add_titles(first, end)
+        return 0
+
+    def closest_name(self, text: cython.pointer[cython.const[uint32_t]], length: cython.int) -> cython.int:
+        """The row of the name that best fits the whole mention, or -1."""
+        self.tokens.split(text, length)
+        self.spotter.match(0, self.tokens.count)
+        return self.spotter.spots[0].name if self.spotter.count else -1
+
+    def _add_names(self, first: cython.int, end: cython.int, route: cython.int) -> cython.int:
+        self.spotter.match(first, end)
+        index: cython.int
+        for index in range(min(self.spotter.count, 4)):
+            spot: Spot = self.spotter.spots[index]
+            if route != records.AS_SPELT:
+                self._add_group(spot.group, -1, route, 3)
+            elif spot.match == INFLECTED:
+                self._add_group(spot.group, -1, records.OTHER_ENDING, 5)
+            else:
+                self.name = spot.name if spot.match == EXACT else -1
+                self._add_group(spot.group, self.name, records.OTHER_SPELLING, _MOST_SENSES)
+        return 0
+
+    def _add_group(self, group: cython.int, exact_name: cython.int, route: cython.int, most: cython.int) -> cython.void:
+        name: cython.int = group
+        index: uint32_t
+        while True:
+            taken: cython.int = 0
+            for index in range(self.names.names[name].first_sense, self.names.names[name + 1].first_sense):
+                sense: Sense = self.names.senses[index]
+                if not sense.sources:
+                    continue
+                if taken == most or ((sense.count + 1) * _RAREST_SENSE < self.names.names[group].links and self.count):
+                    break
+                taken += 1
+                candidate = self._candidate(sense.entity, records.AS_SPELT if name == exact_name else route)
+                if candidate != cython.NULL:
+                    candidate.count += sense.count
+                    candidate.articles += sense.articles
+                    candidate.exact_articles += sense.articles if name == exact_name else 0
+                    candidate.sources |= sense.sources
+            if self.names.names[name].spelling & LAST_OF_GROUP:
+                return
+            name += 1
+
+    def _add_shorter_names(self, first: cython.int, end: cython.int) -> cython.int:
+        """For "Gerald R. Ford", "the Hague", "President Lincoln", "Apple Computer Inc." and "Oslo's"."""
+        items: cython.pointer[layout.Token] = self.tokens.items
+        if end - first > 2:
+            group: cython.int = self.names.group(mix(mix(0, items[first].folded), items[end - 1].folded))
+            if group >= 0:
+                self._add_group(group, -1, records.WITHOUT_MIDDLE, 3)
+        if end - first > 1:
+            self._add_names(first + 1 + (items[first + 1].flags & layout.PUNCTUATION != 0), end, records.WITHOUT_START)
+            self._add_names(first, end - 1 - (items[end - 2].flags & layout.PUNCTUATION != 0), records.WITHOUT_END)
+        return 0
+
+    def _add_titles(self, first: cython.int, end: cython.int) -> cython.void:
+        found = cython.declare(cython.int[MOST_TITLES_FOR_KEY])
+        together: uint64_t = profiles.run_together(self.tokens, first, end)
+        rarest: cython.int = self._rarest_word(first, end)
+        if rarest >= 0:
+            self.titles.announce(profiles.WORD_OF_TITLE, self.tokens.items[rarest].folded)
+        index: cython.int
+        for index in range(min(3, self.titles.find(profiles.TITLE_RUN_TOGETHER, together, found))):
+            self._candidate(found[index], records.RUN_TOGETHER)
+        if end - first == 1 and self.tokens.items[first].flags & layout.ALL_CAPITALS:
+            for index in range(min(4, self.titles.find(profiles.INITIALS_OF_TITLE, together, found))):
+                self._candidate(found[index], records.AS_INITIALS)
+
+        # Titles that hold all the mention's words, looked for among those with its rarest word.
+        if rarest < 0:
+            return
+        wanted: cython.int = self.count + (2 if self.links > 2 else 6)
+        titles: cython.int = self.titles.find(profiles.WORD_OF_TITLE, self.tokens.items[rarest].folded, found)
+        for index in range(titles):
+            prefetch(cython.address(self.title_words.members[0]) + self.title_words.offsets[found[index]])
+        for index in range(titles):
+            if self.count < wanted and self._words_in_title(found[index]) >= self.word_count - (self.word_count > 2):
+                self._candidate(found[index], records.IN_TITLE)
+
+    def _rarest_word(self, first: cython.int, end: cython.int) -> cython.int:
+        rarest: cython.int = -1
+        fewest: uint32_t = 0xFFFFFFFF
+        index: cython.int
+        for index in range(first, end):
+            if self.tokens.items[index].flags & layout.LETTER and not self.tokens.is_starter(index):
+                word: cython.int = self.words.find(self.tokens.items[index].folded)
+                documents: uint32_t = self.words.words[word].documents if word >= 0 else 0
+                if documents < fewest:
+                    rarest, fewest = index, documents
+        return rarest
+
+    def _candidate(self, entity: cython.int, route: cython.int) -> cython.pointer[records.Candidate]:
+        """The entity's place in the list, made if need be. NULL if there is no room, or the entity is withheld."""
+        index: cython.int
+        for index in range(self.count):
+            if self.items[index].entity == entity:
+                self.items[index].route = min(route, self.items[index].route)
+                return self.items + index
+        # The last place is kept for what the document suggests.
+        if self.count == records.MOST_CANDIDATES - 1:
+            return cython.NULL
+        if route > records.WITHOUT_MIDDLE and self.entities.links[entity] == 0 and self.entities.article[entity] < 0:
+            return cython.NULL
+        self.items[self.count] = records.Candidate(entity, route, 0, 0, 0, 0)
+        prefetch(cython.address(self.entities.links[entity]))
+        prefetch(cython.address(self.title_words.offsets[entity]))
+        self.count += 1
+        return self.items + self.count - 1
+
+    def _words_in_title(self, entity: cython.int) -> cython.int:
+        shared: cython.int = 0
+        word: cython.int
+        place: int64_t
+        for word in range(self.word_count):
+            for place in range(self.title_words.offsets[entity], self.title_words.offsets[entity + 1]):
+                if self.title_words.members[place] >> 8 == self.word_ids[word]:
+                    shared += 1
+                    break
+        return shared

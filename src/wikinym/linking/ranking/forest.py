@@ -1,0 +1,57 @@
+# cython: language_level=3
+"""Evaluates boosted trees from flat arrays, so that linking needs no LightGBM."""
+
+from typing import TYPE_CHECKING, Any
+
+import cython
+from cython.cimports.wikinym.linking.ranking import forest as records
+from cython.cimports.wikinym.text.memory import address_of
+
+if TYPE_CHECKING:
+    # The module also holds the `cpdef` enums of its .pxd, which type checkers do not read.
+    def __getattr__(name: str) -> Any: ...
+
+
+class Forest:
+    def __init__(self, splits: Any, values: Any) -> None:
+        """A tree has 2**DEPTH places among the splits, and twice as many among the values: one for each node."""
+        self.arrays = splits, values
+        self.splits = cython.cast(cython.pointer[records.Split], address_of(splits))
+        self.values = cython.cast(cython.p_float, address_of(values))
+        self.trees = len(values) >> (records.DEPTH + 1)
+
+    def predict(self, features: cython.pointer[cython.const[cython.float]], hopeless: cython.float) -> cython.float:
+        """The log-odds. They are only rough if the first trees already put them below `hopeless`."""
+        total: cython.float = 0
+        nodes = cython.declare(cython.Py_ssize_t[8])
+        block: cython.Py_ssize_t
+        tree: cython.Py_ssize_t
+        for block in range(self.trees // records.TREES_AT_ONCE):
+            first: cython.Py_ssize_t = block * records.TREES_AT_ONCE
+            if block >= 2 and total < hopeless:
+                break
+            # Several trees are walked in step, so that the processor has work while one waits for its next split.
+            splits: cython.pointer[cython.const[records.Split]] = self.splits + (first << records.DEPTH)
+            for tree in range(records.TREES_AT_ONCE):
+                nodes[tree] = 0
+            for _ in range(records.DEPTH):
+                for tree in range(records.TREES_AT_ONCE):
+                    split: records.Split = splits[(tree << records.DEPTH) + nodes[tree]]
+                    nodes[tree] = 2 * nodes[tree] + 1 + (features[split.feature] > split.threshold)
+            for tree in range(records.TREES_AT_ONCE):
+                total += self.values[((first + tree) << (records.DEPTH + 1)) + nodes[tree]]
+        return min(max(total, -records.MOST_LOG_ODDS), records.MOST_LOG_ODDS)
+
+    def attribute(
+        self, features: cython.pointer[cython.const[cython.float]], sign: cython.float, shares: cython.p_float
+    ) -> cython.void:
+        """Add to each feature's share, times `sign`, what the splits on it changed of the expected log-odds."""
+        tree: cython.int
+        for tree in range(self.trees):
+            values: cython.pointer[cython.const[cython.float]] = self.values + (tree << (records.DEPTH + 1))
+            node: cython.Py_ssize_t = 0
+            for _ in range(records.DEPTH):
+                split: records.Split = self.splits[(tree << records.DEPTH) + node]
+                child: cython.Py_ssize_t = 2 * node + 1 + (features[split.feature] > split.threshold)
+                shares[split.feature] += sign * (values[child] - values[node])
+                node = child

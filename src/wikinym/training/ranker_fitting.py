@@ -1,0 +1,91 @@
+"""Fits the ranker's trees, and flattens them into the arrays that linking reads."""
+
+from itertools import product
+from typing import Any
+
+import lightgbm
+import numpy as np
+
+from wikinym.kb.writing import Array
+from wikinym.linking.ranking import features
+from wikinym.linking.ranking.forest import DEPTH, MOST_LOG_ODDS, TREES_AT_ONCE
+from wikinym.training.ranker_examples import Examples
+
+_TREES = 8 * TREES_AT_ONCE
+# More of these never makes a candidate less likely. Saying so keeps the model sane on text unlike Wikipedia's.
+_NEVER_AGAINST = {
+    features.COMMONNESS,
+    features.PROSE_COMMONNESS,
+    features.EXACT_COMMONNESS,
+    features.COUNT,
+    features.POPULARITY_SHARE,
+    features.TITLE_WORDS_SEEN,
+    *range(features.CONTEXT, features.PASSAGE_WORDS),
+    *range(features.NEIGHBOURS, features.PASSAGE_NAMES),
+}
+_SETTINGS = {
+    "max_depth": DEPTH,
+    "num_leaves": 2**DEPTH,
+    "learning_rate": 0.3,
+    "min_data_in_leaf": 40,
+    "lambda_l2": 10,
+    "max_bin": 63,
+    "use_missing": False,
+    "monotone_constraints": [int(feature in _NEVER_AGAINST) for feature in range(features.FEATURE_COUNT)],
+    # The same trees for any number of threads.
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbosity": -1,
+}
+
+
+def _odds(examples: Examples, log_odds: Array) -> tuple[Array, Array]:
+    """Each candidate's odds, and their sum for each mention. "None of these" has the odds 1, as at link time."""
+    odds = np.exp(np.clip(log_odds, -MOST_LOG_ODDS, MOST_LOG_ODDS))
+    return odds, 1 + np.add.reduceat(odds, np.cumsum(examples.sizes) - examples.sizes)
+
+
+def _loss(examples: Examples, log_odds: Array) -> float:
+    odds, totals = _odds(examples, log_odds)
+    return float((np.log(totals).sum() - np.log(odds[examples.right > 0]).sum()) / len(totals))
+
+
+def fit(training: Examples, calibration: Examples, threads: int) -> tuple[Array, Array, float]:
+    """Return the splits and the values of a `Forest`, and its log loss on the calibration examples."""
+
+    def gradients(log_odds: Array, _: object) -> tuple[Array, Array]:
+        odds, totals = _odds(training, log_odds)
+        probabilities = odds / np.repeat(totals, training.sizes)
+        return probabilities - training.right, np.maximum(probabilities * (1 - probabilities), 1e-4)
+
+    settings = _SETTINGS | {"num_threads": threads}
+    data = lightgbm.Dataset(training.features, training.right, params=settings)
+    booster = lightgbm.train(settings | {"objective": gradients}, data, _TREES)
+    log_odds = np.asarray(booster.predict(calibration.features, num_threads=threads))
+    scale, shift = _calibrate(calibration, log_odds)
+
+    trees = booster.dump_model()["tree_info"]
+    splits = np.zeros((_TREES, 2**DEPTH), [("feature", "i4"), ("threshold", "f4")])
+    values = np.zeros((_TREES, 2 ** (DEPTH + 1)), np.float32)
+    for number, tree in enumerate(trees):
+        _flatten(tree["tree_structure"], 0, splits[number], values[number])
+    values *= scale
+    values[0] += shift
+    return splits.view(np.uint32), values, round(_loss(calibration, scale * log_odds + shift), 4)
+
+
+def _calibrate(examples: Examples, log_odds: Array) -> tuple[float, float]:
+    """The scale and shift of the log-odds that best predict examples which the trees have not seen."""
+    # A search within bounds, since examples that are all easy would ask for infinite certainty.
+    grid = product(np.linspace(0.7, 1.3, 13), np.linspace(-0.6, 0.6, 13))
+    return min(grid, key=lambda pair: _loss(examples, pair[0] * log_odds + pair[1]))
+
+
+def _flatten(node: dict[str, Any], place: int, splits: Array, values: Array) -> None:
+    """A leaf above the last level is copied down, so that every walk is equally long."""
+    values[place] = node.get("leaf_value", node.get("internal_value"))
+    if place < 2**DEPTH - 1:
+        if "split_feature" in node:
+            splits[place] = node["split_feature"], node["threshold"]
+        _flatten(node.get("left_child", node), 2 * place + 1, splits, values)
+        _flatten(node.get("right_child", node), 2 * place + 2, splits, values)

@@ -1,0 +1,1 @@
+"""A knowledge base as entities, articles and categories."""
