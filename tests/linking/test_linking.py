@@ -167,6 +167,19 @@ def test_pipe_is_lazy_ordered_and_the_same_for_any_workers(linker):
         assert list(islice(linker.pipe(texts(), workers=workers), 3000)) == expected
 
 
+@pytest.mark.parametrize("workers", [1, 3])
+@pytest.mark.parametrize("number", [0, 50, 3000])
+def test_pipe_gives_every_document_before_the_error_of_its_source(linker, workers, number):
+    def texts():
+        yield from (f"Oslo had {each} trams." for each in range(number))
+        raise ConnectionError("the database went away")
+
+    documents = linker.pipe(texts(), workers=workers)
+    assert [each.text for each in islice(documents, number)] == list(islice(texts(), number))
+    with pytest.raises(ConnectionError):
+        next(documents)
+
+
 def test_linkers_and_documents_pickle(linker):
     document = linker("Oslo froze.")
     assert pickle.loads(pickle.dumps(linker))("Oslo froze.") == document == pickle.loads(pickle.dumps(document))

@@ -157,6 +157,15 @@ def test_threads_and_copies_agree(linker):
     assert pickle.loads(pickle.dumps(linker))(texts[0]) == expected[0]
 
 
+def test_a_pickled_linker_keeps_its_entities_when_their_file_changes(demo_kb, tmp_path):
+    path = tmp_path / "own.csv"
+    path.write_text("id,names\nacme,Acme\n")
+    linker = wikinym.load(demo_kb, entities=path)
+    pickled = pickle.dumps(linker)
+    path.write_text("id,names\nother,Acme\n")
+    assert [mention.id for mention in pickle.loads(pickled)("Acme grew.").mentions] == ["acme"]
+
+
 def test_no_heavy_library_is_loaded(demo_kb, entities):
     script = (
         f"import sys, wikinym; wikinym.load({str(demo_kb)!r}, entities={str(entities)!r})('Acme', references=True);"

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from wikinym.documents import Document, Mention
 from wikinym.errors import WikinymError
-from wikinym.formats.files import absolute
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.engine import Engine
 from wikinym.linking.options import Options, References
 from wikinym.linking.own_entities.index import OwnEntities
+from wikinym.linking.own_entities.reading import EntityList, read_entity_list
 
 if TYPE_CHECKING:
     from wikinym.linking.lookup import Name, NameTable
@@ -29,22 +29,27 @@ _LONG_TEXT = 2_000_000
 
 def load(path: PathLike, *, entities: PathLike | None = None, dictionary_only: bool = False) -> "Linker":
     """Open a knowledge base for linking. `entities` is a CSV or JSON Lines file of your own entities."""
-    return Linker(KnowledgeBase(path), entities=entities, dictionary_only=dictionary_only)
+    kb = KnowledgeBase(path)
+    listed = None if entities is None else read_entity_list(os.fspath(entities))
+    return Linker(kb, entities=listed, dictionary_only=dictionary_only)
 
 
 class Linker:
-    """Finds, types and links names. Any number of threads may call it, and it pickles as its paths."""
+    """Finds, types and links names. Any number of threads may call it.
 
-    def __init__(self, kb: KnowledgeBase, *, entities: PathLike | None = None, dictionary_only: bool = False) -> None:
+    It pickles as the knowledge base's path and the user's entities, whose file may have changed by then.
+    """
+
+    def __init__(self, kb: KnowledgeBase, *, entities: EntityList | None = None, dictionary_only: bool = False) -> None:
         self.kb = kb
         self.dictionary_only = dictionary_only
-        self._entities_path = None if entities is None else absolute(os.fspath(entities))
-        self.own = None if entities is None else OwnEntities(kb, os.fspath(entities))
+        self._entities = entities
+        self.own = None if entities is None else OwnEntities(kb, entities)
         self._local = threading.local()
         self._engine(0)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (self.kb, self._entities_path, self.dictionary_only)
+        return _unpickle, (self.kb, self._entities, self.dictionary_only)
 
     def __repr__(self) -> str:
         return f"Linker({str(self.kb.folder)!r})"
@@ -85,11 +90,11 @@ class Linker:
         if workers < 1:
             raise WikinymError(f"The number of workers must be at least 1, not {workers}.")
         options = Options(concepts, references, threshold, candidates, explain)
-        batches = _batches(texts, _BATCH_CHARACTERS if workers == 1 else _THREAD_BATCH_CHARACTERS)
+        batches = _Batches(texts, _BATCH_CHARACTERS if workers == 1 else _THREAD_BATCH_CHARACTERS)
         linked = (
             (self._link(b, options) for b in batches) if workers == 1 else self._in_threads(batches, options, workers)
         )
-        return (document for documents in linked for document in documents)
+        return batches.documents(linked)
 
     def link_rest(self, text: str, certain: Sequence[tuple[int, int, int]], options: Options) -> Document:
         """Link a text in which some mentions are known. Each is a start, an end and an entity's row, in order."""
@@ -123,7 +128,7 @@ class Linker:
         describe = self.first_sentence
         return [Document(text, mentions, None, None, describe) for text, mentions in zip(texts, linked, strict=True)]
 
-    def _in_threads(self, batches: Iterator[list[str]], options: Options, workers: int) -> Iterator[list[Document]]:
+    def _in_threads(self, batches: Iterable[list[str]], options: Options, workers: int) -> Iterator[list[Document]]:
         from concurrent.futures import Future, ThreadPoolExecutor
 
         with ThreadPoolExecutor(workers) as pool:
@@ -143,7 +148,7 @@ class Linker:
         return None if entity is None else self.kb.first_sentence(entity)
 
 
-def _unpickle(kb: KnowledgeBase, entities: PathLike | None, dictionary_only: bool) -> Linker:
+def _unpickle(kb: KnowledgeBase, entities: EntityList | None, dictionary_only: bool) -> Linker:
     return Linker(kb, entities=entities, dictionary_only=dictionary_only)
 
 
@@ -166,13 +171,29 @@ def _sorted_spans(spans: Iterable[tuple[int, int]], length: int) -> list[tuple[i
     return pairs
 
 
-def _batches(texts: Iterable[str], characters: int) -> Iterator[list[str]]:
-    batch, size = [], 0
-    for text in texts:
-        batch.append(_checked(text))
-        size += len(text) + 100
-        if size >= characters:
+class _Batches:
+    """The texts in batches. Reading runs ahead, so its error waits until the texts before it are handed out."""
+
+    def __init__(self, texts: Iterable[str], characters: int) -> None:
+        self._texts, self._characters = texts, characters
+        self._error: Exception | None = None
+
+    def __iter__(self) -> Iterator[list[str]]:
+        batch, size = [], 0
+        try:
+            for text in self._texts:
+                batch.append(_checked(text))
+                size += len(text) + 100
+                if size >= self._characters:
+                    yield batch
+                    batch, size = [], 0
+        except Exception as error:  # noqa: BLE001 (`documents` raises it)
+            self._error = error
+        if batch:
             yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+
+    def documents(self, linked: Iterable[list[Document]]) -> Iterator[Document]:
+        for documents in linked:
+            yield from documents
+        if self._error is not None:
+            raise self._error

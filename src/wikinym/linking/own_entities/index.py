@@ -15,11 +15,10 @@ from cython.cimports.wikinym.text.tokens import Tokens
 from msgspec.structs import replace
 
 from wikinym.errors import WikinymError
-from wikinym.formats.files import display_name
 from wikinym.kb.entities import TYPE_NAMES
 from wikinym.kb.names import insert_groups, name_keys
 from wikinym.kb.store import KnowledgeBase
-from wikinym.linking.own_entities.reading import Row, read_rows
+from wikinym.linking.own_entities.reading import EntityList, Row
 from wikinym.linking.references.lexicon import head_word
 
 _MOST_CLUES = 32
@@ -34,12 +33,12 @@ class OwnEntities:
     it stands for blocked names.
     """
 
-    def __init__(self, kb: KnowledgeBase, location: str) -> None:
-        self.wiki, self.tokens, self.file = EntityTable(kb), Tokens(kb.language), display_name(location)
+    def __init__(self, kb: KnowledgeBase, listed: EntityList) -> None:
+        self.wiki, self.tokens, self.file = EntityTable(kb), Tokens(kb.language), listed.file
         self.rows: list[Row] = []
         self.numbers: dict[object, int] = {}
         self.number_of_wiki_entity: dict[int, int] = {}
-        rows = list(read_rows(location))
+        rows = listed.rows
         numbers = [self._enter(row) for row in rows]
         self._describe(kb)
         shared = self._index(

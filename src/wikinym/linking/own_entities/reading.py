@@ -48,7 +48,16 @@ class Row(msgspec.Struct, gc=False):
     block: bool
 
 
-def read_rows(location: str) -> Iterator[Row]:
+class EntityList(msgspec.Struct):
+    file: str
+    rows: list[Row]
+
+
+def read_entity_list(location: str) -> EntityList:
+    return EntityList(display_name(location), list(_rows(location)))
+
+
+def _rows(location: str) -> Iterator[Row]:
     for place, record in _records(location):
         try:
             yield _row(place, record)
