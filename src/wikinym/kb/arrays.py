@@ -1,12 +1,14 @@
 """The files of the index: one flat, little-endian array each, behind a header that says what it is."""
 
-import mmap
+import os
 import struct
 import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from wikinym.errors import WikinymError
+from wikinym.kb.mapping import map_file
 
 MAGIC = b"wikinym\0"
 # 64 bytes, so that the array starts on a cache line.
@@ -14,6 +16,9 @@ HEADER = struct.Struct("<8sc3xIQ40x")
 SUFFIX = ".array"
 # Reading all of a large index takes seconds, so opening reads only pieces of each file over this size.
 _READ_WHOLE, _PIECES, _PIECE_SIZE = 1 << 16, 8, 512
+# The arrays in use, by their files. However often a knowledge base is opened, the process maps it once, since Linux
+# allows it only 65,530 maps.
+_shared: "WeakValueDictionary[tuple[int, ...], memoryview[Any]]" = WeakValueDictionary()
 
 
 class MappedArray(NamedTuple):
@@ -40,13 +45,24 @@ def map_array(path: Path, checksum: int | None = None, *, private: bool = False)
         header = file.read(HEADER.size)
         if len(header) < HEADER.size or not header.startswith(MAGIC):
             raise damaged(path, "is not an index file")
-        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY if private else mmap.ACCESS_READ)
-    _, typecode, found, size = HEADER.unpack(header)
-    if len(mapped) != HEADER.size + size:
-        raise damaged(path, f"has {len(mapped):,} bytes in place of {HEADER.size + size:,}")
-    if checksum is not None and found != checksum:
-        raise damaged(path, "is not the file that the manifest lists")
-    return MappedArray(memoryview(mapped)[HEADER.size :].cast(typecode.decode()), found)
+        _, typecode, found, size = HEADER.unpack(header)
+        status = os.fstat(file.fileno())
+        if status.st_size != HEADER.size + size:
+            raise damaged(path, f"has {status.st_size:,} bytes in place of {HEADER.size + size:,}")
+        if checksum is not None and found != checksum:
+            raise damaged(path, "is not the file that the manifest lists")
+        identity = (status.st_dev, status.st_ino, status.st_mtime_ns, size, found)
+        values = None if private else _shared.get(identity)
+        if values is None:
+            # Reading a small file is quicker than mapping it, and lets a sanitizer see a read past its end.
+            if size <= _READ_WHOLE and not private:
+                content = memoryview(file.read())
+            else:
+                content = map_file(file, status.st_size, private=private)[HEADER.size :]
+            values = content.cast(typecode.decode())
+            if not private:
+                _shared[identity] = values
+    return MappedArray(values, found)
 
 
 def sample_checksum(path: Path) -> int:

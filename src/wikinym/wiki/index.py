@@ -4,7 +4,7 @@ A node is anything that a title can lead to. The entities come first, with their
 articles that are no entity: the disambiguation pages.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -27,7 +27,6 @@ class WikiIndex:
     def __init__(self, kb: KnowledgeBase) -> None:
         self.kb = kb
         self.entities = EntityTable(kb)
-        self._read_group = lru_cache(_CACHED_ROW_GROUPS)(self._read_group_anew)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return WikiIndex, (self.kb,)
@@ -84,8 +83,11 @@ class WikiIndex:
         self.kb.require_full("article text")
         return ArticleStore(self.kb)
 
-    def _read_group_anew(self, rows: range, columns: tuple[str, ...]) -> list[pa.Array]:
-        return self._store.read_part(rows, columns).select(columns).columns
+    @cached_property
+    def _read_group(self) -> Callable[[range, tuple[str, ...]], list[pa.Array]]:
+        # The cache must not refer to `self`: that cycle would keep the knowledge base mapped after its last use.
+        store = self._store
+        return lru_cache(_CACHED_ROW_GROUPS)(lambda rows, names: store.read_part(rows, names).select(names).columns)
 
     def _stored(self, name: str) -> str:
         self.kb.require_full("articles, categories, links between pages, Freebase ids or sources of types")
