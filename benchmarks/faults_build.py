@@ -17,7 +17,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from wikinym.sources.compression import read_chunks
+from wikinym.sources.chunks import read_chunks
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import stops

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from wikinym.files.atomic import atomic
 from wikinym.languages import load_language
-from wikinym.sources.compression import read_chunks
+from wikinym.sources.chunks import read_chunks
 
 # The sample's share that stays. Short articles, redirects and categories take the place of the rest.
 LONG_SHARE = 0.91

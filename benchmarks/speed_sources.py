@@ -15,7 +15,7 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from wikinym.sources.compression import read_chunks
+from wikinym.sources.chunks import read_chunks
 from wikinym.sources.dbpedia import read_dbpedia
 from wikinym.sources.dumps import find_files, plan_shards, read_pages, read_site
 from wikinym.sources.sql import read_table

@@ -13,7 +13,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import wikinym
-from wikinym.formats.files import compress, split_name
+from wikinym.files.compression import compress
+from wikinym.files.locations import split_name
 from wikinym.kb.articles import ArticleStore
 
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]

@@ -75,7 +75,7 @@ class EntityLinker:
         skip_labels: set[str],
         bundle: bool,
     ) -> None:
-        from wikinym.formats.files import absolute
+        from wikinym.files.locations import absolute
         from wikinym.linking.options import Options
 
         Options(**options)  # refuses a wrong value now

@@ -19,7 +19,8 @@ import pytest
 import wikinym
 from wikinym import WikinymError, cli
 from wikinym.documents import Candidate
-from wikinym.formats.files import create, read_text
+from wikinym.files.reading import read_text
+from wikinym.files.writing import create
 from wikinym.formats.registry import read_documents
 
 TEXTS = ["Barack Obama flew to Oslo.", "🙂 Warsaw\r\nand Berlin"]

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wikinym import WikinymError
-from wikinym.formats.files import create, open_text, read_text
+from wikinym.files.reading import open_text, read_text
+from wikinym.files.writing import create
 from wikinym.formats.tables import BadRow, Table, open_table
 
 ROWS = [{"id": "1", "text": "Oslo, Norway; cold"}, {"id": "2", "text": "Zürich"}]
@@ -90,7 +91,7 @@ def test_a_compressed_file_that_is_cut_short_is_named(tmp_path, suffix):
     with create(path) as file:
         file.write(str(list(range(5000))).encode())
     path.write_bytes(path.read_bytes()[:-50])
-    with pytest.raises(WikinymError, match=f"a.txt{suffix} is damaged, cut short"):
+    with pytest.raises(WikinymError, match=f"a.txt{suffix} is cut short or damaged"):
         read_text(path)
 
 

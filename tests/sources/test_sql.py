@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sources.samples import sql, write
 
 from wikinym.errors import WikinymError
-from wikinym.sources import compression
+from wikinym.sources import chunks
 from wikinym.sources.sql import read_columns, read_table
 
 REDIRECT = "rd_from rd_namespace rd_title rd_interwiki rd_fragment"
@@ -105,7 +105,7 @@ def test_any_values_survive_wherever_the_chunks_end(tmp_path_factory, rows, row_
         return value if isinstance(value, bytes) else b"" if value is None else str(value).encode()
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(compression, "CHUNK_BYTES", chunk_bytes)
+        patch.setattr(chunks, "CHUNK_BYTES", chunk_bytes)
         assert rows_of(read_columns(path, ["c", "a"])) == [(as_read(a), as_read(c)) for a, _, c in rows]
 
 

@@ -11,10 +11,10 @@ import msgspec
 
 from wikinym.batch.job import OUTPUT_SUFFIXES, QLEVER, Job, Output
 from wikinym.errors import WikinymError
+from wikinym.files.inputs import InputFile
+from wikinym.files.locations import STANDARD_STREAM, absolute, is_url, split_name
 from wikinym.formats import registry
 from wikinym.formats.annotated import Namespace
-from wikinym.formats.files import STANDARD_STREAM, absolute, is_url, split_name
-from wikinym.formats.inputs import InputFile
 from wikinym.formats.records import layout_of_name
 
 _SPREADSHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")

@@ -7,10 +7,11 @@ import msgspec
 
 from wikinym.documents import Document
 from wikinym.errors import WikinymError
+from wikinym.files.compression import compress
+from wikinym.files.inputs import version_of
+from wikinym.files.locations import absolute
 from wikinym.formats import registry, terminal
 from wikinym.formats.annotated import Namespace, WriteOptions, Writer
-from wikinym.formats.files import absolute, compress
-from wikinym.formats.inputs import version_of
 from wikinym.formats.records import BadRecord, Chunk, Reading, as_document
 from wikinym.linking.linker import Linker, load
 from wikinym.linking.options import Options

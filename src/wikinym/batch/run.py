@@ -10,8 +10,9 @@ from wikinym.batch.destination import Destination, identity_of, protect
 from wikinym.batch.job import QLEVER, Job
 from wikinym.batch.stream import chunks_of, link_stream
 from wikinym.errors import WikinymError
-from wikinym.formats.files import STANDARD_STREAM, absolute, create, create_stored, is_url, split_name
-from wikinym.formats.inputs import INCOMPLETE, InputFile, find_inputs
+from wikinym.files.inputs import INCOMPLETE, InputFile, find_inputs
+from wikinym.files.locations import STANDARD_STREAM, absolute, is_url, split_name
+from wikinym.files.writing import create, create_stored
 from wikinym.formats.qlever import TextIndex, create_text_index
 from wikinym.formats.records import layout_of_name, text_chunk
 from wikinym.runner import Runner

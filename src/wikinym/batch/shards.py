@@ -20,8 +20,10 @@ from wikinym.batch.stream import Totals, chunks_of, link_stream
 from wikinym.errors import WikinymError
 from wikinym.files.atomic import SHARED_ATTEMPTS
 from wikinym.files.folders import locked
-from wikinym.formats.files import create, create_stored, file_system, is_url, open_bytes, split_name
-from wikinym.formats.inputs import INCOMPLETE, InputFile, version_of
+from wikinym.files.inputs import INCOMPLETE, InputFile, version_of
+from wikinym.files.locations import file_system, is_url, split_name
+from wikinym.files.reading import open_bytes
+from wikinym.files.writing import create, create_stored
 from wikinym.runner import Runner
 from wikinym.runner.progress import Progress
 

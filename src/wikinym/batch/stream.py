@@ -8,8 +8,8 @@ import msgspec
 
 from wikinym.batch.job import Job
 from wikinym.errors import WikinymError
-from wikinym.formats.files import compress
-from wikinym.formats.inputs import InputFile
+from wikinym.files.compression import compress
+from wikinym.files.inputs import InputFile
 from wikinym.formats.qlever import TextIndex
 from wikinym.formats.records import CHUNK_BYTES, Chunk, read_chunks
 from wikinym.runner import Runner

@@ -8,7 +8,8 @@ import msgspec
 
 from wikinym.classification.labels import CLASSES, MOST_FINE_TYPES, label_of
 from wikinym.errors import WikinymError
-from wikinym.formats.files import read_text, split_name
+from wikinym.files.locations import split_name
+from wikinym.files.reading import read_text
 from wikinym.formats.tables import open_table
 from wikinym.languages.types import TypeRules
 

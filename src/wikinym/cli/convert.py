@@ -18,9 +18,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    from wikinym.files.locations import STANDARD_STREAM
+    from wikinym.files.writing import create
     from wikinym.formats import registry
     from wikinym.formats.annotated import DEFAULT_WIKI, WriteOptions
-    from wikinym.formats.files import STANDARD_STREAM, create
     from wikinym.kb.identities import Identities
     from wikinym.kb.store import KnowledgeBase
     from wikinym.languages import is_language_code, load_language

@@ -39,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from wikinym.evaluation import Settings, labels, page, terminal
     from wikinym.evaluation.results import to_json
-    from wikinym.formats.files import create
+    from wikinym.files.writing import create
 
     if options.html is not None:
         _check_report_name(options.html, [*options.paths, *options.predictions])

@@ -49,7 +49,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from wikinym.exports.api import export
-    from wikinym.formats.files import STANDARD_STREAM
+    from wikinym.files.locations import STANDARD_STREAM
 
     on_terminal = options.output == STANDARD_STREAM and sys.stdout.isatty()
     if on_terminal and options.format == "parquet":

@@ -74,7 +74,7 @@ def run(options: Namespace) -> None:
     from wikinym.batch import run as linking
     from wikinym.batch.destination import Destination
     from wikinym.batch.job import Job, LinkerSource
-    from wikinym.formats.files import STANDARD_STREAM
+    from wikinym.files.locations import STANDARD_STREAM
     from wikinym.formats.records import Reading
     from wikinym.linking.options import Options, chosen_references
 

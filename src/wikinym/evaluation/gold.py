@@ -9,8 +9,8 @@ import numpy as np
 
 from wikinym.documents import Document, Mention
 from wikinym.errors import WikinymError
+from wikinym.files.locations import Location, display_name
 from wikinym.formats.annotated import Label, checked
-from wikinym.formats.files import Location, display_name
 from wikinym.formats.registry import open_documents
 from wikinym.kb.store import HOLD_OUT, KnowledgeBase
 

@@ -13,7 +13,7 @@ from wikinym.evaluation.labels import TypeMap, standard_type_map
 from wikinym.evaluation.predictions import align
 from wikinym.evaluation.results import Result
 from wikinym.evaluation.scoring import Scorer
-from wikinym.formats.files import Location, display_name
+from wikinym.files.locations import Location, display_name
 from wikinym.formats.registry import read_documents
 from wikinym.kb.identities import Identities
 from wikinym.kb.store import KnowledgeBase

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from wikinym.errors import WikinymError
+from wikinym.files.locations import STANDARD_STREAM, absolute, is_url
 from wikinym.formats.annotated import Namespace
-from wikinym.formats.files import STANDARD_STREAM, absolute, is_url
 from wikinym.kb.manifest import keep_out_of_knowledge_bases
 from wikinym.kb.store import KnowledgeBase
 from wikinym.runner import Runner

@@ -10,8 +10,10 @@ import msgspec
 import pyarrow as pa
 
 from wikinym.errors import WikinymError
+from wikinym.files.compression import compress
+from wikinym.files.locations import STANDARD_STREAM, split_name
+from wikinym.files.writing import create_stored
 from wikinym.formats.arrow import parquet_writer
-from wikinym.formats.files import STANDARD_STREAM, compress, create_stored, split_name
 from wikinym.kb.lookup import string_buffers
 
 FORMATS = ("parquet", "jsonl", "tsv")

@@ -14,7 +14,7 @@ from wikinym.exports.name_tables import NAME_TABLES
 from wikinym.exports.selection import Selection
 from wikinym.exports.table_files import Encoded, TableFormat
 from wikinym.exports.text_tables import TEXT_TABLES, article_parts
-from wikinym.formats.files import STANDARD_STREAM, is_url
+from wikinym.files.locations import STANDARD_STREAM, is_url
 from wikinym.kb.sql import connect
 from wikinym.kb.store import KnowledgeBase
 from wikinym.runner import Runner

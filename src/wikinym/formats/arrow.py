@@ -13,8 +13,9 @@ import pyarrow.parquet as pq
 
 from wikinym.documents import Candidate, Document, Mention
 from wikinym.errors import WikinymError
+from wikinym.files.locations import Location, display_name
+from wikinym.files.reading import open_bytes
 from wikinym.formats import jsonl
-from wikinym.formats.files import Location, display_name, open_bytes
 
 _CANDIDATE = pa.struct([("id", pa.string()), ("title", pa.string()), ("type", pa.string()), ("score", pa.float64())])
 # Not an Arrow map, which some libraries cannot load.

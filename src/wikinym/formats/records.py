@@ -13,8 +13,9 @@ import msgspec
 
 from wikinym.documents import Document, Mention
 from wikinym.errors import WikinymError
-from wikinym.formats.files import STANDARD_STREAM, as_text, not_text, open_bytes, split_name, text_encoding
-from wikinym.formats.inputs import InputFile
+from wikinym.files.inputs import InputFile
+from wikinym.files.locations import STANDARD_STREAM, split_name
+from wikinym.files.reading import as_text, not_text, open_bytes, text_encoding
 
 CHUNK_BYTES = 2**19
 MAX_RECORD_BYTES = 100_000_000

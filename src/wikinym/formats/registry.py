@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from wikinym.documents import Document
 from wikinym.errors import WikinymError
+from wikinym.files.locations import Location, display_name, split_name
+from wikinym.files.reading import open_text
 from wikinym.formats.annotated import WriteOptions, Writer
-from wikinym.formats.files import Location, display_name, open_text, split_name
 from wikinym.formats.jsonl import ARRAY_START
 from wikinym.formats.records import layout_of_name
 

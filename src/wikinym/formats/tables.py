@@ -12,7 +12,8 @@ from itertools import chain, islice
 from typing import NamedTuple, cast
 
 from wikinym.errors import WikinymError
-from wikinym.formats.files import Location, display_name, open_text
+from wikinym.files.locations import Location, display_name
+from wikinym.files.reading import open_text
 
 MAX_CELL_CHARACTERS = 100_000_000
 _DELIMITERS = ",;\t|"

@@ -15,7 +15,7 @@ from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
 from wikinym.errors import WikinymError
-from wikinym.formats.inputs import version_of
+from wikinym.files.inputs import version_of
 from wikinym.serving.app import create_app
 from wikinym.serving.service import Served, Service
 

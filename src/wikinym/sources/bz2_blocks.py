@@ -13,11 +13,11 @@ from typing import BinaryIO
 
 import indexed_bzip2
 
+from wikinym.files.reading import damaged
 from wikinym.sources.bz2_bits import END_MARKER, MARKER_BITS, find_markers, shift_left
-from wikinym.sources.damage import damaged
 
 # What indexed_bzip2 raises for bad data.
-BZ2_ERRORS = (RuntimeError, ValueError)
+_BZ2_ERRORS = (RuntimeError, ValueError)
 
 _READ_BYTES = 1 << 20
 _HEADER = b"BZh9"
@@ -83,5 +83,5 @@ def _unpack(file: BinaryIO, start: int, end: int) -> bytes | None:
     try:
         with indexed_bzip2.open(io.BytesIO(stream if spare_bits else stream[:-1]), parallelization=1) as unpacked:
             return unpacked.read(_READ_BYTES) + unpacked.read()
-    except BZ2_ERRORS:
+    except _BZ2_ERRORS:
         return None

@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 import pyoxigraph
 
 from wikinym.errors import WikinymError
-from wikinym.sources.compression import open_unpacked, read_chunks, whole_lines
+from wikinym.files.reading import open_bytes
+from wikinym.sources.chunks import read_chunks, whole_lines
 from wikinym.sources.ntriples import BadLineError, find_statements
 
 # A row gives classes: either those of a page in the Wikipedia of some language, or the parents of a subclass.
@@ -36,7 +37,7 @@ _Statements = tuple[list[str], list[int], list[str]]
 
 def read_dbpedia(path: Path) -> Iterator[pa.RecordBatch]:
     """A file of instance types or of the ontology, as N-Triples, Turtle or RDF/XML, in SCHEMA."""
-    with open_unpacked(path) as file:
+    with open_bytes(path) as file:
         head = file.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8)
     if _XML_START.match(head):
         statements = _parse(path, pyoxigraph.RdfFormat.RDF_XML)
@@ -72,7 +73,7 @@ def _scan_lines(path: Path) -> Iterator[_Statements]:
 
 
 def _parse(path: Path, syntax: pyoxigraph.RdfFormat) -> Iterator[_Statements]:
-    with open_unpacked(path) as file:
+    with open_bytes(path) as file:
         if file.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:
             file.seek(0)
         pairs = (

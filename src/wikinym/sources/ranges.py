@@ -9,14 +9,15 @@ from collections.abc import Generator, Iterator
 from itertools import pairwise
 from pathlib import Path
 
+from wikinym.files.compression import compression_of
 from wikinym.sources.bz2_blocks import read_blocks
-from wikinym.sources.compression import CHUNK_BYTES, compression_of
+from wikinym.sources.chunks import CHUNK_BYTES
 
 TAIL_BYTES = 1 << 16
 
 
 def can_split(path: Path) -> bool:
-    return compression_of(path) in (None, "bz2")
+    return compression_of(path) in ("", ".bz2")
 
 
 def split(path: Path, range_bytes: float) -> list[tuple[int, int]]:

@@ -11,8 +11,8 @@ import msgspec
 import pyarrow as pa
 
 from wikinym.errors import WikinymError
-from wikinym.sources.compression import open_unpacked, read_chunks, whole_lines
-from wikinym.sources.damage import damaged
+from wikinym.files.reading import damaged, open_bytes
+from wikinym.sources.chunks import read_chunks, whole_lines
 from wikinym.sources.line_search import lines_with
 from wikinym.sources.ranges import TAIL_BYTES, can_split, read_range, read_tail, split
 
@@ -177,7 +177,7 @@ def _batch(rows: list[_Row]) -> pa.RecordBatch:
 
 
 def _first_lines(path: Path) -> list[bytes]:
-    with open_unpacked(path) as file:
+    with open_bytes(path) as file:
         head = file.read(TAIL_BYTES).removeprefix(codecs.BOM_UTF8)
     return [line.strip() for line in head.splitlines() if line.strip()]
 

@@ -9,8 +9,8 @@ import msgspec
 
 from wikinym.documents import ENTITY_TYPES
 from wikinym.errors import WikinymError
-from wikinym.formats.files import display_name, split_name
-from wikinym.formats.inputs import InputFile
+from wikinym.files.inputs import InputFile
+from wikinym.files.locations import display_name, split_name
 from wikinym.formats.records import BadRecord, Reading, layout_of_name, read_chunks
 from wikinym.formats.tables import open_table
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from wikinym.errors import WikinymError
-from wikinym.sources.compression import SUFFIX_PATTERN
+from wikinym.files.compression import SUFFIX_PATTERN
 from wikinym.sources.sql import TABLES
 
 # Marks a file that is still being downloaded.

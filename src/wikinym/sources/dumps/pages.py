@@ -8,7 +8,7 @@ import msgspec
 from lxml import etree
 
 from wikinym.errors import WikinymError
-from wikinym.sources.damage import damaged
+from wikinym.files.reading import damaged
 from wikinym.sources.dumps.shards import DumpShard, read_xml
 from wikinym.sources.dumps.site import Site
 

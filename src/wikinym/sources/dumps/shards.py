@@ -7,8 +7,9 @@ from pathlib import Path
 import msgspec
 import pyarrow as pa
 
-from wikinym.sources.compression import CHUNK_BYTES, compression_of, read_chunks
-from wikinym.sources.damage import damaged
+from wikinym.files.compression import compression_of
+from wikinym.files.reading import damaged
+from wikinym.sources.chunks import CHUNK_BYTES, read_chunks
 from wikinym.sources.dumps.files import DumpFiles
 from wikinym.sources.ranges import TAIL_BYTES, can_split, keep_whole, read_range, read_tail, split
 

@@ -7,7 +7,7 @@ import msgspec
 from lxml import etree
 
 from wikinym.errors import WikinymError
-from wikinym.sources.compression import open_unpacked
+from wikinym.files.reading import open_bytes
 from wikinym.sources.dumps.files import DumpFiles, run_of
 
 _HEADER_BYTES = 1 << 16
@@ -72,7 +72,7 @@ def _read_header(path: Path) -> Site:
 
 def _parse_head(path: Path) -> tuple[etree._Element, etree._Element | None]:
     """The root element and its <siteinfo>. A fault further on is left for the page reader to describe."""
-    with open_unpacked(path) as file:
+    with open_bytes(path) as file:
         head = file.read(_HEADER_BYTES)
     root = etree.fromstring(head, etree.XMLParser(recover=True, resolve_entities=False)) if head.strip() else None
     if root is None or root.tag.rpartition("}")[2] != "mediawiki":

@@ -7,7 +7,7 @@ import msgspec
 
 from wikinym.errors import WikinymError
 from wikinym.languages import Language
-from wikinym.sources.compression import read_chunks
+from wikinym.sources.chunks import read_chunks
 
 
 class _Namespace(msgspec.Struct):

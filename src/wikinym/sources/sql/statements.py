@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from wikinym.errors import WikinymError
-from wikinym.sources.compression import read_chunks
-from wikinym.sources.damage import damaged
+from wikinym.files.reading import damaged
+from wikinym.sources.chunks import read_chunks
 from wikinym.sources.sql.rows import RowScanner
 
 _LONGEST_ROW_BYTES = 32 << 20

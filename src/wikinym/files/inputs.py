@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from wikinym.errors import WikinymError
-from wikinym.formats.files import STANDARD_STREAM, absolute, display_name, file_system, is_url
+from wikinym.files.locations import STANDARD_STREAM, absolute, display_name, file_system, is_url
 
 # Marks an output folder that is not finished. Readers of partitioned data pass over names with an underscore first.
 INCOMPLETE = "_INCOMPLETE"
