@@ -21,7 +21,7 @@ from workloads import cpu_seconds, link_all, read_articles
 
 import wikinym
 from wikinym.building.build import Build
-from wikinym.building.reading import read_dump
+from wikinym.building.extract.reading import read_dump
 from wikinym.building.scratch import USES
 from wikinym.building.stages import STAGES
 from wikinym.kb.names import Source

@@ -3,7 +3,8 @@
 from stops import kb_content
 
 import wikinym
-from wikinym.building import context, training
+from wikinym.building import training
+from wikinym.building.derive import context
 from wikinym.kb.store import KnowledgeBase
 from wikinym.training import withheld_copies
 

@@ -5,14 +5,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import duckdb
 
 from wikinym.building.settings import BuildSettings
-from wikinym.kb.manifest import Manifest
+from wikinym.kb.draft import Draft
 from wikinym.kb.sql import connect, parquet
-from wikinym.kb.store import KnowledgeBase
 from wikinym.kb.writing import table_path
 from wikinym.languages import Language
 from wikinym.runner import Runner
@@ -26,22 +24,14 @@ _DATABASE_SHARE_OF_MEMORY = 0.35
 
 
 @dataclass
-class Build:
-    folder: Path
+class Build(Draft):
     scratch: Path
     settings: BuildSettings
     files: DumpFiles
     site: Site
     language: Language
-    runner: Runner
-    manifest: Manifest
-    notify: Callable[[str], None]
     # Starting DuckDB takes as long as a small wiki's stage, so all stages share one.
     engine: duckdb.DuckDBPyConnection
-
-    def kb(self) -> KnowledgeBase:
-        """What has been built so far. It can be sent to workers."""
-        return KnowledgeBase(self.folder, self.manifest)
 
     def table(self, name: str) -> Path:
         return table_path(self.folder, name)
@@ -67,14 +57,6 @@ class Build:
             CREATE VIEW articles AS
             SELECT *, ({starts}[file_index::BIGINT + 1] + file_row_number)::INTEGER AS article
             FROM {parquet(kb.table("articles"))}""")
-
-    def say(self, message: str) -> None:
-        """Tell the user now, and keep the message for `info`."""
-        self.manifest.notices.append(message)
-        self.notify(message)
-
-    def report(self, name: str, value: Any) -> None:
-        self.manifest.reports[name] = value
 
     @contextmanager
     def timed(self, name: str) -> Iterator[None]:

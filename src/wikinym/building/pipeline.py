@@ -107,15 +107,15 @@ def _run_stages(
     progress = workspace.resume(manifest)
     _require_disk_space(workspace, inputs, settings)
     if inputs.xml_bytes() > 20_000_000:
-        runner.start("wikinym.building.shard_reader")  # the workers load their libraries while we load ours
+        runner.start("wikinym.building.extract.shard_reader")  # the workers load their libraries while we load ours
 
     import duckdb
 
     from wikinym.building.build import Build, start_engine
-    from wikinym.building.names import check_name_rules
-    from wikinym.building.outside_data import check_outside_data
+    from wikinym.building.derive.names import check_name_rules
+    from wikinym.building.derive.types import check_type_sources
+    from wikinym.building.extract.outside_data import check_outside_data
     from wikinym.building.stages import run_stages
-    from wikinym.building.types import check_type_sources
 
     manifest = progress.manifest
     try:

@@ -7,22 +7,22 @@ from typing import NamedTuple
 
 from wikinym.building import scratch
 from wikinym.building.build import Build, Task
-from wikinym.building.categories import make_categories
-from wikinym.building.counting import count_usage
-from wikinym.building.endings import learn_endings
-from wikinym.building.entities import make_entities
-from wikinym.building.gazetteer import make_gazetteer
-from wikinym.building.ids import make_ids
-from wikinym.building.names import make_names
-from wikinym.building.outside_data import convert_outside_data
-from wikinym.building.reading import read_dump
-from wikinym.building.references import make_references
-from wikinym.building.sql_tables import read_sql_tables
-from wikinym.building.titles import index_titles
+from wikinym.building.derive.counting import count_usage
+from wikinym.building.derive.endings import learn_endings
+from wikinym.building.derive.names import make_names
+from wikinym.building.derive.types import apply_title_rules, gather_evidence, make_types
+from wikinym.building.derive.words import make_words
+from wikinym.building.extract.categories import make_categories
+from wikinym.building.extract.entities import make_entities
+from wikinym.building.extract.ids import make_ids
+from wikinym.building.extract.outside_data import convert_outside_data
+from wikinym.building.extract.reading import read_dump
+from wikinym.building.extract.sql_tables import read_sql_tables
+from wikinym.building.index.gazetteer import make_gazetteer
+from wikinym.building.index.references import make_references
+from wikinym.building.index.titles import index_titles
+from wikinym.building.index.wiki import make_wiki_index
 from wikinym.building.training import train
-from wikinym.building.types import apply_title_rules, gather_evidence, make_types
-from wikinym.building.wiki import make_wiki_index
-from wikinym.building.words import make_words
 from wikinym.kb.store import KnowledgeBase
 
 

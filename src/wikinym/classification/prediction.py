@@ -11,12 +11,12 @@ from wikinym.classification import linear
 from wikinym.classification.evidence import VIEWS, EvidenceFolder, View, entity_blocks, read_evidence
 from wikinym.classification.labels import CLASSES, ONLY_CLASS, Rows, Source, Votes, elected
 from wikinym.classification.training import Floats, Model, evidence_of, probabilities, with_neighbours
+from wikinym.kb.entities import NAME_GRADE
 from wikinym.runner import Runner
 
 # The views overlap in what they know, so the sum of their scores is too sure of itself.
 _TEMPERATURE = 1.8
 # From here on, a value of `entity_is_name` means a name.
-NAME_GRADE = 128
 # With fewer types to choose from, every name would be forced into one of them.
 _LEAST_TYPES = 3
 _LEAST_SEEDS_OF_A_TYPE = 3

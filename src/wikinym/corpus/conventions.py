@@ -4,7 +4,7 @@
 import cython
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.wikinym.corpus.marks import Mark
-from cython.cimports.wikinym.kb.entities import LOC, MISC, NO_TYPE, ORG, PER, EntityTable
+from cython.cimports.wikinym.kb.entities import LOC, MISC, NAME_GRADE, NO_TYPE, ORG, PER, EntityTable
 from cython.cimports.wikinym.kb.names import TITLE, VARIANT, WITHOUT_CAPITAL, NameIndex, Sense
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.spotting.spotter import FOLDED, Spot
@@ -194,7 +194,7 @@ class Conventions:
         return self.titles.has(self.tokens.items[index].folded)
 
     def is_name(self, entity: cython.int) -> cython.bint:
-        return self.entities.is_name[entity] >= 128
+        return self.entities.is_name[entity] >= NAME_GRADE
 
     def capital_share(self, index: cython.int) -> cython.float:
         """As `WordIndex.capital_share`, but 1 where the spelling itself is no common word's."""

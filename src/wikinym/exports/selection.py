@@ -9,7 +9,7 @@ import numpy.typing as npt
 
 from wikinym.documents import ENTITY_TYPES
 from wikinym.errors import WikinymError
-from wikinym.kb.entities import TYPE_NAMES
+from wikinym.kb.entities import NAME_GRADE, TYPE_NAMES
 from wikinym.kb.entity_columns import Rows
 from wikinym.kb.store import KnowledgeBase
 
@@ -47,7 +47,7 @@ class Selection(msgspec.Struct, frozen=True):
 
         kept = entities >= 0
         if self.names_only:
-            kept &= values("is_name") >= 128
+            kept &= values("is_name") >= NAME_GRADE
         if self.types or self.fine_types:
             kept &= np.isin(values("type"), self.types) | np.isin(values("fine_type"), self.fine_types)
         return kept

@@ -9,6 +9,10 @@ cdef enum EntityType:
     LOC = 3
     MISC = 4
 
+# An entity is a name, and no concept, if its grade in `is_name` (0 to 255) is at least this.
+cpdef enum:
+    NAME_GRADE = 128
+
 cdef class Identity:
     cdef readonly object id, title, type, fine_type, wikidata, url
 

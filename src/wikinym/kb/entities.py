@@ -9,6 +9,7 @@ from wikinym.documents import ENTITY_TYPES
 from wikinym.formats.urls import article_url
 from wikinym.kb.store import KnowledgeBase
 
+NAME_GRADE: int  # set in entities.pxd, so that compiled code has it as a constant
 TYPE_NAMES = (None, *ENTITY_TYPES)
 
 

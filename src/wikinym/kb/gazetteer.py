@@ -6,7 +6,7 @@ from typing import Any
 import cython
 from cython.cimports.libc.stdint import uint8_t, uint16_t, uint32_t
 from cython.cimports.wikinym.kb import gazetteer as codes
-from cython.cimports.wikinym.kb.entities import EntityTable
+from cython.cimports.wikinym.kb.entities import NAME_GRADE, EntityTable
 from cython.cimports.wikinym.kb.lookup import StringTable
 from cython.cimports.wikinym.kb.names import ACRONYM, REDIRECT, TITLE, WITHOUT_CAPITAL, Name, NameIndex, Sense
 from cython.cimports.wikinym.kb.words import WordIndex
@@ -54,7 +54,7 @@ def profile_names(names: NameIndex, entities: EntityTable, first_row: cython.int
         for row in range(name.first_sense, min((name + 1).first_sense, name.first_sense + _MOST_SENSES)):
             sense: Sense = names.senses[row]
             weight: cython.float = sense.count + 0.3 if sense.sources else 0
-            if entities.is_name[sense.entity] < 128:
+            if entities.is_name[sense.entity] < NAME_GRADE:
                 uses[codes.CONCEPT_CLASS - 1] += weight
             elif entities.type[sense.entity]:
                 uses[entities.type[sense.entity] - 1] += weight

@@ -14,7 +14,7 @@ cdef class Groups:
     cdef const uint32_t[::1] members
     cdef object view
 
-cdef inline void announce_members(Groups groups, Py_ssize_t row) noexcept nogil:
+cdef inline void prefetch_members(Groups groups, Py_ssize_t row) noexcept nogil:
     cdef int64_t place = groups.offsets[row], end = groups.offsets[row + 1]
     cdef const uint32_t* members = &groups.members[0]
     while place < end:

@@ -61,7 +61,7 @@ cdef class NameIndex:
     cdef int commonest(self, int group) noexcept nogil
     cdef float link_probability(self, int name) noexcept nogil
 
-cdef inline void announce(NameIndex index, uint64_t folded_key) noexcept nogil:
+cdef inline void prefetch_name(NameIndex index, uint64_t folded_key) noexcept nogil:
     cdef const uint64_t* home = index.slots + home_slot(folded_key, index.size)
     prefetch(home)
     prefetch(home + 4)  # a search often runs into the next cache line

@@ -33,7 +33,7 @@ cdef enum:
 @cython.final
 cdef class TitleIndex:
     cdef const uint64_t[::1] slots
-    cdef void announce(self, int handle, uint64_t folded) noexcept nogil
+    cdef void prefetch_word(self, int handle, uint64_t folded) noexcept nogil
     cdef int find(self, int handle, uint64_t folded, int* entities) noexcept nogil
 
 cdef uint64_t run_together(Tokens tokens, int first, int end) noexcept nogil

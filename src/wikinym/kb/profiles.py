@@ -28,7 +28,7 @@ class TitleIndex:
     def __init__(self, slots: Any) -> None:
         self.slots = slots
 
-    def announce(self, handle: cython.int, folded: uint64_t) -> cython.void:
+    def prefetch_word(self, handle: cython.int, folded: uint64_t) -> cython.void:
         home: cython.Py_ssize_t = home_slot(mix(handle, folded), self.slots.shape[0])
         prefetch(cython.address(self.slots[home]))
         prefetch(cython.address(self.slots[home]) + 8)

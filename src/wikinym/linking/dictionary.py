@@ -4,7 +4,7 @@
 import cython
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.wikinym.kb import names as flags
-from cython.cimports.wikinym.kb.entities import EntityTable
+from cython.cimports.wikinym.kb.entities import NAME_GRADE, EntityTable
 from cython.cimports.wikinym.kb.names import Sense
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.choices import ChoiceList
@@ -161,6 +161,6 @@ class Dictionary:
             )
         confidence: cython.float = _odds_share(probability, EVEN_FOR_CONCEPTS)
         # Last, because it waits for memory twice.
-        if confidence < 0.5 or self.entities.is_name[self._commonest_sense(spot.name).entity] >= 128:
+        if confidence < 0.5 or self.entities.is_name[self._commonest_sense(spot.name).entity] >= NAME_GRADE:
             return 0
         return confidence

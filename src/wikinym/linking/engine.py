@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import cython
 from cython.cimports.libc.stdint import uint32_t
-from cython.cimports.wikinym.kb.entities import EntityTable
+from cython.cimports.wikinym.kb.entities import NAME_GRADE, EntityTable
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.choices import ChoiceList
 from cython.cimports.wikinym.linking.dictionary import Dictionary
@@ -102,7 +102,7 @@ class Engine:
             span.entity, span.score, span.settled = certain[index][2], 1, True
             if not 0 <= span.entity < self.entities.count:
                 raise IndexError(span.entity)
-            if self.entities.is_name[span.entity] < 128:
+            if self.entities.is_name[span.entity] < NAME_GRADE:
                 span.kind = CONCEPT
         self.certain.extend(self.spans)
         self.spans.count = 0
@@ -215,7 +215,7 @@ class Engine:
         index: cython.int
         for index in range(self.spans.count):
             span: cython.pointer[Span] = self.spans.items + index
-            if not 0 <= span.entity < self.entities.count or self.entities.is_name[span.entity] >= 128:
+            if not 0 <= span.entity < self.entities.count or self.entities.is_name[span.entity] >= NAME_GRADE:
                 continue
             if not self.tokens.flags_of(span.first, span.end) & layout.HAS_UPPER or not span.type:
                 span.kind, span.type = CONCEPT, 0

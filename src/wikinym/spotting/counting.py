@@ -7,7 +7,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.libc.string import memset
-from cython.cimports.wikinym.kb.names import announce
+from cython.cimports.wikinym.kb.names import prefetch_name
 from cython.cimports.wikinym.spotting.endings import MOST_ENDINGS
 from cython.cimports.wikinym.spotting.openings import Openings
 from cython.cimports.wikinym.spotting.spotter import Spot, Spotter
@@ -143,7 +143,7 @@ class UsageCounter:
         names = self.spotter.names
         index: cython.Py_ssize_t
         for index in range(count):
-            announce(names, self.words.records[spellings[min(index + AHEAD, count - 1)].row].key)
+            prefetch_name(names, self.words.records[spellings[min(index + AHEAD, count - 1)].row].key)
             rows[index] = names.group(self.words.records[spellings[index].row].key)
         for index in range(count):
             prefetch(names.names + rows[min(index + AHEAD, count - 1)])

@@ -9,7 +9,7 @@ from cython.cimports.wikinym.kb.names import (
     MAX_NAME_TOKENS,
     STARTS_LONGER_NAME,
     NameIndex,
-    announce,
+    prefetch_name,
     probe,
 )
 from cython.cimports.wikinym.spotting import spotter as records
@@ -182,7 +182,7 @@ class Spotter:
                 step: cython.pointer[Path] = steps + number
                 step.folded, step.exact, step.first, step.end = mix(folded, words[number]), exact, first, index + 1
                 step.match, step.inflects = records.INFLECTED if number < count else match, path.inflects
-                announce(self.names, step.folded)
+                prefetch_name(self.names, step.folded)
             return count + 1
         return 0
 

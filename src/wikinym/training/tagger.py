@@ -4,8 +4,8 @@ from random import Random
 
 import numpy as np
 
-from wikinym.building.build import Build
 from wikinym.corpus.labeller import LABELLED_STATE
+from wikinym.kb.draft import Draft
 from wikinym.kb.store import CALIBRATION, TRAINING, KnowledgeBase
 from wikinym.kb.words import WordIndex
 from wikinym.kb.writing import write_array
@@ -21,25 +21,25 @@ _RATES = (0.12, 0.1, 0.06, 0.04)
 _RESTYLED_SHARE = 1.5
 
 
-def train_tagger(build: Build) -> None:
-    kb = build.kb()
+def train_tagger(draft: Draft) -> None:
+    kb = draft.kb()
     folds = np.asarray(kb.array("article_fold"))
     examples = excerpts(kb, np.flatnonzero(folds == TRAINING))
     names = sum(np.count_nonzero(example.labels[:, 3]) for example in examples)
     if names < _LEAST_NAMES:
-        build.say(
+        draft.say(
             f"This wiki has too few typed names to train the tagger ({names:,} in the training sample, of the "
             f"{_LEAST_NAMES:,} needed). Names will be found by dictionary alone."
         )
         return
     weights = _fit(kb.withheld(), examples)
     unit = np.abs(weights).max() / 127
-    write_array(build.folder, WEIGHTS, np.rint(weights / unit).astype(np.int8))
-    write_array(build.folder, SCALES, np.array([unit, 1, 0], np.float32))
+    write_array(draft.folder, WEIGHTS, np.rint(weights / unit).astype(np.int8))
+    write_array(draft.folder, SCALES, np.array([unit, 1, 0], np.float32))
     held_back = excerpts(kb, np.flatnonzero(folds == CALIBRATION))
-    confidences, right = _outcomes(build.kb().withheld(), held_back)
-    write_array(build.folder, SCALES, np.array([unit, *_calibration(confidences, right)], np.float32))
-    build.report("tagger", {"training_names": int(names), "calibration_names": len(right)})
+    confidences, right = _outcomes(draft.kb().withheld(), held_back)
+    write_array(draft.folder, SCALES, np.array([unit, *_calibration(confidences, right)], np.float32))
+    draft.report("tagger", {"training_names": int(names), "calibration_names": len(right)})
 
 
 def _fit(kb: KnowledgeBase, examples: list[Example]) -> np.ndarray:

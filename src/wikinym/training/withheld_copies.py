@@ -9,8 +9,8 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from wikinym.building.build import Build
 from wikinym.kb.arrays import array_path
+from wikinym.kb.draft import Draft
 from wikinym.kb.store import WITHHELD_COPY
 from wikinym.kb.writing import array_writer
 
@@ -18,22 +18,22 @@ _BLOCK = 1 << 22
 
 
 @contextmanager
-def withheld_copies(build: Build) -> Iterator[None]:
-    names = _write_copies(build)
+def withheld_copies(draft: Draft) -> Iterator[None]:
+    names = _write_copies(draft)
     yield
     for name in names:
-        array_path(build.folder, name + WITHHELD_COPY).unlink()
+        array_path(draft.folder, name + WITHHELD_COPY).unlink()
 
 
-def _write_copies(build: Build) -> list[str]:
-    kb = build.kb()
+def _write_copies(draft: Draft) -> list[str]:
+    kb = draft.kb()
     names = kb.statistics()
     for name in names:
         whole, positions, values = (
             np.asarray(kb.array(name + part)) for part in ("", ".withheld_positions", ".withheld_values")
         )
         blocks = positions // _BLOCK
-        with array_writer(build.folder, name + WITHHELD_COPY, whole.dtype) as append:
+        with array_writer(draft.folder, name + WITHHELD_COPY, whole.dtype) as append:
             for number, start in enumerate(range(0, len(whole), _BLOCK)):
                 block, inside = whole[start : start + _BLOCK].copy(), np.flatnonzero(blocks == number)
                 block[positions[inside] - start] = values[inside]

@@ -6,6 +6,7 @@ import msgspec
 
 from wikinym.documents import GENDERS
 from wikinym.errors import WikinymError
+from wikinym.kb.entities import NAME_GRADE
 from wikinym.wiki.index import LINK_COLUMNS, WikiIndex
 from wikinym.wiki.pages import Page, Pages
 from wikinym.wikitext.page import PageKind
@@ -71,7 +72,7 @@ class Entity(_Target):
     @property
     def is_name(self) -> bool:
         """False for a concept, such as "Jazz"."""
-        return self._number("is_name") >= 128
+        return self._number("is_name") >= NAME_GRADE
 
     @property
     def type(self) -> str | None:

@@ -123,7 +123,7 @@ class CandidateFinder:
         together: uint64_t = profiles.run_together(self.tokens, first, end)
         rarest: cython.int = self._rarest_word(first, end)
         if rarest >= 0:
-            self.titles.announce(profiles.WORD_OF_TITLE, self.tokens.items[rarest].folded)
+            self.titles.prefetch_word(profiles.WORD_OF_TITLE, self.tokens.items[rarest].folded)
         index: cython.int
         for index in range(min(3, self.titles.find(profiles.TITLE_RUN_TOGETHER, together, found))):
             self._candidate(found[index], records.RUN_TOGETHER)

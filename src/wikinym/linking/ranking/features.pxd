@@ -87,7 +87,7 @@ cdef class Passage:
     cdef int32_t* query_of_span
     cdef Candidate* candidates
     cdef int candidate_count
-    cdef int first_token, end_token, cursor, word_count, likely_count, announced
+    cdef int first_token, end_token, cursor, word_count, likely_count, prefetched
 
     cdef Clues word_clues, entity_clues, neighbour_clues, name_word_clues
     cdef Buffer query_memory, span_memory, candidate_memory
@@ -100,7 +100,7 @@ cdef class Passage:
     cdef int _gather_entities(self) except -1 nogil
     cdef void _add_document_candidate(self, Query* query) noexcept nogil
     cdef void _note_words(self, int first, int end) noexcept nogil
-    cdef void _announce(self, int end) noexcept nogil
+    cdef void _prefetch_candidates(self, int end) noexcept nogil
     cdef void _describe_title(self, const Query* query, int entity, float* row) noexcept nogil
     cdef void _describe_context(self, const Query* query, int entity, float* row) noexcept nogil
     cdef void _describe_links(self, int number, int entity, float* row) noexcept nogil

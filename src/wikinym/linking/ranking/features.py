@@ -9,7 +9,7 @@ from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
 from cython.cimports.wikinym.kb import names
 from cython.cimports.wikinym.kb.entities import EntityTable
-from cython.cimports.wikinym.kb.lookup import announce_members
+from cython.cimports.wikinym.kb.lookup import prefetch_members
 from cython.cimports.wikinym.kb.profiles import IN_QUALIFIER, entity_id, popularity_rank, word_id
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.ranking import features as f
@@ -61,7 +61,7 @@ class Passage:
     ) -> cython.int:
         """Take in a stretch of tokens and its spans. Then `describe` each query, in order."""
         self.spans, self.first_token, self.end_token, self.cursor = spans, first_token, end_token, first_token
-        self.query_count = self.candidate_count = self.announced = 0
+        self.query_count = self.candidate_count = self.prefetched = 0
         self.queries = cython.cast(cython.pointer[f.Query], self.query_memory.reserve(count * cython.sizeof(f.Query)))
         self.query_of_span = cython.cast(cython.pointer[int32_t], self.span_memory.reserve(4 * count))
         self.query_numbers.clear(count)
@@ -77,7 +77,7 @@ class Passage:
                 number[0] = self.query_count
             self.query_of_span[index] = number[0] - 1
 
-        self._announce(2)
+        self._prefetch_candidates(2)
         self.word_clues.clear((end_token - first_token) // 3)
         self.word_count = 0
         self._note_words(0, min(first_token, _OPENING))
@@ -133,7 +133,7 @@ class Passage:
         for number in range(self.query_count if self.query_count > 1 else 0):
             query: cython.pointer[f.Query] = self.queries + number
             if number + 2 < self.query_count and (query + 2).likeliest != NONE:
-                announce_members(self.neighbours, (query + 2).likeliest)
+                prefetch_members(self.neighbours, (query + 2).likeliest)
             entity: cython.int = query.likeliest
             if entity == NONE:
                 continue
@@ -182,7 +182,7 @@ class Passage:
         self._note_words(max(self.cursor, span.first - _NEAR), ahead)
         self.cursor = max(self.cursor, ahead)
 
-        self._announce(number + 3)
+        self._prefetch_candidates(number + 3)
 
         all_links: cython.float = 0
         all_articles: cython.float = 0
@@ -237,17 +237,17 @@ class Passage:
             _add_lead(rows + index, query.candidates)
         _add_lead(rows + f.NAMED_ELSEWHERE, query.candidates)
 
-    def _announce(self, end: cython.int) -> cython.void:
+    def _prefetch_candidates(self, end: cython.int) -> cython.void:
         """Have all that is stored of the candidates fetched, up to the query `end` or the last."""
         index: cython.int
-        while self.announced < min(end, self.query_count):
-            query: cython.pointer[f.Query] = self.queries + self.announced
-            self.announced += 1
+        while self.prefetched < min(end, self.query_count):
+            query: cython.pointer[f.Query] = self.queries + self.prefetched
+            self.prefetched += 1
             for index in range(query.first_candidate, query.first_candidate + query.candidates):
                 entity: cython.int = self.candidates[index].entity
-                announce_members(self.context_words, entity)
-                announce_members(self.neighbours, entity)
-                announce_members(self.title_words, entity)
+                prefetch_members(self.context_words, entity)
+                prefetch_members(self.neighbours, entity)
+                prefetch_members(self.title_words, entity)
                 prefetch(cython.address(self.entities.titles.offsets[entity]))
                 prefetch(cython.address(self.entities.article[entity]))
                 prefetch(cython.address(self.entities.wikidata[entity]))

@@ -44,7 +44,7 @@ cdef class Lattice:
     cdef void add(self, int first, int end) noexcept nogil
     cdef void weigh(self) noexcept nogil
     cdef bint spread(self) noexcept nogil
-    cdef inline void _announce(self, uint32_t* rows, int count) noexcept nogil
+    cdef inline void _prefetch_rows(self, uint32_t* rows, int count) noexcept nogil
 
 cdef inline int length_column(const Candidate* candidate) noexcept nogil:
     return TYPES * min(candidate.end - candidate.first - 1, 3)

@@ -43,7 +43,7 @@ class Lattice:
         for index in range(self.length):
             describe_token(self.survey, first + index, self.positions[index].rows)
             self.positions[index].outside = 1
-            self._announce(self.positions[index].rows, sizes.TOKEN_FEATURES)
+            self._prefetch_rows(self.positions[index].rows, sizes.TOKEN_FEATURES)
 
     def add_candidates(self) -> cython.void:
         """Add, sorted by their first token, the known names and every short span that has a name's outline."""
@@ -70,10 +70,10 @@ class Lattice:
             candidate: cython.pointer[Candidate] = self.candidates + self.count
             candidate.first, candidate.end = first - self.first, end - self.first
             describe_span(self.survey, first, end, candidate.rows)
-            self._announce(candidate.rows, sizes.SPAN_FEATURES)
+            self._prefetch_rows(candidate.rows, sizes.SPAN_FEATURES)
             self.count += 1
 
-    def _announce(self, rows: cython.pointer[uint32_t], count: cython.int) -> cython.void:
+    def _prefetch_rows(self, rows: cython.pointer[uint32_t], count: cython.int) -> cython.void:
         feature: cython.int
         if self.weights:
             for feature in range(count):

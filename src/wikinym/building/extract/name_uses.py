@@ -3,7 +3,7 @@
 
 import cython
 import pyarrow as pa
-from cython.cimports.wikinym.building.columns import Column, Rows
+from cython.cimports.wikinym.building.extract.columns import Column, Rows
 from cython.cimports.wikinym.kb.names import ANCHOR, BOLD, DISAMBIGUATION, INFOBOX
 
 from wikinym.text.characters import fold

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from wikinym.building.build import Build
-from wikinym.building.conversion import Conversion, convert_small
+from wikinym.building.extract.conversion import Conversion, convert_small
 from wikinym.building.scratch import DISAMBIGUATION_IDS, SQL_TABLES
 from wikinym.files.atomic import atomic
 from wikinym.kb.sql import parquet

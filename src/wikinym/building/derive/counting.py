@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from wikinym.building.build import Build
-from wikinym.building.context import common_words, new_profiles
+from wikinym.building.derive.context import common_words, new_profiles
+from wikinym.building.derive.shard_counter import count_shard
 from wikinym.building.scratch import WORD_COUNTS
-from wikinym.building.shard_counter import count_shard
 from wikinym.kb.articles import ArticleStore
 from wikinym.kb.writing import Array, new_array, withheld_writer
 from wikinym.spotting.openings import NAMES_PER_WORD, mark_openings

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wikinym.building.build import Build
-from wikinym.building.shard_links import resolve_links
+from wikinym.building.index.shard_links import resolve_links
 from wikinym.classification.labels import Source
 from wikinym.kb.articles import ArticleStore
 from wikinym.kb.sql import batches, columns_of, parquet, scalar

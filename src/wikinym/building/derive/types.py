@@ -16,7 +16,7 @@ from wikinym.classification.genders import add_genders_by_given_name
 from wikinym.classification.labels import CLASSES, NAME, PER, Known, Labels, Source
 from wikinym.classification.ontologies import add_dbpedia, add_wikidata
 from wikinym.classification.other_wiki import add_other_wiki
-from wikinym.classification.prediction import NAME_GRADE, can_guess_types, decide, score_entities
+from wikinym.classification.prediction import can_guess_types, decide, score_entities
 from wikinym.classification.rules import Rules
 from wikinym.classification.seed_files import read_seeds, shipped_seeds
 from wikinym.classification.seeding import read_wiki, title_tasks
@@ -25,6 +25,7 @@ from wikinym.documents import GENDERS
 from wikinym.errors import WikinymError
 from wikinym.files.atomic import atomic
 from wikinym.kb.articles import ArticleStore
+from wikinym.kb.entities import NAME_GRADE
 from wikinym.kb.sql import batches, parquet, scalar
 from wikinym.kb.store import KnowledgeBase
 from wikinym.kb.writing import Array, new_array, write_array, write_strings

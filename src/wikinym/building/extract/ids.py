@@ -4,8 +4,8 @@ import duckdb
 import numpy as np
 
 from wikinym.building.build import Build
+from wikinym.building.extract.sql_tables import add_sql_views
 from wikinym.building.scratch import ITEMS, STATEMENTS
-from wikinym.building.sql_tables import add_sql_views
 from wikinym.kb.sql import batches, literal, parquet, scalar, write_query
 from wikinym.kb.writing import array_writer, new_array
 from wikinym.sources import wikidata

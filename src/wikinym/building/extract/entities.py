@@ -4,9 +4,9 @@ import duckdb
 import numpy as np
 
 from wikinym.building.build import Build
-from wikinym.building.folds import assign_folds
+from wikinym.building.derive.folds import assign_folds
+from wikinym.building.extract.sql_tables import add_sql_views
 from wikinym.building.scratch import RAW_NAMES, USES
-from wikinym.building.sql_tables import add_sql_views
 from wikinym.kb.names import Source
 from wikinym.kb.sql import batches, columns_of, literal, parquet, scalar, write_query
 from wikinym.kb.writing import array_writer, new_array, statistic_writer, write_lookup, write_strings

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wikinym.building.build import Build
+from wikinym.building.derive.senses import ORDER, Names, Senses, names_and_senses
 from wikinym.building.scratch import NAMES, RAW_NAMES
-from wikinym.building.senses import ORDER, Names, Senses, names_and_senses
 from wikinym.errors import WikinymError
 from wikinym.kb.names import Source, Spelling, insert_groups, name_keys
 from wikinym.kb.sql import batches, columns_of, literal, parquet

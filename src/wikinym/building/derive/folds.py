@@ -3,7 +3,7 @@
 import numpy as np
 
 from wikinym.building.build import Build
-from wikinym.building.shard_reader import NO_DRAW
+from wikinym.building.extract.shard_reader import NO_DRAW
 from wikinym.errors import WikinymError
 from wikinym.kb.articles import ArticleStore
 from wikinym.kb.store import CALIBRATION, HOLD_OUT, TRAINING

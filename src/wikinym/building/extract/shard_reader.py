@@ -13,8 +13,8 @@ import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wikinym.building.columns import Rows
-from wikinym.building.name_uses import NameUses
+from wikinym.building.extract.columns import Rows
+from wikinym.building.extract.name_uses import NameUses
 from wikinym.building.scratch import DISAMBIGUATION_IDS, USES
 from wikinym.files.atomic import atomic
 from wikinym.kb.articles import shard_file

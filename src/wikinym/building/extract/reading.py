@@ -3,8 +3,8 @@
 import numpy as np
 
 from wikinym.building.build import Build
+from wikinym.building.extract.shard_reader import ShardReader
 from wikinym.building.scratch import PIECES
-from wikinym.building.shard_reader import ShardReader
 from wikinym.errors import WikinymError
 from wikinym.kb.articles import ArticleStore
 from wikinym.kb.writing import write_array, write_strings

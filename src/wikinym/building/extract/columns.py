@@ -11,7 +11,7 @@ import pyarrow as pa
 from cython.cimports.cpython.unicode import PyUnicode_AsUTF8AndSize
 from cython.cimports.libc.stdint import int32_t, uint8_t
 from cython.cimports.libc.string import memcpy
-from cython.cimports.wikinym.building import columns as kinds
+from cython.cimports.wikinym.building.extract import columns as kinds
 from cython.cimports.wikinym.text.memory import Buffer
 
 _KINDS = {pa.string(): kinds.STRING, pa.int32(): kinds.NUMBER, pa.uint32(): kinds.NUMBER, pa.bool_(): kinds.BOOLEAN}

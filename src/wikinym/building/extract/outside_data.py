@@ -3,7 +3,7 @@
 from functools import partial
 
 from wikinym.building.build import Build, Task
-from wikinym.building.conversion import Conversion, convert_small
+from wikinym.building.extract.conversion import Conversion, convert_small
 from wikinym.building.scratch import ITEMS, STATEMENTS
 from wikinym.building.settings import BuildSettings
 from wikinym.kb.articles import shard_file

@@ -5,10 +5,10 @@ import numpy as np
 import pyarrow as pa
 
 from wikinym.building.build import Build
-from wikinym.building.counting import USAGE_COLUMNS
-from wikinym.building.names import name_column
+from wikinym.building.derive.counting import USAGE_COLUMNS
+from wikinym.building.derive.names import name_column
+from wikinym.building.derive.shard_counter import WORD_COLUMNS
 from wikinym.building.scratch import WORD_COUNTS
-from wikinym.building.shard_counter import WORD_COLUMNS
 from wikinym.kb.sql import batches, parquet, scalar, write_query
 from wikinym.kb.words import insert_words
 from wikinym.kb.writing import BATCH_ROWS, mapped_strings, new_array, slots_for, table_writer, withheld_writer

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wikinym.building.observations import WordObserver, links_around
+from wikinym.building.derive.observations import WordObserver, links_around
 from wikinym.files.atomic import atomic
 from wikinym.kb.articles import ArticleStore, shard_file
 from wikinym.kb.store import ORDINARY, KnowledgeBase

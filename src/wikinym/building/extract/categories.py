@@ -1,7 +1,7 @@
 """The stage `categories`: the category graph, from the wikitext and from the SQL tables."""
 
 from wikinym.building.build import Build
-from wikinym.building.sql_tables import add_sql_views
+from wikinym.building.extract.sql_tables import add_sql_views
 from wikinym.kb.sql import parquet, scalar, write_query
 from wikinym.sources.dumps.pages import CATEGORY
 

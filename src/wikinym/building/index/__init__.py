@@ -1,0 +1,1 @@
+"""The stages that turn tables into the mapped arrays of the index."""
