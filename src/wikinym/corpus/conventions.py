@@ -8,7 +8,7 @@ from cython.cimports.wikinym.kb.entities import LOC, MISC, NAME_GRADE, NO_TYPE, 
 from cython.cimports.wikinym.kb.names import TITLE, VARIANT, WITHOUT_CAPITAL, NameIndex, Sense
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.spotting.spotter import FOLDED, Spot
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.tokens import Tokens
 from cython.cimports.wikinym.text.word_set import WordSet
 
@@ -33,60 +33,60 @@ class Conventions:
 
     def narrow(self, first: cython.p_int, end: cython.p_int, entity: cython.int) -> cython.bint:
         """Shrink a range of tokens to the entity's name in it. False if they are a description rather than a name."""
-        items: cython.pointer[layout.Token] = self.tokens.items
+        items: cython.pointer[traits.Token] = self.tokens.items
         type: cython.int = self.entities.type[entity] if entity >= 0 else NO_TYPE
         index: cython.int
-        while first[0] < end[0] and items[first[0]].flags & layout.PUNCTUATION:
+        while first[0] < end[0] and items[first[0]].flags & traits.PUNCTUATION:
             first[0] += 1
         for index in range(first[0] + 1, end[0]):
-            qualifies: cython.bint = items[index].flags & (layout.OPENER | layout.GLUED) == layout.OPENER
-            if qualifies or (self.tokens.text[items[index].start] == layout.COMMA and type in (LOC, PER)):
+            qualifies: cython.bint = items[index].flags & (traits.OPENER | traits.GLUED) == traits.OPENER
+            if qualifies or (self.tokens.text[items[index].start] == traits.COMMA and type in (LOC, PER)):
                 end[0] = index
                 break
-        if end[0] - first[0] > 2 and items[end[0] - 2].flags & layout.APOSTROPHE:
+        if end[0] - first[0] > 2 and items[end[0] - 2].flags & traits.APOSTROPHE:
             ending: str = self.spelling(end[0] - 2, end[0])
             if ending in self.possessives and not (
                 entity >= 0 and self.spelling(end[0] - 3, end[0] - 2) + "'" in self.entities.titles.get(entity)
             ):
                 end[0] -= 2
-        while end[0] > first[0] and items[end[0] - 1].flags & layout.PUNCTUATION:
+        while end[0] > first[0] and items[end[0] - 1].flags & traits.PUNCTUATION:
             if entity >= 0 and self.entities.titles.get(entity).endswith(self.spelling(first[0], end[0])):
                 break
             end[0] -= 1
         if first[0] == end[0]:
             return False
         seen: uint32_t = self.tokens.flags_of(first[0], end[0])
-        if not seen & (layout.HAS_UPPER | layout.HAS_LOWER):
-            return seen & layout.LETTER != 0
-        if seen & (layout.UNSPACED | layout.SYLLABLE):
+        if not seen & (traits.HAS_UPPER | traits.HAS_LOWER):
+            return seen & traits.LETTER != 0
+        if seen & (traits.UNSPACED | traits.SYLLABLE):
             return True
-        if not seen & layout.HAS_UPPER:
+        if not seen & traits.HAS_UPPER:
             return False
 
         if type == PER:
             index = first[0]
             while index < end[0] - 1 and self.is_title(index):
                 index += 1
-            if items[index].flags & layout.CAPITALISED:
+            if items[index].flags & traits.CAPITALISED:
                 first[0] = index
             elif index > first[0]:
                 return False  # "King of Spain"
-        while not items[first[0]].flags & (layout.HAS_UPPER | layout.DIGIT):
+        while not items[first[0]].flags & (traits.HAS_UPPER | traits.DIGIT):
             if type == PER and self.particles.has(items[first[0]].folded) and not self.tokens.is_starter(first[0]):
                 break
             if (
                 self.title_case
                 and not self.tokens.is_starter(first[0])
-                and not items[first[0] + 1].flags & layout.GLUED
+                and not items[first[0] + 1].flags & traits.GLUED
             ):
                 return False
-            if self.title_case and items[first[0] + 1].flags & layout.GLUED:
+            if self.title_case and items[first[0] + 1].flags & traits.GLUED:
                 break  # "al-Qaeda"
             first[0] += 1
-        if self.title_case and not items[end[0] - 1].flags & (layout.HAS_UPPER | layout.DIGIT | layout.GLUED):
+        if self.title_case and not items[end[0] - 1].flags & (traits.HAS_UPPER | traits.DIGIT | traits.GLUED):
             return False
         for index in range(first[0], end[0]):
-            if items[index].flags & layout.LETTER and not self.is_plain(index):
+            if items[index].flags & traits.LETTER and not self.is_plain(index):
                 return True
         return type == PER
 
@@ -136,29 +136,29 @@ class Conventions:
         return words not in title if type == PER else not title.endswith(words)
 
     def looks_like_name(self, spot: cython.pointer[cython.const[Spot]]) -> cython.bint:
-        first: cython.pointer[layout.Token] = self.tokens.items + spot.first
+        first: cython.pointer[traits.Token] = self.tokens.items + spot.first
         seen: uint32_t = self.tokens.flags_of(spot.first, spot.end)
-        if not seen & (layout.HAS_UPPER | layout.HAS_LOWER):
-            return spot.end - spot.first > 1 or not seen & (layout.UNSPACED | layout.SYLLABLE)
-        if not seen & layout.HAS_UPPER or self.names.names[spot.name].spelling & WITHOUT_CAPITAL:
+        if not seen & (traits.HAS_UPPER | traits.HAS_LOWER):
+            return spot.end - spot.first > 1 or not seen & (traits.UNSPACED | traits.SYLLABLE)
+        if not seen & traits.HAS_UPPER or self.names.names[spot.name].spelling & WITHOUT_CAPITAL:
             return False
-        if not first.flags & (layout.HAS_UPPER | layout.DIGIT) and self.tokens.is_starter(spot.first):
+        if not first.flags & (traits.HAS_UPPER | traits.DIGIT) and self.tokens.is_starter(spot.first):
             return False
         if spot.end - spot.first > 1:
             inner: uint32_t = self.tokens.flags_of(spot.first + 1, spot.end)
-            if first.flags & layout.FIRST_WORD and self.capital_share(spot.first) < 0.5:
+            if first.flags & traits.FIRST_WORD and self.capital_share(spot.first) < 0.5:
                 # The "The" of "The Army" is the sentence's, and that of "The Doors" is the band's.
                 usual: cython.bint = self.names.link_probability(spot.name) > 0.3 and spot.match != FOLDED
-                return inner & layout.HAS_UPPER != 0 and (usual or not self.tokens.is_starter(spot.first))
-            return spot.match != FOLDED or inner & layout.HAS_UPPER != 0
+                return inner & traits.HAS_UPPER != 0 and (usual or not self.tokens.is_starter(spot.first))
+            return spot.match != FOLDED or inner & traits.HAS_UPPER != 0
         if first.end - first.start < 2 or self.is_plain(spot.first) or spot.match == FOLDED:
             return False
-        return not first.flags & layout.FIRST_WORD or self.capital_share(spot.first) > 0.3
+        return not first.flags & traits.FIRST_WORD or self.capital_share(spot.first) > 0.3
 
     def is_derived(self, index: cython.int) -> cython.bint:
         """Whether the word is an adjective or a demonym: it ends like one, and is not what something is called."""
-        token: cython.pointer[layout.Token] = self.tokens.items + index
-        if token.flags & (layout.CAPITALISED | layout.ALL_CAPITALS) != layout.CAPITALISED:
+        token: cython.pointer[traits.Token] = self.tokens.items + index
+        if token.flags & (traits.CAPITALISED | traits.ALL_CAPITALS) != traits.CAPITALISED:
             return False
         cut: cython.int
         for cut in range(max(token.start, token.end - LONGEST_ENDING), token.end):
@@ -198,8 +198,8 @@ class Conventions:
 
     def capital_share(self, index: cython.int) -> cython.float:
         """As `WordIndex.capital_share`, but 1 where the spelling itself is no common word's."""
-        token: cython.pointer[layout.Token] = self.tokens.items + index
-        if token.flags & layout.ALL_CAPITALS or not token.flags & (layout.HAS_UPPER | layout.HAS_LOWER):
+        token: cython.pointer[traits.Token] = self.tokens.items + index
+        if token.flags & traits.ALL_CAPITALS or not token.flags & (traits.HAS_UPPER | traits.HAS_LOWER):
             return 1
         return self.words.capital_share(token)
 

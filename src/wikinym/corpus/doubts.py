@@ -8,7 +8,7 @@ from cython.cimports.wikinym.corpus.conventions import Conventions
 from cython.cimports.wikinym.corpus.marks import CONCEPT_WORDS, DOUBTFUL, LABELLED, OUTSIDE, SOME_NAME, Mark, set_state
 from cython.cimports.wikinym.kb.entities import MISC, PER
 from cython.cimports.wikinym.spotting.spotter import Spot, Spotter
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 
 
 class Doubts:
@@ -26,11 +26,11 @@ class Doubts:
         index: cython.int
         for index in range(self.tokens.count):
             flags: uint32_t = self.tokens.items[index].flags
-            if not flags & layout.HAS_UPPER or self.marks[index].state != OUTSIDE:
+            if not flags & traits.HAS_UPPER or self.marks[index].state != OUTSIDE:
                 continue
             if self.conventions.is_plain(index):
                 # A title or a month can end a name, as in "Burger King".
-                if self.marks[index - 1].state > LABELLED and not flags & layout.FIRST_WORD:
+                if self.marks[index - 1].state > LABELLED and not flags & traits.FIRST_WORD:
                     self.marks[index].state = DOUBTFUL
                 continue
             share: cython.float = self.conventions.capital_share(index)
@@ -40,24 +40,24 @@ class Doubts:
                 self.conventions.main_sense(name).entity
             )
             state: cython.int = DOUBTFUL
-            if flags & layout.FIRST_WORD and (share < 0.1 or self.tokens.is_starter(index)):
+            if flags & traits.FIRST_WORD and (share < 0.1 or self.tokens.is_starter(index)):
                 state = OUTSIDE
             elif self.conventions.capitalises_nouns:
                 beside: uint32_t = self.tokens.items[index - 1].flags & ~flags
-                before_name: cython.bint = self.marks[index + 1].end != 0 and not beside & layout.CAPITALISED
+                before_name: cython.bint = self.marks[index + 1].end != 0 and not beside & traits.CAPITALISED
                 if before_name or not (has_company or (name >= 0 and not is_concept)):
                     state = OUTSIDE
             elif has_company:
-                state = SOME_NAME if share > 0.9 and not is_concept and flags & layout.HAS_LOWER else DOUBTFUL
+                state = SOME_NAME if share > 0.9 and not is_concept and flags & traits.HAS_LOWER else DOUBTFUL
             elif self.tokens.items[index].end - self.tokens.items[index].start == 1 or (
-                is_concept and flags & layout.ALL_CAPITALS
+                is_concept and flags & traits.ALL_CAPITALS
             ):
                 state = OUTSIDE
             elif share < 0.5:
-                is_quoted: cython.bint = self.tokens.items[index - 1].flags & layout.QUOTE
-                if flags & layout.FIRST_WORD or (not is_quoted and self.tokens.is_starter(index - 1) and share < 0.3):
+                is_quoted: cython.bint = self.tokens.items[index - 1].flags & traits.QUOTE
+                if flags & traits.FIRST_WORD or (not is_quoted and self.tokens.is_starter(index - 1) and share < 0.3):
                     state = OUTSIDE
-            elif share > 0.9 and not is_concept and flags & layout.HAS_LOWER and not flags & layout.FIRST_WORD:
+            elif share > 0.9 and not is_concept and flags & traits.HAS_LOWER and not flags & traits.FIRST_WORD:
                 state = SOME_NAME
             if state == DOUBTFUL and is_concept and not has_company and share > 0.3:
                 state = CONCEPT_WORDS
@@ -71,11 +71,11 @@ class Doubts:
         for number in range(self.spotter.count):
             spot: cython.pointer[Spot] = self.spotter.spots + number
             flags: uint32_t = self.tokens.items[spot.first].flags
-            if flags & (layout.HAS_UPPER | layout.HAS_LOWER):
+            if flags & (traits.HAS_UPPER | traits.HAS_LOWER):
                 if spot.end - spot.first > 1 and self._is_capitalised_concept(spot):
                     set_state(self.marks, spot.first, spot.end, CONCEPT_WORDS)
             elif (
-                flags & layout.LETTER
+                flags & traits.LETTER
                 and self.conventions.looks_like_name(spot)
                 and self.names.link_probability(spot.name) >= 0.05
                 and self.conventions.is_name(self.conventions.main_sense(spot.name).entity)
@@ -97,16 +97,16 @@ class Doubts:
         other: cython.int = index
         for _ in range(3):
             other += step
-            token: cython.pointer[layout.Token] = self.tokens.items + other
-            if self.tokens.items[max(other, other - step)].flags & layout.SENTENCE_START:
+            token: cython.pointer[traits.Token] = self.tokens.items + other
+            if self.tokens.items[max(other, other - step)].flags & traits.SENTENCE_START:
                 return -1
-            if token.flags & layout.HAS_UPPER:
+            if token.flags & traits.HAS_UPPER:
                 is_plain: cython.bint = self.marks[other].state == OUTSIDE and (
-                    self.conventions.is_plain(other) or (token.flags & layout.FIRST_WORD and step < 0)
+                    self.conventions.is_plain(other) or (token.flags & traits.FIRST_WORD and step < 0)
                 )
                 return -1 if is_plain else other
-            if token.flags & (layout.DASH | layout.APOSTROPHE):
-                if not token.flags & (token + 1).flags & layout.GLUED:
+            if token.flags & (traits.DASH | traits.APOSTROPHE):
+                if not token.flags & (token + 1).flags & traits.GLUED:
                     return -1
             elif not self.conventions.particles.has(token.folded):
                 return -1
@@ -116,7 +116,7 @@ class Doubts:
         """A label beside a likely name may cover only a part of one, as "Ohio" does in "Ohio Turnpike"."""
         index: cython.int
         for index in range(self.tokens.count):
-            if not self.tokens.items[index].flags & layout.HAS_UPPER or self.marks[index].state == OUTSIDE:
+            if not self.tokens.items[index].flags & traits.HAS_UPPER or self.marks[index].state == OUTSIDE:
                 continue
             after: cython.int = self._neighbour(index, 1)
             if after < 0 or self.marks[after].state == OUTSIDE:

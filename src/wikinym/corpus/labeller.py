@@ -16,7 +16,7 @@ from cython.cimports.wikinym.kb.names import ANCHOR, DISAMBIGUATION, Sense
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.spotting.short_forms import INITIALS, NO_FORM, ShortForm, ShortForms
 from cython.cimports.wikinym.spotting.spotter import Spot
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.key_table import KeyTable
 from cython.cimports.wikinym.text.memory import Buffer
@@ -31,7 +31,7 @@ ORIGINS = ("link", "own_name", "repeat", "partial_name", "acronym", "only_sense"
 LABELLED_STATE = int(LABELLED)
 
 MOST_SENSES = cython.declare(uint32_t, 48)
-CASED = cython.declare(uint32_t, layout.HAS_UPPER | layout.HAS_LOWER)
+CASED = cython.declare(uint32_t, traits.HAS_UPPER | traits.HAS_LOWER)
 
 
 class SilverMention(NamedTuple):
@@ -122,7 +122,7 @@ class Labeller:
 
     def sentences(self) -> list[tuple[int, int, bool]]:
         """The start and end of each sentence, and whether it is complete: prose with every likely name typed."""
-        items: cython.pointer[layout.Token] = self.tokens.items
+        items: cython.pointer[traits.Token] = self.tokens.items
         return [
             (items[sentence.first].start, items[sentence.end - 1].end, not sentence.flaws)
             for sentence in self.sentence_items[: self.sentence_count]
@@ -271,14 +271,14 @@ class Labeller:
 
     def _recover_short_form(self, first: cython.int, longer_than: cython.int) -> cython.bint:
         """Claim a surname, given name or acronym that starts at `first` and ends after the token `longer_than`."""
-        token: cython.pointer[layout.Token] = self.tokens.items + first
-        if not token.flags & layout.CAPITALISED and not self.tokens.items[first + 1].flags & layout.CAPITALISED:
+        token: cython.pointer[traits.Token] = self.tokens.items + first
+        if not token.flags & traits.CAPITALISED and not self.tokens.items[first + 1].flags & traits.CAPITALISED:
             return False
-        if self.tokens.is_starter(first) or token.flags & layout.PUNCTUATION:
+        if self.tokens.is_starter(first) or token.flags & traits.PUNCTUATION:
             return False
         end: cython.int
         for end in range(min(first + 3, self.tokens.count), longer_than, -1):
-            if not self.tokens.items[end - 1].flags & layout.CAPITALISED or not self._is_free(first, end):
+            if not self.tokens.items[end - 1].flags & traits.CAPITALISED or not self._is_free(first, end):
                 continue
             form: ShortForm = self.forms.find(first, end)
             if form.form == NO_FORM:
@@ -286,8 +286,8 @@ class Labeller:
             beside: uint32_t = (token - 1).flags | (token + 1).flags
             if end == first + 1 and (
                 token.end - token.start < 3 - (form.form == INITIALS)
-                or (self.conventions.is_plain(first) and beside & (layout.DIGIT | layout.CAPITALISED))
-                or (token.flags & layout.FIRST_WORD and self.conventions.capital_share(first) < 0.05)
+                or (self.conventions.is_plain(first) and beside & (traits.DIGIT | traits.CAPITALISED))
+                or (token.flags & traits.FIRST_WORD and self.conventions.capital_share(first) < 0.05)
             ):
                 continue
             mark: Mark = self.marks[form.owner]
@@ -334,7 +334,7 @@ class Labeller:
         index: cython.int
         for index in range(first, end):
             if self.marks[index].state != OUTSIDE or (
-                index > first and self.tokens.items[index].flags & layout.LINE_START
+                index > first and self.tokens.items[index].flags & traits.LINE_START
             ):
                 return False
         return True
@@ -342,7 +342,7 @@ class Labeller:
     def _split_sentences(self, article: Article) -> cython.int:
         headings = cython.declare(cython.const[cython.int][::1], article.heading_starts)
         gaps = cython.declare(cython.const[cython.int][::1], article.gaps)
-        items: cython.pointer[layout.Token] = self.tokens.items
+        items: cython.pointer[traits.Token] = self.tokens.items
         memory: cython.p_void = self.sentence_memory.reserve(self.tokens.count * cython.sizeof(records.Sentence))
         self.sentence_items, self.sentence_count = cython.cast(cython.pointer[records.Sentence], memory), 0
         heading: cython.Py_ssize_t = 0
@@ -357,7 +357,7 @@ class Labeller:
                 if mark.state > LABELLED or (mark.end and (not mark.type or mark.confidence < self.least_confidence)):
                     sentence.flaws |= records.UNACCOUNTED
                 index = mark.end or index + 1
-                if items[index].flags & (layout.SENTENCE_START | layout.LINE_START):
+                if items[index].flags & (traits.SENTENCE_START | traits.LINE_START):
                     break
             sentence.end = index
             while heading < headings.shape[0] and headings[heading] <= items[sentence.first].start:

@@ -9,7 +9,7 @@ from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.wikinym.corpus.labeller import HEADING, LOST_WORDS, UNACCOUNTED, Labeller, Sentence
 from cython.cimports.wikinym.corpus.marks import LABELLED, LINK, Mark
 from cython.cimports.wikinym.kb.entities import MISC
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.tokens import Tokens
 
@@ -77,7 +77,7 @@ class Collector:
 
     @cython.cfunc
     def _add_sentence(self, text: str, article: cython.int, sentence: Sentence, names: cython.int) -> cython.int:
-        items: cython.pointer[layout.Token] = self.words.items
+        items: cython.pointer[traits.Token] = self.words.items
         origin: cython.int = items[sentence.first].start
         bounds = cython.declare(cython.int[400])
         row = cython.declare(cython.int[5])
@@ -87,7 +87,7 @@ class Collector:
         name_end: cython.int = 0
         index: cython.int
         for index in range(sentence.first, sentence.end):
-            token: cython.pointer[layout.Token] = items + index
+            token: cython.pointer[traits.Token] = items + index
             mark: cython.pointer[Mark] = self.labeller.marks + index
             is_bound: cython.bint = index == sentence.first or index == name_end
             if self._is_written(mark):
@@ -97,7 +97,7 @@ class Collector:
                 extend_buffer(self.mentions, cython.cast(cython.p_char, row), 5)
                 keys[1] = mix(keys[1], mark.type)
             elif index >= name_end:
-                keys[1] = mix(keys[1], 0 if token.flags & layout.DIGIT else token.folded)
+                keys[1] = mix(keys[1], 0 if token.flags & traits.DIGIT else token.folded)
             keys[0] = mix(keys[0], token.exact)
             if is_bound or not self._continues_word(text, token):
                 bounds[count] = token.start - origin
@@ -112,8 +112,8 @@ class Collector:
 
     @cython.cfunc
     @cython.inline
-    def _continues_word(self, text: str, token: cython.pointer[layout.Token]) -> cython.bint:
+    def _continues_word(self, text: str, token: cython.pointer[traits.Token]) -> cython.bint:
         """A syllable, or the "s" of a possessive, is no token of a corpus by itself."""
-        if token.flags & layout.GLUED and (token - 1).flags & layout.APOSTROPHE:
+        if token.flags & traits.GLUED and (token - 1).flags & traits.APOSTROPHE:
             return text[(token - 1).start : token.end] in self.labeller.conventions.possessives
-        return token.flags & layout.INSIDE_WORD != 0
+        return token.flags & traits.INSIDE_WORD != 0

@@ -9,7 +9,7 @@ import cython
 from cython.cimports.cpython.bytes import PyBytes_FromStringAndSize
 from cython.cimports.libc.stdint import uint8_t, uint32_t
 from cython.cimports.libc.string import memcpy
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
 
@@ -119,7 +119,7 @@ class RecordLines:
         mention_end: cython.int = 0
         token: cython.int
         for token in range(1, tokens.count + 1):
-            if not tokens.items[token].flags & layout.SENTENCE_START:
+            if not tokens.items[token].flags & traits.SENTENCE_START:
                 continue
             end: cython.int = tokens.items[token].start
             while at < end:

@@ -10,7 +10,7 @@ from cython.cimports.wikinym.kb.entities import NAME_GRADE, EntityTable
 from cython.cimports.wikinym.kb.lookup import StringTable
 from cython.cimports.wikinym.kb.names import ACRONYM, REDIRECT, TITLE, WITHOUT_CAPITAL, Name, NameIndex, Sense
 from cython.cimports.wikinym.kb.words import WordIndex
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.tokens import Tokens
 
 # For each word: five classes in each of three places, then its uses in lower case inside and at the end of names.
@@ -83,19 +83,19 @@ def count_words(
             continue
         tokens.load(spellings.get(first_row + place))
         seen: uint32_t = tokens.flags_of(0, tokens.count)
-        if seen & (layout.HAS_LOWER | layout.HAS_UPPER) == layout.HAS_LOWER:
+        if seen & (traits.HAS_LOWER | traits.HAS_UPPER) == traits.HAS_LOWER:
             continue
         words.look_up(tokens)
         for view in range(name_profiles.shape[0]):
             profile: uint32_t = name_profiles[view, place]
             top: cython.int = codes.top_class(profile)
             for index in range(tokens.count if top else 0):
-                token: cython.pointer[layout.Token] = tokens.items + index
+                token: cython.pointer[traits.Token] = tokens.items + index
                 if token.word < 0:
                     continue
                 row: cython.pointer[uint8_t] = cython.address(word_counts[view, token.word * _COUNTS])
                 is_last: cython.bint = index == tokens.count - 1
-                if token.flags & (layout.HAS_LOWER | layout.HAS_UPPER) == layout.HAS_LOWER:
+                if token.flags & (traits.HAS_LOWER | traits.HAS_UPPER) == traits.HAS_LOWER:
                     if top != codes.CONCEPT_CLASS and profile & codes.IS_TITLE:
                         cell: cython.int = _AT_END if is_last else _INSIDE
                         row[cell] += row[cell] < 255

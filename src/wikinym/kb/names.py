@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import cython
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.wikinym.kb import names as records
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, prefetch, slot_by_check
 from cython.cimports.wikinym.text.memory import Buffer, address_of
 from cython.cimports.wikinym.text.tokens import Tokens
@@ -73,23 +73,23 @@ def name_keys(tokens: Tokens, names: Sequence[str], from_punctuation: bool = Fal
     folded: uint64_t[::1] = columns["folded"]
     spellings: uint8_t[::1] = columns["spelling"]
     lengths: uint8_t[::1] = columns["length"]
-    never_first: uint32_t = layout.DASH if from_punctuation else layout.PUNCTUATION
+    never_first: uint32_t = traits.DASH if from_punctuation else traits.PUNCTUATION
     row: cython.Py_ssize_t
     for row in range(len(names)):
         name: str = names[row]
         tokens.load(name)
         end: cython.int = tokens.count
-        while tokens.items[end - 1].flags & layout.DASH:
+        while tokens.items[end - 1].flags & traits.DASH:
             end -= 1
         flags: uint32_t = tokens.flags_of(0, end)
-        if not flags & (layout.LETTER | layout.DIGIT) or end > records.MAX_NAME_TOKENS:
+        if not flags & (traits.LETTER | traits.DIGIT) or end > records.MAX_NAME_TOKENS:
             continue
         if tokens.items[0].flags & never_first:
             continue
         exact[row], folded[row], lengths[row] = tokens.exact_key(0, end), tokens.folded_key(0, end), end
-        if not flags & layout.HAS_UPPER:
+        if not flags & traits.HAS_UPPER:
             spellings[row] |= records.WITHOUT_CAPITAL
-        elif not flags & layout.HAS_LOWER:
+        elif not flags & traits.HAS_LOWER:
             spellings[row] |= records.ACRONYM
         if tokens.has_diacritics():
             spellings[row] |= records.WITH_DIACRITICS
@@ -110,7 +110,7 @@ def insert_groups(table: Any, tokens: Tokens, names: Sequence[str], first_rows: 
         entries = cython.cast(cython.pointer[records.Entry], memory.reserve(room))
         key: uint64_t = 0
         for index in range(tokens.count):
-            if not tokens.items[index].flags & layout.DASH:
+            if not tokens.items[index].flags & traits.DASH:
                 key = mix(key, tokens.items[index].folded)
                 entries[count] = records.Entry(key, records.STARTS_LONGER_NAME)
                 count += 1

@@ -9,7 +9,7 @@ import cython
 from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
 from cython.cimports.wikinym.kb import profiles as records
 from cython.cimports.wikinym.kb.profiles import MOST_TITLES_FOR_KEY
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, next_slot, prefetch, slot_by_check
 from cython.cimports.wikinym.text.tokens import Tokens
 
@@ -70,8 +70,8 @@ def run_together(tokens: Tokens, first: cython.int, end: cython.int) -> uint64_t
     at: cython.int
     for index in range(first, end):
         for at in range(tokens.items[index].start, tokens.items[index].end):
-            character: cython.pointer[layout.Character] = tokens.characters + tokens.text[at]
-            if not character.flags & layout.PUNCTUATION:
+            character: cython.pointer[traits.Character] = tokens.characters + tokens.text[at]
+            if not character.flags & traits.PUNCTUATION:
                 folded = folded * character.folded_factor + character.folded_term
     return folded
 
@@ -94,16 +94,16 @@ def describe_titles(tokens: Tokens, titles: Sequence[str], link_counts: Any, fir
         first_word, first_key = words, count
         name_end: cython.int = tokens.count
         for index in range(tokens.count):
-            token: cython.pointer[layout.Token] = tokens.items + index
-            if token.flags & layout.OPENER or tokens.text[token.start] == layout.COMMA:
+            token: cython.pointer[traits.Token] = tokens.items + index
+            if token.flags & traits.OPENER or tokens.text[token.start] == traits.COMMA:
                 name_end = min(name_end, index)
-            if token.flags & layout.PUNCTUATION or tokens.is_starter(index) or words - first_word == _MOST_WORDS:
+            if token.flags & traits.PUNCTUATION or tokens.is_starter(index) or words - first_word == _MOST_WORDS:
                 continue
             word_rows[words] = first_row + number
             items[words] = records.word_id(token.folded) << 8
             items[words] |= records.IN_NAME if index < name_end else records.IN_QUALIFIER
             words += 1
-            if index < name_end and token.flags & layout.LETTER and tokens.count > 1:
+            if index < name_end and token.flags & traits.LETTER and tokens.count > 1:
                 keys[count] = mix(records.WORD_OF_TITLE, token.folded)
                 count += 1
         if links[number] >= _WELL_KNOWN:

@@ -1,6 +1,6 @@
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
-from wikinym.text.layout cimport Token
+from wikinym.text.traits cimport Token
 from wikinym.text.tokens cimport Tokens
 
 cdef struct Word:

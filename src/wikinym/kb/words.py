@@ -8,9 +8,9 @@ from cython.cimports.libc.math import log2f
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.wikinym.kb import words as records
 from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, prefetch, probe_from
-from cython.cimports.wikinym.text.layout import PUNCTUATION, Token
 from cython.cimports.wikinym.text.memory import address_of
 from cython.cimports.wikinym.text.tokens import Tokens
+from cython.cimports.wikinym.text.traits import PUNCTUATION, Token
 
 from wikinym.kb.store import KnowledgeBase
 

@@ -10,7 +10,7 @@ from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.choices import ChoiceList
 from cython.cimports.wikinym.linking.spans import CONCEPT, NAME, Span, SpanList
 from cython.cimports.wikinym.spotting.spotter import EXACT, INFLECTED, Spot, Spotter
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 
 # The link probability at which a spot is as likely a mention as not.
 EVEN_FOR_NAMES = cython.declare(cython.float, 0.02)
@@ -97,10 +97,10 @@ class Dictionary:
 
     def as_name(self, spot: cython.pointer[cython.const[Spot]], uncased: cython.bint) -> cython.float:
         """The probability, by rule of thumb, that the spot is a mention of a name."""
-        first: cython.pointer[layout.Token] = self.tokens.items + spot.first
+        first: cython.pointer[traits.Token] = self.tokens.items + spot.first
         seen: uint32_t = self.tokens.flags_of(spot.first, spot.end)
-        has_case: cython.bint = seen & (layout.HAS_UPPER | layout.HAS_LOWER) != 0 and self.tokens.case_sensitive
-        if has_case and not uncased and not seen & layout.HAS_UPPER:
+        has_case: cython.bint = seen & (traits.HAS_UPPER | traits.HAS_LOWER) != 0 and self.tokens.case_sensitive
+        if has_case and not uncased and not seen & traits.HAS_UPPER:
             return 0
         spelling: uint32_t = self.names.names[spot.name].spelling
         if has_case and spelling & flags.WITHOUT_CAPITAL:
@@ -109,18 +109,18 @@ class Dictionary:
         probability: cython.float = self.names.link_probability(spot.name)
         if not has_case:
             # One character of an unspaced script is a word far more often than a name.
-            lone: cython.bint = spot.end - spot.first == 1 and seen & (layout.UNSPACED | layout.SYLLABLE) != 0
+            lone: cython.bint = spot.end - spot.first == 1 and seen & (traits.UNSPACED | traits.SYLLABLE) != 0
             return _odds_share(probability, EVEN_WITHOUT_CASE * (10 if lone else 1)) if is_name >= 0.5 else 0
 
         capital_share: cython.float = 0
         index: cython.int
         for index in range(spot.first, spot.end):
-            if self.tokens.items[index].flags & layout.LETTER:
+            if self.tokens.items[index].flags & traits.LETTER:
                 capital_share = max(capital_share, self.words.capital_share(self.tokens.items + index))
         is_word: cython.bint = spot.end - spot.first == 1
         if is_word and first.end - first.start == 1:
             return 0
-        proves_nothing: cython.bint = uncased or (is_word and first.flags & layout.FIRST_WORD != 0)
+        proves_nothing: cython.bint = uncased or (is_word and first.flags & traits.FIRST_WORD != 0)
         if is_word and spot.match == EXACT and spelling & flags.ACRONYM:
             proves_nothing = False
         elif is_word and spelling & flags.ACRONYM and capital_share < 0.95:
@@ -129,11 +129,11 @@ class Dictionary:
             return 0
         if not is_word and not uncased:
             # A name starts and ends with a capital, unless the wiki spells it otherwise.
-            lower_edge: cython.bint = not first.flags & (layout.HAS_UPPER | layout.DIGIT)
-            if spot.match != EXACT and (lower_edge or not seen & layout.CAPITALISED):
+            lower_edge: cython.bint = not first.flags & (traits.HAS_UPPER | traits.DIGIT)
+            if spot.match != EXACT and (lower_edge or not seen & traits.CAPITALISED):
                 return 0
             inner: uint32_t = self.tokens.flags_of(spot.first + 1, spot.end)
-            if spot.match != INFLECTED and spot.match != EXACT and not inner & layout.HAS_UPPER:
+            if spot.match != INFLECTED and spot.match != EXACT and not inner & traits.HAS_UPPER:
                 return 0
         # A word that is always capitalised is a name whatever its article is about, as "Spanish" is.
         if is_name < 0.5 and (self.capitalises_nouns or capital_share < 0.9 or is_name < 0.05):
@@ -142,12 +142,12 @@ class Dictionary:
         return _odds_share(probability, even)
 
     def _as_concept(self, spot: cython.pointer[cython.const[Spot]]) -> cython.float:
-        first: cython.pointer[layout.Token] = self.tokens.items + spot.first
-        if self.tokens.flags_of(spot.first, spot.end) & layout.DIGIT and spot.match != EXACT:
+        first: cython.pointer[traits.Token] = self.tokens.items + spot.first
+        if self.tokens.flags_of(spot.first, spot.end) & traits.DIGIT and spot.match != EXACT:
             return 0
         if spot.match != EXACT:
             # A title's first capital means nothing, but "gemacht" is not "Gemächt".
-            if self.capitalises_nouns and not first.flags & layout.CAPITALISED:
+            if self.capitalises_nouns and not first.flags & traits.CAPITALISED:
                 return 0
             if self.names.names[spot.name].spelling & (flags.WITH_DIACRITICS | flags.ACRONYM):
                 return 0

@@ -19,7 +19,7 @@ from cython.cimports.wikinym.linking.references.resolver import Resolver
 from cython.cimports.wikinym.linking.spans import CONCEPT, NONE, Span, SpanList
 from cython.cimports.wikinym.linking.tagging.tagger import Tagger
 from cython.cimports.wikinym.spotting.spotter import Spot
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens, copy_text
 
@@ -149,7 +149,7 @@ class Engine:
 
     def _find(self) -> cython.int:
         seen: uint32_t = self.tokens.flags_of(0, self.tokens.count)
-        uncased: cython.bint = not seen & layout.HAS_UPPER or not self.tokens.case_sensitive
+        uncased: cython.bint = not seen & traits.HAS_UPPER or not self.tokens.case_sensitive
         if self.tags:
             self.spotter.scan(self.tagger.read() or self.concepts, False)
             self.tagger.tag(self.spans)
@@ -217,7 +217,7 @@ class Engine:
             span: cython.pointer[Span] = self.spans.items + index
             if not 0 <= span.entity < self.entities.count or self.entities.is_name[span.entity] >= NAME_GRADE:
                 continue
-            if not self.tokens.flags_of(span.first, span.end) & layout.HAS_UPPER or not span.type:
+            if not self.tokens.flags_of(span.first, span.end) & traits.HAS_UPPER or not span.type:
                 span.kind, span.type = CONCEPT, 0
         return 0
 

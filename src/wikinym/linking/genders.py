@@ -8,7 +8,7 @@ from cython.cimports.wikinym.kb.entities import EntityTable
 from cython.cimports.wikinym.linking.genders import FEMALE, MALE, UNKNOWN
 from cython.cimports.wikinym.linking.own_entities.index import OwnEntities
 from cython.cimports.wikinym.linking.spans import NONE, Span, SpanList
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.tokens import Tokens
 from cython.cimports.wikinym.text.word_set import WordSet
 
@@ -34,7 +34,7 @@ class Genders:
         """What a title such as "Mrs" says, right before the span or at its start."""
         span: cython.pointer[Span] = spans.items + index
         own: cython.int = self.of_title(span.first) if span.end - span.first > 1 else UNKNOWN
-        if own or self.tokens.items[span.first].flags & layout.PARAGRAPH_START:
+        if own or self.tokens.items[span.first].flags & traits.PARAGRAPH_START:
             return own
         # The last word of "Burger King" or "Notre Dame" is no title.
         if index and (span - 1).end == span.first and (span - 1).first < span.first - 1:
@@ -42,8 +42,8 @@ class Genders:
         return self.of_title(span.first - 1)
 
     def of_title(self, index: cython.int) -> cython.int:
-        token: cython.pointer[layout.Token] = self.tokens.items + index
-        if not token.flags & layout.CAPITALISED:
+        token: cython.pointer[traits.Token] = self.tokens.items + index
+        if not token.flags & traits.CAPITALISED:
             return UNKNOWN
         if self.male_titles.has(token.folded):
             return MALE

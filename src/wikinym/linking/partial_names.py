@@ -7,7 +7,7 @@ from cython.cimports.wikinym.kb.entities import LOC, PER, EntityTable
 from cython.cimports.wikinym.linking.genders import Genders, are_opposite
 from cython.cimports.wikinym.linking.spans import NAME, NONE, Span, SpanList
 from cython.cimports.wikinym.spotting.short_forms import NO_FORM, ShortForm, ShortForms
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.key_table import KeyTable
 from cython.cimports.wikinym.text.tokens import Tokens
@@ -49,7 +49,7 @@ class PartialNames:
         found.count = 0
         index: cython.int
         for index in range(self.tokens.count):
-            if not self.tokens.items[index].flags & layout.CAPITALISED or self.tokens.is_starter(index):
+            if not self.tokens.items[index].flags & traits.CAPITALISED or self.tokens.is_starter(index):
                 continue
             if self._full_name(index, index + 1) != NONE:
                 found.add(self.tokens, index, index + 1)

@@ -11,7 +11,7 @@ from cython.cimports.wikinym.kb.names import prefetch_name
 from cython.cimports.wikinym.spotting.endings import MOST_ENDINGS
 from cython.cimports.wikinym.spotting.openings import Openings
 from cython.cimports.wikinym.spotting.spotter import Spot, Spotter
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, next_slot, prefetch
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
@@ -153,7 +153,7 @@ class UsageCounter:
 
     @cython.cfunc
     def _count_tokens(self, text: str) -> cython.int:
-        items: cython.pointer[layout.Token] = self.tokens.items
+        items: cython.pointer[traits.Token] = self.tokens.items
         exact_words: _Tally = self.exact_words
         # For each token that is a word: its key, which then gives way to its word's row, and its place.
         room: cython.Py_ssize_t = self.tokens.count + AHEAD
@@ -165,32 +165,32 @@ class UsageCounter:
         index: cython.int
         for index in range(self.tokens.count):
             places[count] = index
-            count += not items[index].flags & layout.PUNCTUATION
+            count += not items[index].flags & traits.PUNCTUATION
         for index in range(count):
             keys[index] = mix(0, items[places[index]].exact)
             prefetch(exact_words.slots + home_slot(keys[index], exact_words.size))
         memset(keys + count, 0, 8 * AHEAD)
         for index in range(count):
             prefetch(exact_words.records + exact_words.slots[home_slot(keys[index + AHEAD], exact_words.size)])
-            token: cython.pointer[layout.Token] = items + places[index]
+            token: cython.pointer[traits.Token] = items + places[index]
             spelling: cython.pointer[Record] = exact_words.record(keys[index])
             if not spelling.row:
                 spelling.row = self._word_of(token, text)
             keys[index] = spelling.row
             prefetch(self.words.records + spelling.row)
-            if not token.flags & layout.SYLLABLE or self._is_whole_word(places[index]):
+            if not token.flags & traits.SYLLABLE or self._is_whole_word(places[index]):
                 self._count(spelling, token, token)
         for index in range(count):
             flags: uint32_t = items[places[index]].flags
             word: cython.pointer[Record] = self.words.records + keys[index]
-            word.counts[0] += not flags & layout.HAS_UPPER
-            word.counts[1] += flags & (layout.HAS_UPPER | layout.FIRST_WORD) == layout.HAS_UPPER
+            word.counts[0] += not flags & traits.HAS_UPPER
+            word.counts[1] += flags & (traits.HAS_UPPER | traits.FIRST_WORD) == traits.HAS_UPPER
             word.counts[2] += word.last_document != self.document
             word.last_document = self.document
         return 0
 
     @cython.cfunc
-    def _word_of(self, token: cython.pointer[layout.Token], text: str) -> uint32_t:
+    def _word_of(self, token: cython.pointer[traits.Token], text: str) -> uint32_t:
         place: uint32_t = self.words.record(mix(0, token.folded)) - self.words.records
         if place > len(self.spellings):
             self.spellings.append(text[token.start : token.end].lower())
@@ -199,7 +199,7 @@ class UsageCounter:
     @cython.cfunc
     @cython.exceptval(check=False)
     def _is_whole_word(self, index: cython.int) -> cython.bint:
-        inside: cython.bint = self.tokens.items[index].flags & layout.INSIDE_WORD
+        inside: cython.bint = self.tokens.items[index].flags & traits.INSIDE_WORD
         return not inside and self.spotter.endings.ends_word(self.tokens, index + 1, MOST_ENDINGS)
 
     @cython.cfunc
@@ -224,7 +224,7 @@ class UsageCounter:
     @cython.inline
     @cython.exceptval(check=False)
     def _count(
-        self, record: cython.pointer[Record], first: cython.pointer[layout.Token], last: cython.pointer[layout.Token]
+        self, record: cython.pointer[Record], first: cython.pointer[traits.Token], last: cython.pointer[traits.Token]
     ) -> cython.void:
         record.counts[0] += 1
         record.counts[1] += record.last_document != self.document
@@ -235,7 +235,7 @@ class UsageCounter:
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def _is_anchor(self, first: cython.pointer[layout.Token], last: cython.pointer[layout.Token]) -> cython.bint:
+    def _is_anchor(self, first: cython.pointer[traits.Token], last: cython.pointer[traits.Token]) -> cython.bint:
         """The anchor may have a quote before the name, or a possessive after it, which the name lost."""
         while self.link < self.end_link and self.link_ends[self.link] <= first.start:
             self.link += 1
@@ -245,8 +245,8 @@ class UsageCounter:
         start: cython.int = self.link_starts[self.link]
         end: cython.int = self.link_ends[self.link]
         self.next_anchor = start
-        if start != first.start and not (start == first.start - 1 and (first - 1).flags & layout.PUNCTUATION):
+        if start != first.start and not (start == first.start - 1 and (first - 1).flags & traits.PUNCTUATION):
             return False
         if last.end < end:
-            return last.end >= end - 2 and (last + 1).flags & layout.PUNCTUATION != 0
-        return last.end == end or (last.end == end + 1 and last.flags & layout.DOTTED != 0)
+            return last.end >= end - 2 and (last + 1).flags & traits.PUNCTUATION != 0
+        return last.end == end or (last.end == end + 1 and last.flags & traits.DOTTED != 0)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import cython
 from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.wikinym.spotting import endings as limits
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.key_table import KeyTable
 from cython.cimports.wikinym.text.tokens import Tokens
@@ -37,9 +37,9 @@ class Endings:
 
     def bases(self, tokens: Tokens, index: cython.int, found: cython.pointer[uint64_t]) -> cython.int:
         """Put into `found` the folded hashes of the words that a token may be a form of, and return how many."""
-        token: cython.pointer[layout.Token] = tokens.items + index
+        token: cython.pointer[traits.Token] = tokens.items + index
         count: cython.int = 0
-        if token.flags & (layout.DIGIT | layout.DOTTED):
+        if token.flags & (traits.DIGIT | traits.DOTTED):
             return 0
         cut: cython.int
         for cut in range(max(token.start + limits.SHORTEST_STEM, token.end - limits.LONGEST_ENDING), token.end):
@@ -53,10 +53,10 @@ class Endings:
 
     def ends_word(self, tokens: Tokens, index: cython.int, depth: cython.int) -> cython.bint:
         """Whether a name may end before this token: its word ends there, or goes on with at most `depth` endings."""
-        if not tokens.items[index].flags & layout.INSIDE_WORD:
+        if not tokens.items[index].flags & traits.INSIDE_WORD:
             return True
         last: cython.int = index
-        while depth and last - index < limits.LONGEST_ENDING and tokens.items[last].flags & layout.INSIDE_WORD:
+        while depth and last - index < limits.LONGEST_ENDING and tokens.items[last].flags & traits.INSIDE_WORD:
             ending: uint64_t = tokens.folded_hash(tokens.items[index].start, tokens.items[last].end)
             last += 1
             if self.first_rules.get(mix(0, ending)) and self.ends_word(tokens, last, depth - 1):

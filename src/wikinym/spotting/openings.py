@@ -11,9 +11,9 @@ import cython
 from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.wikinym.kb.lookup import StringTable
 from cython.cimports.wikinym.text.hashing import home_slot, mix, prefetch
-from cython.cimports.wikinym.text.layout import DASH, Token
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
+from cython.cimports.wikinym.text.traits import DASH, Token
 
 # About one token in fifteen then passes by chance.
 NAMES_PER_WORD = 3

@@ -4,7 +4,7 @@
 import cython
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.wikinym.spotting import short_forms as records
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix, slot_by_key
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
@@ -32,8 +32,8 @@ class ShortForms:
         self, first: cython.int, end: cython.int, owner: cython.int, is_person: cython.bint, replace: cython.bint
     ) -> cython.void:
         """Enter the short forms of the name in these tokens. With `replace`, it takes them over from other names."""
-        items: cython.pointer[layout.Token] = self.tokens.items
-        if end - first < 2 or items[first].flags & layout.UNSPACED:
+        items: cython.pointer[traits.Token] = self.tokens.items
+        if end - first < 2 or items[first].flags & traits.UNSPACED:
             return
         replace_at: cython.int = first if replace else -1
         # The first token of each word. "al-Maliki" and "O'Brien" are one word each.
@@ -42,7 +42,7 @@ class ShortForms:
         index: cython.int
         for index in range(first, end):
             flags: uint32_t = items[index].flags
-            if not flags & layout.PUNCTUATION and (index == first or not flags & layout.GLUED):
+            if not flags & traits.PUNCTUATION and (index == first or not flags & traits.GLUED):
                 if count == 11:
                     return
                 words[count] = index
@@ -51,7 +51,7 @@ class ShortForms:
             return
         # Two letters are the initials of too many names, unless the text says so itself.
         initials: uint64_t = self.tokens.initials(first, end)
-        if initials and (count > 2 or items[end].flags & layout.OPENER):
+        if initials and (count > 2 or items[end].flags & traits.OPENER):
             self._put(mix(0, initials), owner, records.INITIALS, replace_at)
         if not is_person:
             return
@@ -59,13 +59,13 @@ class ShortForms:
         if count > 2:
             self._put(self.tokens.folded_key(first, words[count - 1]), owner, records.FIRST_PART, replace_at)
             # "Jr." and "III" are no surnames.
-            if items[end - 1].flags & (layout.DOTTED | layout.ALL_CAPITALS) and items[first].flags & layout.HAS_LOWER:
+            if items[end - 1].flags & (traits.DOTTED | traits.ALL_CAPITALS) and items[first].flags & traits.HAS_LOWER:
                 count -= 1
-                end = words[count] - (items[words[count] - 1].flags & layout.PUNCTUATION != 0)
+                end = words[count] - (items[words[count] - 1].flags & traits.PUNCTUATION != 0)
         if count > 2:
             self._put(self.tokens.folded_key(words[count - 2], end), owner, records.LAST_PART, replace_at)
         self._put(self.tokens.folded_key(words[count - 1], end), owner, records.LAST_PART, replace_at)
-        if end - words[count - 1] > 2 and items[end - 2].flags & layout.DASH:
+        if end - words[count - 1] > 2 and items[end - 2].flags & traits.DASH:
             self._put(self.tokens.folded_key(end - 1, end), owner, records.LAST_PART, replace_at)
 
     def find(self, first: cython.int, end: cython.int) -> records.ShortForm:
@@ -73,7 +73,7 @@ class ShortForms:
         slot: cython.pointer[records.ShortForm] = self._slot(self.tokens.folded_key(first, end))
         slot.used_until = end + _CLAIM_TOKENS
         found: records.ShortForm = slot[0]
-        if found.form == records.INITIALS and not self.tokens.items[first].flags & layout.ALL_CAPITALS:
+        if found.form == records.INITIALS and not self.tokens.items[first].flags & traits.ALL_CAPITALS:
             found.form = records.NO_FORM
         return found
 

@@ -15,7 +15,7 @@ from cython.cimports.wikinym.kb.names import (
 from cython.cimports.wikinym.spotting import spotter as records
 from cython.cimports.wikinym.spotting.endings import MOST_ENDINGS, Endings
 from cython.cimports.wikinym.spotting.spotter import BLOCK, MAX_FORMS, Path
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix, prefetch
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
@@ -27,7 +27,7 @@ class Spotter:
     """Holds the spots of the text that its tokens hold."""
 
     def __init__(self, tokens: Tokens, names: NameIndex, endings: Endings, from_punctuation: bool = False) -> None:
-        self.never_first = layout.INSIDE_WORD | (layout.DASH if from_punctuation else layout.PUNCTUATION)
+        self.never_first = traits.INSIDE_WORD | (traits.DASH if from_punctuation else traits.PUNCTUATION)
         self.tokens = tokens
         self.names = names
         self.endings = endings
@@ -56,7 +56,7 @@ class Spotter:
             first: cython.int = firsts[index]
             opened: cython.int = 0
             while index < count and firsts[index] < first + BLOCK:
-                token: cython.pointer[layout.Token] = self.tokens.items + firsts[index]
+                token: cython.pointer[traits.Token] = self.tokens.items + firsts[index]
                 self.paths[opened] = Path(
                     mix(0, token.folded), mix(0, token.exact), firsts[index], firsts[index] + 1, records.EXACT, False
                 )
@@ -88,17 +88,17 @@ class Spotter:
 
     def cuts_word(self, spot: cython.pointer[cython.const[records.Spot]]) -> cython.bint:
         """True for either half of "O'Brien"."""
-        first: cython.pointer[layout.Token] = self.tokens.items + spot.first
-        after: cython.pointer[layout.Token] = self.tokens.items + spot.end
+        first: cython.pointer[traits.Token] = self.tokens.items + spot.first
+        after: cython.pointer[traits.Token] = self.tokens.items + spot.end
         if (
-            first.flags & (first - 1).flags & layout.GLUED
-            and (first - 1).flags & layout.APOSTROPHE
-            and (first - 2).flags & layout.CAPITALISED
+            first.flags & (first - 1).flags & traits.GLUED
+            and (first - 1).flags & traits.APOSTROPHE
+            and (first - 2).flags & traits.CAPITALISED
         ):
             # An elided article, as in "L'Europe", is no part of the name.
             return not self.tokens.is_starter(spot.first - 2)
-        if after.flags & layout.APOSTROPHE and after.flags & (after + 1).flags & layout.GLUED:
-            return (after + 1).flags & layout.CAPITALISED != 0 and not (after - 1).flags & layout.ALL_CAPITALS
+        if after.flags & traits.APOSTROPHE and after.flags & (after + 1).flags & traits.GLUED:
+            return (after + 1).flags & traits.CAPITALISED != 0 and not (after - 1).flags & traits.ALL_CAPITALS
         return False
 
     def _make_room(self, paths: cython.int) -> cython.int:
@@ -110,14 +110,14 @@ class Spotter:
         count: cython.int = 0
         index: cython.int
         for index in range(first, end):
-            token: cython.pointer[layout.Token] = self.tokens.items + index
+            token: cython.pointer[traits.Token] = self.tokens.items + index
             has_capital_or_no_case: cython.bint = (
-                token.flags & (layout.HAS_LOWER | layout.HAS_UPPER) != layout.HAS_LOWER
+                token.flags & (traits.HAS_LOWER | traits.HAS_UPPER) != traits.HAS_LOWER
             )
             may_start: cython.bint = True
             if not lower_case:
                 ahead: uint32_t = (token + 1).flags | self.tokens.items[min(index + 2, self.tokens.count)].flags
-                may_start = has_capital_or_no_case | (token.end - token.start <= 3) & (ahead & layout.CAPITALISED != 0)
+                may_start = has_capital_or_no_case | (token.end - token.start <= 3) & (ahead & traits.CAPITALISED != 0)
             self.paths[count] = Path(0, 0, index, index, match, has_capital_or_no_case)
             count += may_start & (token.flags & self.never_first == 0)
         return count
@@ -162,16 +162,16 @@ class Spotter:
         words = cython.declare(uint64_t[MAX_FORMS])
         index: cython.int
         for index in range(path.end, limit):
-            token: cython.pointer[layout.Token] = self.tokens.items + index
+            token: cython.pointer[traits.Token] = self.tokens.items + index
             exact = mix(exact, token.exact)
-            if token.flags & (layout.SENTENCE_START | layout.DASH):
+            if token.flags & (traits.SENTENCE_START | traits.DASH):
                 # Only the very spelling, as in "Yahoo! Japan", reaches over a sentence's end or a spaced dash.
-                is_gap: cython.bint = token.flags & layout.SENTENCE_START or not token.flags & layout.GLUED
+                is_gap: cython.bint = token.flags & traits.SENTENCE_START or not token.flags & traits.GLUED
                 if is_gap and index > first and self.only_end < 0:
-                    if token.flags & layout.PARAGRAPH_START or match == records.INFLECTED:
+                    if token.flags & traits.PARAGRAPH_START or match == records.INFLECTED:
                         return 0
                     match = records.EXACT
-                if token.flags & layout.DASH:
+                if token.flags & traits.DASH:
                     continue
             count: cython.int = 0
             if match != records.EXACT and path.inflects:
@@ -189,7 +189,7 @@ class Spotter:
     def _may_end(self, end: cython.int) -> cython.bint:
         if self.only_end >= 0:
             return end == self.only_end
-        is_inside: cython.bint = self.tokens.items[end].flags & layout.INSIDE_WORD
+        is_inside: cython.bint = self.tokens.items[end].flags & traits.INSIDE_WORD
         return not is_inside or self.endings.ends_word(self.tokens, end, MOST_ENDINGS)
 
     def _resolve(self, first: cython.int, end: cython.int) -> cython.int:

@@ -6,8 +6,8 @@ import unicodedata
 import cython
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.libc.stdlib import calloc
-from cython.cimports.wikinym.text import layout
-from cython.cimports.wikinym.text.layout import Character
+from cython.cimports.wikinym.text import traits
+from cython.cimports.wikinym.text.traits import Character
 
 _BASE = 0x9E3779B97F4A7C15
 _WORD = (1 << 64) - 1
@@ -51,47 +51,47 @@ def folded_hash(word: str) -> int:
 def _letter_flags(character: str) -> int:
     name = unicodedata.name(character, "").removeprefix("HALFWIDTH ")
     if name.startswith(_UNSPACED_SCRIPTS):
-        return layout.LETTER | layout.UNSPACED
+        return traits.LETTER | traits.UNSPACED
     if name.startswith(("HANGUL JUNGSEONG", "HANGUL JONGSEONG")):
-        return layout.MARK  # the rest of a decomposed syllable
+        return traits.MARK  # the rest of a decomposed syllable
     if name.startswith("HANGUL"):
-        return layout.LETTER | layout.SYLLABLE
+        return traits.LETTER | traits.SYLLABLE
     if character.lower() != character:
-        return layout.LETTER | layout.HAS_UPPER
+        return traits.LETTER | traits.HAS_UPPER
     # Georgian letters have an upper case that never starts a name, so they count as caseless.
-    return layout.LETTER | (layout.HAS_LOWER if character.title() != character else 0)
+    return traits.LETTER | (traits.HAS_LOWER if character.title() != character else 0)
 
 
 def _flags(character: str) -> int:
     category = unicodedata.category(character)
     if character in _NEWLINES:
-        return layout.SPACE | layout.NEWLINE
+        return traits.SPACE | traits.NEWLINE
     if character.isspace() or category == "Cc" or character in "\u200b\ufeff":
-        return layout.SPACE
+        return traits.SPACE
     if character in _APOSTROPHES:
-        return layout.PUNCTUATION | layout.APOSTROPHE
+        return traits.PUNCTUATION | traits.APOSTROPHE
     if character in _QUOTES:
-        return layout.PUNCTUATION | layout.QUOTE
+        return traits.PUNCTUATION | traits.QUOTE
     if character in _TERMINALS:
-        return layout.PUNCTUATION | layout.TERMINAL
+        return traits.PUNCTUATION | traits.TERMINAL
     if category == "Pd" or character == "−":
-        return layout.PUNCTUATION | layout.DASH
+        return traits.PUNCTUATION | traits.DASH
     if category[0] == "L":
         return _letter_flags(character)
     if category[0] == "M" or category == "Cf":
-        return layout.MARK
+        return traits.MARK
     if category in ("Nd", "Nl"):
-        return layout.DIGIT
-    return layout.PUNCTUATION | {"Ps": layout.OPENER, "Pe": layout.CLOSER}.get(category, 0)
+        return traits.DIGIT
+    return traits.PUNCTUATION | {"Ps": traits.OPENER, "Pe": traits.CLOSER}.get(category, 0)
 
 
 def _spelling(character: str, flags: int) -> str:
     """What stands for a character in hashes. Typographic variants are not different spellings."""
-    if flags & layout.DASH:
+    if flags & traits.DASH:
         return "-"
-    if flags & layout.APOSTROPHE:
+    if flags & traits.APOSTROPHE:
         return "'"
-    if flags & layout.QUOTE:
+    if flags & traits.QUOTE:
         return '"'
     invisible = unicodedata.category(character) == "Cf" or "\ufe00" <= character <= "\ufe0f"
     return "" if invisible else unicodedata.normalize("NFD", character)

@@ -1,6 +1,6 @@
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
-from wikinym.text.layout cimport PUNCTUATION, SPACE, SYLLABLE, UNSPACED, Character, Token
+from wikinym.text.traits cimport PUNCTUATION, SPACE, SYLLABLE, UNSPACED, Character, Token
 from wikinym.text.memory cimport Buffer
 from wikinym.text.word_set cimport WordSet
 

@@ -25,7 +25,7 @@ from cython.cimports.wikinym.linking.tagging.lattice import (
 )
 from cython.cimports.wikinym.linking.tagging.survey import MAX_REGION, STARTS, Survey
 from cython.cimports.wikinym.spotting.spotter import Spotter
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
@@ -133,7 +133,7 @@ class Learner:
         other words become unknown too."""
         index: cython.int
         for index in range(self.tokens.count):
-            token: cython.pointer[layout.Token] = self.tokens.items + index
+            token: cython.pointer[traits.Token] = self.tokens.items + index
             in_name: cython.bint = self.marks[index].state != OUTSIDE
             if not (in_name or misspell) or token.word < 0 or token.end - token.start < 3:
                 continue
@@ -148,7 +148,7 @@ class Learner:
                 token.word = self.words.find(token.folded)
         for index in range(0, self.tokens.count, 8):
             token = self.tokens.items + index
-            is_common: cython.bint = token.word >= 0 and not token.flags & layout.HAS_UPPER
+            is_common: cython.bint = token.word >= 0 and not token.flags & traits.HAS_UPPER
             if is_common and token.end - token.start > 3 and self.words.capital_share(token) > 0.03:
                 self.common_words[token.word % COMMON_WORD_COUNT] = token.folded
 
@@ -219,7 +219,7 @@ class Learner:
             beside: cython.int = here - 1 if index < length else here + 1
             if 0 <= beside < length and marks[beside].state >= DOUBTFUL and marks[here].state == OUTSIDE:
                 flags: uint32_t = self.tokens.items[self.lattice.first + here].flags
-                if not self.survey.clues[self.lattice.first + here].roles & STARTS or flags & layout.DIGIT:
+                if not self.survey.clues[self.lattice.first + here].roles & STARTS or flags & traits.DIGIT:
                     marks[here].state = DOUBTFUL
         for index in range(length):
             self.lattice.positions[index].outside = marks[index].state not in (LABELLED, SOME_NAME)

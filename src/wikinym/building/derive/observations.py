@@ -7,8 +7,8 @@ import cython
 import numpy as np
 from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.wikinym.kb.profiles import entity_id, word_id
-from cython.cimports.wikinym.text.layout import PUNCTUATION, Token
 from cython.cimports.wikinym.text.tokens import Tokens
+from cython.cimports.wikinym.text.traits import PUNCTUATION, Token
 from cython.cimports.wikinym.text.word_set import WordSet
 
 from wikinym.languages import Language

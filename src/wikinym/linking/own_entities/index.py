@@ -10,7 +10,7 @@ from cython.cimports.wikinym.kb import names as records
 from cython.cimports.wikinym.kb.entities import EntityTable, Identity
 from cython.cimports.wikinym.kb.names import NameIndex
 from cython.cimports.wikinym.linking.spans import NONE
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.tokens import Tokens
 from msgspec.structs import replace
 
@@ -180,7 +180,7 @@ class OwnEntities:
                 self.tokens.load(f"{row.fine_type} {row.description}")
                 words: list[int] = []
                 for index in range(self.tokens.count):
-                    token: layout.Token = self.tokens.items[index]
+                    token: traits.Token = self.tokens.items[index]
                     if token.end - token.start > 2 and not self.tokens.is_starter(index):
                         words.append(token.folded)
                 clues.extend(list(dict.fromkeys(words))[:_MOST_CLUES])

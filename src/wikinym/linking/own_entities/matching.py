@@ -10,7 +10,7 @@ from cython.cimports.wikinym.linking.own_entities.index import OwnEntities
 from cython.cimports.wikinym.linking.own_entities.matching import MOST_SENSES
 from cython.cimports.wikinym.linking.spans import NAME, NONE, Span, SpanList
 from cython.cimports.wikinym.spotting.spotter import EXACT, INFLECTED, Spot, Spotter
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.key_table import KeyTable
 
@@ -81,20 +81,20 @@ class OwnNames:
 
     def _continues_code(self, spot: cython.pointer[cython.const[Spot]]) -> cython.bint:
         """True for the "XJ-900" of "XJ-900-2", and the "4711" of "A-4711"."""
-        first: cython.pointer[layout.Token] = self.tokens.items + spot.first
-        after: cython.pointer[layout.Token] = self.tokens.items + spot.end
-        if not self.tokens.flags_of(spot.first, spot.end) & layout.DIGIT:
+        first: cython.pointer[traits.Token] = self.tokens.items + spot.first
+        after: cython.pointer[traits.Token] = self.tokens.items + spot.end
+        if not self.tokens.flags_of(spot.first, spot.end) & traits.DIGIT:
             return False
-        if (first - 1).flags & layout.DASH and first.flags & (first - 1).flags & layout.GLUED:
+        if (first - 1).flags & traits.DASH and first.flags & (first - 1).flags & traits.GLUED:
             return True
-        if after.flags & layout.DASH and after.flags & (after + 1).flags & layout.GLUED:
-            return (after + 1).flags & layout.DIGIT != 0 or (after + 1).flags & layout.HAS_LOWER == 0
+        if after.flags & traits.DASH and after.flags & (after + 1).flags & traits.GLUED:
+            return (after + 1).flags & traits.DIGIT != 0 or (after + 1).flags & traits.HAS_LOWER == 0
         return False
 
     def _fits(self, spot: cython.pointer[cython.const[Spot]], uncased: cython.bint) -> cython.bint:
         """Whether the text's spelling is close enough to the user's."""
-        first: cython.pointer[layout.Token] = self.tokens.items + spot.first
-        if first.flags & layout.PUNCTUATION and not (first + 1).flags & layout.GLUED:
+        first: cython.pointer[traits.Token] = self.tokens.items + spot.first
+        if first.flags & traits.PUNCTUATION and not (first + 1).flags & traits.GLUED:
             return False  # "the end. NET" has no ".NET"
         if spot.match == EXACT:
             return True
@@ -105,15 +105,15 @@ class OwnNames:
             group: cython.int = self.wiki_names.group(self.tokens.folded_key(spot.first, spot.end))
             if group != NONE and self.wiki_names.names[group].sources & records.TITLE:
                 return False
-        if spelling & records.WITHOUT_CAPITAL or seen & layout.DIGIT or not self.tokens.case_sensitive:
+        if spelling & records.WITHOUT_CAPITAL or seen & traits.DIGIT or not self.tokens.case_sensitive:
             return True
         if spot.end - spot.first > 1:
-            return uncased or self.tokens.flags_of(spot.first + 1, spot.end) & layout.HAS_UPPER != 0
+            return uncased or self.tokens.flags_of(spot.first + 1, spot.end) & traits.HAS_UPPER != 0
         if spot.match == INFLECTED or spelling & records.ACRONYM:
             # "Apples" at the start of a sentence is not "Apple", and "Who" is not "WHO".
             is_word: cython.bint = self.words.capital_share(first) < 0.5 or self.tokens.is_starter(spot.first)
-            return seen & layout.HAS_UPPER != 0 and not is_word
-        return seen & layout.HAS_UPPER != 0
+            return seen & traits.HAS_UPPER != 0 and not is_word
+        return seen & traits.HAS_UPPER != 0
 
     def _settle(self, spans: SpanList) -> cython.int:
         names: cython.pointer[cython.const[records.Name]] = self.own.names.names

@@ -10,7 +10,7 @@ from cython.cimports.wikinym.kb.profiles import MOST_TITLES_FOR_KEY
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.ranking import candidates as records
 from cython.cimports.wikinym.spotting.spotter import EXACT, INFLECTED, Spot
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix, prefetch
 from cython.cimports.wikinym.text.tokens import Tokens
 
@@ -43,17 +43,17 @@ class CandidateFinder:
         self.tokens.split(text, length)
         first: cython.int = 0
         end: cython.int = self.tokens.count
-        while first < end and self.tokens.items[first].flags & layout.PUNCTUATION:
+        while first < end and self.tokens.items[first].flags & traits.PUNCTUATION:
             first += 1
         index: cython.int
         for index in range(first, end):
             if self.word_count == records.MOST_MENTION_WORDS:
                 break
-            if not self.tokens.items[index].flags & layout.PUNCTUATION and not self.tokens.is_starter(index):
+            if not self.tokens.items[index].flags & traits.PUNCTUATION and not self.tokens.is_starter(index):
                 self.word_ids[self.word_count] = profiles.word_id(self.tokens.items[index].folded)
                 self.word_count += 1
         self._add_names(first, end, records.AS_SPELT)
-        while self.count == 0 and first < end and self.tokens.items[end - 1].flags & layout.PUNCTUATION:
+        while self.count == 0 and first < end and self.tokens.items[end - 1].flags & traits.PUNCTUATION:
             end -= 1
             self._add_names(first, end, records.AS_SPELT)
         for index in range(self.count):
@@ -108,14 +108,14 @@ class CandidateFinder:
 
     def _add_shorter_names(self, first: cython.int, end: cython.int) -> cython.int:
         """For "Gerald R. Ford", "the Hague", "President Lincoln", "Apple Computer Inc." and "Oslo's"."""
-        items: cython.pointer[layout.Token] = self.tokens.items
+        items: cython.pointer[traits.Token] = self.tokens.items
         if end - first > 2:
             group: cython.int = self.names.group(mix(mix(0, items[first].folded), items[end - 1].folded))
             if group >= 0:
                 self._add_group(group, -1, records.WITHOUT_MIDDLE, 3)
         if end - first > 1:
-            self._add_names(first + 1 + (items[first + 1].flags & layout.PUNCTUATION != 0), end, records.WITHOUT_START)
-            self._add_names(first, end - 1 - (items[end - 2].flags & layout.PUNCTUATION != 0), records.WITHOUT_END)
+            self._add_names(first + 1 + (items[first + 1].flags & traits.PUNCTUATION != 0), end, records.WITHOUT_START)
+            self._add_names(first, end - 1 - (items[end - 2].flags & traits.PUNCTUATION != 0), records.WITHOUT_END)
         return 0
 
     def _add_titles(self, first: cython.int, end: cython.int) -> cython.void:
@@ -127,7 +127,7 @@ class CandidateFinder:
         index: cython.int
         for index in range(min(3, self.titles.find(profiles.TITLE_RUN_TOGETHER, together, found))):
             self._candidate(found[index], records.RUN_TOGETHER)
-        if end - first == 1 and self.tokens.items[first].flags & layout.ALL_CAPITALS:
+        if end - first == 1 and self.tokens.items[first].flags & traits.ALL_CAPITALS:
             for index in range(min(4, self.titles.find(profiles.INITIALS_OF_TITLE, together, found))):
                 self._candidate(found[index], records.AS_INITIALS)
 
@@ -147,7 +147,7 @@ class CandidateFinder:
         fewest: uint32_t = 0xFFFFFFFF
         index: cython.int
         for index in range(first, end):
-            if self.tokens.items[index].flags & layout.LETTER and not self.tokens.is_starter(index):
+            if self.tokens.items[index].flags & traits.LETTER and not self.tokens.is_starter(index):
                 word: cython.int = self.words.find(self.tokens.items[index].folded)
                 documents: uint32_t = self.words.words[word].documents if word >= 0 else 0
                 if documents < fewest:

@@ -22,7 +22,7 @@ from cython.cimports.wikinym.linking.ranking.candidates import (
 )
 from cython.cimports.wikinym.linking.ranking.clues import SEVERAL, Clue, Clues, add_clue, clue_weight, place_of
 from cython.cimports.wikinym.linking.spans import NONE, Span
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix, prefetch
 from cython.cimports.wikinym.text.key_table import KeyTable
 from cython.cimports.wikinym.text.memory import Buffer
@@ -216,7 +216,7 @@ class Passage:
             row[f.LINK_PROBABILITY] = self.finder.names.link_probability(name) if name >= 0 else -1
             row[f.NAME_DOCUMENTS] = self.finder.names.usage[name].documents if name >= 0 else 0
             row[f.MENTION_WORDS] = query.word_count
-            row[f.MENTION_CASE] = seen & (layout.HAS_UPPER | layout.HAS_LOWER)
+            row[f.MENTION_CASE] = seen & (traits.HAS_UPPER | traits.HAS_LOWER)
             row[f.ENTITY_LINKS], row[f.POPULARITY_SHARE] = links, links / (all_popularity + 0.5)
             row[f.HAS_PAGE_OR_ID] = 2 * (self.entities.article[entity] >= 0) + (self.entities.wikidata[entity] > 0)
             row[f.TITLE_LENGTH_GAP] = (

@@ -12,9 +12,9 @@ from cython.cimports.wikinym.linking.ranking.candidates import MOST_CANDIDATES, 
 from cython.cimports.wikinym.linking.ranking.features import FEATURE_COUNT
 from cython.cimports.wikinym.linking.ranking.forest import MOST_LOG_ODDS, Forest
 from cython.cimports.wikinym.linking.spans import NONE, Span, SpanList
-from cython.cimports.wikinym.text.layout import SENTENCE_START
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
+from cython.cimports.wikinym.text.traits import SENTENCE_START
 
 from wikinym.kb.store import KnowledgeBase
 

@@ -9,7 +9,7 @@ from typing import get_args
 import cython
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.wikinym.linking.references import lexicon as grammar
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix, slot_by_key
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
@@ -65,7 +65,7 @@ def head_word(tokens: Tokens, phrase: str, head_first: bool) -> int:
     words = [
         tokens.items[index].folded
         for index in range(cython.cast(cython.int, tokens.count))
-        if tokens.items[index].flags & layout.LETTER
+        if tokens.items[index].flags & traits.LETTER
     ]
     return words[0 if head_first else len(words) - 1] if words else 0
 
@@ -166,7 +166,7 @@ class Lexicon:
         return self.entries + slot_by_key(self.entries, self.size, cython.sizeof(grammar.Entry), key)
 
     def flags_by_ending(self, tokens: Tokens, index: cython.int) -> uint32_t:
-        token: cython.pointer[layout.Token] = tokens.items + index
+        token: cython.pointer[traits.Token] = tokens.items + index
         flags: uint32_t = 0
         cut: cython.int
         last: uint32_t = tokens.text[token.end - 1]

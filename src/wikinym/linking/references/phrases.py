@@ -8,7 +8,7 @@ from cython.cimports.wikinym.linking.references import lexicon as grammar
 from cython.cimports.wikinym.linking.references import phrases as records
 from cython.cimports.wikinym.linking.references.words import CONTENT, IS_COMMA, STARTS_SENTENCE, Words
 from cython.cimports.wikinym.linking.spans import NAME, NONE, Span
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.memory import Buffer
 
 _LONGEST_PHRASE = cython.declare(cython.int, 10)
@@ -29,7 +29,7 @@ class Phrases:
         index: cython.int = 0
         while index < self.words.tokens.count:
             if self.words.has(index, STARTS_SENTENCE):
-                if self.words.is_marked(index, layout.LINE_START):
+                if self.words.is_marked(index, traits.LINE_START):
                     self.paragraph, self.in_quotation = self.paragraph + 1, False
                 self.sentence, self.brackets = self.sentence + 1, 0
                 self._start_sentence()
@@ -52,7 +52,7 @@ class Phrases:
         elif flags & grammar.RELATIVE:
             self._start_clause(self.last, True)
         elif flags & grammar.INFINITIVE and self.compounds and self.words.has(following, CONTENT | grammar.VERB):
-            if not self.words.is_marked(following, layout.CAPITALISED | layout.DIGIT):
+            if not self.words.is_marked(following, traits.CAPITALISED | traits.DIGIT):
                 # In "asked Pierre to help", the one who helps is Pierre.
                 is_asked: cython.bint = self.last != NONE and self.items[self.last].end == index
                 self._start_clause(self.last if is_asked else self.subject, self.in_subclause)
@@ -62,7 +62,7 @@ class Phrases:
         elif flags & grammar.SPEAKER:
             self._make_subject(self._add(index, index + 1, NONE, records.SUBJECT), self.words.before(index))
             self.items[self.count - 1].flags |= records.IS_APPOSED
-        elif self.words.is_marked(index, layout.PUNCTUATION):
+        elif self.words.is_marked(index, traits.PUNCTUATION):
             self._punctuation(index)
         return 0
 
@@ -77,12 +77,12 @@ class Phrases:
         self.clause, self.subject, self.in_subclause = self.clauses, subject, is_subclause
 
     def _punctuation(self, index: cython.int) -> cython.void:
-        token: cython.pointer[layout.Token] = self.words.tokens.items + index
-        if token.flags & layout.QUOTE:
+        token: cython.pointer[traits.Token] = self.words.tokens.items + index
+        if token.flags & traits.QUOTE:
             self.in_quotation = not self.in_quotation
-        elif token.flags & layout.OPENER:
+        elif token.flags & traits.OPENER:
             self.brackets += 1
-        elif token.flags & layout.CLOSER:
+        elif token.flags & traits.CLOSER:
             self.brackets = max(0, self.brackets - 1)
         elif self.words.tokens.text[token.start] == _SEMICOLON and not self.brackets:
             self._start_sentence()
@@ -107,7 +107,7 @@ class Phrases:
         if self.subject == NONE or self.items[self.subject].end != before + 1:
             return False
         # Not in "a-t-il le droit".
-        return not self.words.is_marked(before - 1, layout.DASH) and not self.words.is_name(self.words.after(index))
+        return not self.words.is_marked(before - 1, traits.DASH) and not self.words.is_name(self.words.after(index))
 
     def _pronoun(self, index: cython.int) -> cython.int:
         entry: cython.pointer[cython.const[grammar.Entry]] = self.words.items[index].entry
@@ -152,10 +152,10 @@ class Phrases:
         """Whether the phrase is complete before the common word at `index`."""
         if self.compounds:
             return self.words.items[index].span == NONE and not self._is_noun(index)
-        if head == NONE or self.words.is_marked(index, layout.GLUED):
+        if head == NONE or self.words.is_marked(index, traits.GLUED):
             return head == NONE
         if self.lexicon.capitalises_nouns:
-            return self.words.is_marked(head, layout.CAPITALISED)
+            return self.words.is_marked(head, traits.CAPITALISED)
         return self.words.has(head, grammar.NOUN) or not self.words.has(index, grammar.NOUN)
 
     def _noun_phrase(self, lead: cython.int, article: cython.int, start: cython.int) -> cython.int:
@@ -167,8 +167,8 @@ class Phrases:
             index: cython.int = start
             while index - start < _LONGEST_PHRASE and (index == lead or not self.words.has(index, STARTS_SENTENCE)):
                 found: cython.int = self.words.items[index].span
-                if index > start and self.words.is_marked(index, layout.DASH) and found == NONE:
-                    if not self.words.is_marked(index + 1, layout.GLUED):
+                if index > start and self.words.is_marked(index, traits.DASH) and found == NONE:
+                    if not self.words.is_marked(index + 1, traits.GLUED):
                         break
                     index += 1
                     continue
@@ -237,7 +237,7 @@ class Phrases:
             phrase.agreement = entry.subject_article if phrase.role == records.SUBJECT else entry.other_article
         if not entry.flags & grammar.DEFINITE or self.words.after(article) != last:
             return
-        if is_name and self.words.is_marked(last, layout.CAPITALISED) and not self.words.has(last, grammar.NOUN):
+        if is_name and self.words.is_marked(last, traits.CAPITALISED) and not self.words.has(last, grammar.NOUN):
             return
         # "The president of France" and "the film that won" say themselves which one is meant.
         if not self.words.has(phrase.end, grammar.RESTRICTS):
@@ -299,7 +299,7 @@ class Phrases:
             return False
         last_is_name: cython.bint = self.words.is_name(last.end - 1)
         if not has_conjunction and is_name and not last_is_name and self.words.has(last.noun, grammar.NOUN):
-            if self.main_subject == NONE and not self.words.is_marked(phrase.end, layout.PUNCTUATION):
+            if self.main_subject == NONE and not self.words.is_marked(phrase.end, traits.PUNCTUATION):
                 return False
             phrase.noun, last.flags = last.noun, last.flags | records.IS_APPOSED
             phrase.flags |= records.HAS_TITLE

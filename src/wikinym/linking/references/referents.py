@@ -19,7 +19,7 @@ from cython.cimports.wikinym.linking.references.phrases import (
 from cython.cimports.wikinym.linking.references.referents import MOST_NOUNS, NOUN_SLOTS, Referent
 from cython.cimports.wikinym.linking.references.words import Words
 from cython.cimports.wikinym.linking.spans import NAME, NONE, Span
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.key_table import KeyTable
 from cython.cimports.wikinym.text.memory import Buffer
@@ -229,7 +229,7 @@ class Referents:
     def _female_share(self, name: cython.pointer[cython.const[Span]]) -> cython.float:
         first: cython.int = name.first
         while first < name.end - 1 and self.words.items[first].entry.noun & grammar.PEOPLE:
-            first += 1 + self.words.is_marked(first + 1, layout.PUNCTUATION)
+            first += 1 + self.words.is_marked(first + 1, traits.PUNCTUATION)
         slot: cython.int = self.words.tokens.items[first].word
         if slot < 0 or not self.female_share[slot]:
             return _FEMALE_PRIOR

@@ -7,7 +7,7 @@ from cython.cimports.wikinym.linking.references import lexicon as grammar
 from cython.cimports.wikinym.linking.references import words as records
 from cython.cimports.wikinym.linking.references.lexicon import Lexicon
 from cython.cimports.wikinym.linking.spans import NAME, NONE, Span, SpanList
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
@@ -31,16 +31,16 @@ class Words:
             word.entry, word.flags, word.span = blank, records.STARTS_SENTENCE, NONE
             if not 0 <= index < count:
                 continue
-            token: cython.pointer[layout.Token] = self.tokens.items + index
+            token: cython.pointer[traits.Token] = self.tokens.items + index
             word.entry = self.lexicon.find(mix(0, token.exact))
             word.flags = word.entry.flags
-            if token.flags & (layout.CAPITALISED | layout.FIRST_WORD) == layout.CAPITALISED:
+            if token.flags & (traits.CAPITALISED | traits.FIRST_WORD) == traits.CAPITALISED:
                 word.flags &= grammar.NOUN  # "May", "It" and the polite "Sie" are not the words that they look like
-            if token.flags & layout.PUNCTUATION:
-                word.flags |= records.IS_COMMA if self.tokens.text[token.start] == layout.COMMA else 0
+            if token.flags & traits.PUNCTUATION:
+                word.flags |= records.IS_COMMA if self.tokens.text[token.start] == traits.COMMA else 0
             elif not word.flags & (grammar.FUNCTION_WORD | grammar.VERB):
                 word.flags |= records.CONTENT | (0 if word.flags & grammar.NOUN else self._guess(index))
-            if token.flags & layout.SENTENCE_START:
+            if token.flags & traits.SENTENCE_START:
                 word.flags |= records.STARTS_SENTENCE
         for index in range(self.spans.count):
             self._cover(index)
@@ -48,7 +48,7 @@ class Words:
 
     def _guess(self, index: cython.int) -> uint32_t:
         flags: uint32_t = self.lexicon.flags_by_ending(self.tokens, index)
-        if self.is_marked(index, layout.CAPITALISED) and not self.is_marked(index, layout.FIRST_WORD):
+        if self.is_marked(index, traits.CAPITALISED) and not self.is_marked(index, traits.FIRST_WORD):
             return flags & grammar.PLURAL_NOUN
         return flags
 
@@ -79,18 +79,18 @@ class Words:
         """The word before this one, over an apostrophe or an opening quotation mark. -1 at a sentence's start."""
         if self.has(index, records.STARTS_SENTENCE):
             return -1
-        return index - 2 if self.is_marked(index - 1, layout.APOSTROPHE | layout.QUOTE) else index - 1
+        return index - 2 if self.is_marked(index - 1, traits.APOSTROPHE | traits.QUOTE) else index - 1
 
     def after(self, index: cython.int) -> cython.int:
         """The word after this one, over the apostrophe of "l'a" or "it's"."""
-        elides: cython.bint = self.is_marked(index + 1, layout.APOSTROPHE) and self.is_marked(index + 2, layout.GLUED)
+        elides: cython.bint = self.is_marked(index + 1, traits.APOSTROPHE) and self.is_marked(index + 2, traits.GLUED)
         return min(index + 1 + elides, self.tokens.count)
 
     def past_brackets(self, index: cython.int) -> cython.int:
         end: cython.int
-        if self.is_marked(index, layout.OPENER):
+        if self.is_marked(index, traits.OPENER):
             for end in range(index, min(index + _LONGEST_BRACKET, self.tokens.count)):
-                if self.is_marked(end, layout.CLOSER):
+                if self.is_marked(end, traits.CLOSER):
                     return end + 1
         return index
 
@@ -103,11 +103,11 @@ class Words:
 
     def past_possessive(self, index: cython.int) -> cython.int:
         """Where the possessed starts if a name before this token is a possessor, else NONE."""
-        if not (self.lexicon.has_possessive_marker and self.is_marked(index, layout.APOSTROPHE)):
+        if not (self.lexicon.has_possessive_marker and self.is_marked(index, traits.APOSTROPHE)):
             return NONE
-        if self.is_marked(index + 1, layout.GLUED):
+        if self.is_marked(index + 1, traits.GLUED):
             return index + 2 if self.has(index + 1, grammar.POSSESSIVE_MARKER) else NONE
-        return index + 1 if self.is_marked(index, layout.GLUED) and self.has(index + 1, records.CONTENT) else NONE
+        return index + 1 if self.is_marked(index, traits.GLUED) and self.has(index + 1, records.CONTENT) else NONE
 
     def starts_noun_phrase(self, index: cython.int) -> cython.bint:
         """Tells "her book" from "met her", and "sein Buch" from "kann sein"."""
@@ -116,7 +116,7 @@ class Words:
         if self.items[index].span != NONE:
             return True
         if not self.lexicon.capitalises_nouns:
-            index = self.past(index + self.is_marked(index, layout.QUOTE), grammar.ADVERB)
+            index = self.past(index + self.is_marked(index, traits.QUOTE), grammar.ADVERB)
             return not self.has(index, records.STARTS_SENTENCE) and (
                 self.has(index, records.CONTENT) or self.items[index].span != NONE
             )
@@ -124,7 +124,7 @@ class Words:
         for ahead in range(index, index + 3):
             if not self.items[ahead].flags & records.CONTENT:
                 break
-            if self.is_marked(ahead, layout.CAPITALISED):
+            if self.is_marked(ahead, traits.CAPITALISED):
                 return True
         return False
 
@@ -133,7 +133,7 @@ class Words:
         if not self.has(index, grammar.DUMMY):
             return False
         verb: cython.int = self.before(index)
-        if self.has(verb - self.is_marked(verb, layout.DASH), grammar.IMPERSONAL):
+        if self.has(verb - self.is_marked(verb, traits.DASH), grammar.IMPERSONAL):
             return True
         at: cython.int = self.after(index)
         for _ in range(5):

@@ -10,7 +10,7 @@ from cython.cimports.wikinym.linking.tagging.features import View
 from cython.cimports.wikinym.linking.tagging.lattice import ROW_BITS, SPAN_FEATURES, TOKEN_FEATURES
 from cython.cimports.wikinym.linking.tagging.survey import IS_FIRST_WORD, OPENS_SENTENCE, STARTS, Clue, Survey
 from cython.cimports.wikinym.spotting.spotter import Spot
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix
 
 
@@ -75,7 +75,7 @@ def _view(survey: Survey, index: cython.int) -> View:
 @cython.nogil
 @cython.exceptval(check=False)
 def _ending(survey: Survey, index: cython.int, length: cython.int) -> uint64_t:
-    token: cython.pointer[layout.Token] = survey.tokens.items + index
+    token: cython.pointer[traits.Token] = survey.tokens.items + index
     return survey.tokens.folded_hash(max(token.start, token.end - length), token.end)
 
 
@@ -133,7 +133,7 @@ def describe_token(survey: Survey, index: cython.int, rows: cython.pointer[uint3
     _look(survey, index, -1, 3, left)
     _look(survey, index, 1, 5, right)
     own: View = _view(survey, index)
-    token: cython.pointer[layout.Token] = survey.tokens.items + index
+    token: cython.pointer[traits.Token] = survey.tokens.items + index
     casing: uint64_t = survey.clues[index].casing
     profile: cython.pointer[cython.const[uint16_t]] = survey.word_profile(index)
     documents: uint32_t = survey.words.words[token.word].documents if token.word >= 0 else 0

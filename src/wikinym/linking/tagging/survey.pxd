@@ -3,7 +3,7 @@ from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 from wikinym.kb.words cimport WordIndex
 from wikinym.spotting.spotter cimport Spotter
 from wikinym.text.key_table cimport KeyTable
-from wikinym.text.layout cimport Token
+from wikinym.text.traits cimport Token
 from wikinym.text.memory cimport Buffer
 from wikinym.text.tokens cimport Tokens
 from wikinym.text.word_set cimport WordSet

@@ -19,11 +19,11 @@ from cython.cimports.wikinym.linking.tagging.survey import (
     Clue,
 )
 from cython.cimports.wikinym.spotting.spotter import EXACT, Spot, Spotter
-from cython.cimports.wikinym.text import layout
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix, prefetch
 from cython.cimports.wikinym.text.key_table import KeyTable
-from cython.cimports.wikinym.text.layout import Token
 from cython.cimports.wikinym.text.memory import Buffer
+from cython.cimports.wikinym.text.traits import Token
 from cython.cimports.wikinym.text.word_set import WordSet
 
 from wikinym.kb.store import KnowledgeBase
@@ -63,27 +63,27 @@ class Survey:
             clue: cython.pointer[Clue] = self.clues + index
             prefetch(self.word_profile(index))
             clue.shape, clue.share = self._shape(token), self._share(token)
-            clue.roles = OPENS_SENTENCE if token.flags & layout.SENTENCE_START else 0
-            clue.roles |= IS_FIRST_WORD if token.flags & layout.FIRST_WORD else 0
-            if token.flags & layout.LINE_START:
+            clue.roles = OPENS_SENTENCE if token.flags & traits.SENTENCE_START else 0
+            clue.roles |= IS_FIRST_WORD if token.flags & traits.FIRST_WORD else 0
+            if token.flags & traits.LINE_START:
                 is_wrapped: cython.bint = SHORTEST_WRAPPED <= (token - 1).end - line_start <= LONGEST_WRAPPED
-                is_open: cython.bint = (token - 1).flags & layout.LETTER or (clue - 1).shape == kinds.COMMA_MARK
+                is_open: cython.bint = (token - 1).flags & traits.LETTER or (clue - 1).shape == kinds.COMMA_MARK
                 if (
                     is_wrapped
                     and is_open
-                    and not token.flags & layout.PARAGRAPH_START
+                    and not token.flags & traits.PARAGRAPH_START
                     and not self.tokens.is_starter(index)
                 ):
                     clue.roles = 0
                 line_start = token.start
-            self.capitals += token.flags & layout.HAS_UPPER != 0
-            missing_capitals += clue.shape == kinds.LOWER and clue.share >= 6 and not token.flags & layout.GLUED
+            self.capitals += token.flags & traits.HAS_UPPER != 0
+            missing_capitals += clue.shape == kinds.LOWER and clue.share >= 6 and not token.flags & traits.GLUED
         self.careless = (
             missing_capitals * CARELESS_ONE_IN > count or not self.capitals or not self.tokens.case_sensitive
         )
         first: cython.int = 0
         for index in range(1, count + 1):
-            if self.clues[index - 1].shape in (kinds.STOP, kinds.OTHER_MARK) and items[index].flags & layout.GLUED:
+            if self.clues[index - 1].shape in (kinds.STOP, kinds.OTHER_MARK) and items[index].flags & traits.GLUED:
                 self._mark_address(index - 1)
             if self.clues[index].roles & OPENS_SENTENCE:
                 self._set_casing(first, index)
@@ -93,34 +93,34 @@ class Survey:
     def _shape(self, token: cython.pointer[cython.const[Token]]) -> uint8_t:
         flags: uint32_t = token.flags
         length: cython.int = token.end - token.start
-        if flags & (layout.HAS_LOWER | layout.HAS_UPPER | layout.DIGIT) == layout.HAS_LOWER:
+        if flags & (traits.HAS_LOWER | traits.HAS_UPPER | traits.DIGIT) == traits.HAS_LOWER:
             return kinds.LOWER
-        if flags & layout.DIGIT:
-            return kinds.CODE if flags & layout.LETTER else kinds.YEAR if length == 4 else kinds.NUMBER
-        if flags & layout.HAS_UPPER:
+        if flags & traits.DIGIT:
+            return kinds.CODE if flags & traits.LETTER else kinds.YEAR if length == 4 else kinds.NUMBER
+        if flags & traits.HAS_UPPER:
             if self.titles.has(token.folded):
                 return kinds.TITLE_WORD
-            if flags & layout.DOTTED:
+            if flags & traits.DOTTED:
                 return kinds.INITIAL if length == 2 else kinds.ABBREVIATION
             if self.plain_words.has(token.folded):
                 return kinds.PLAIN_WORD
-            if flags & layout.ALL_CAPITALS:
+            if flags & traits.ALL_CAPITALS:
                 return kinds.SHORT_CAPITALS if length <= 4 else kinds.LONG_CAPITALS
-            return kinds.INITIAL if length == 1 else kinds.CAPITAL if flags & layout.CAPITALISED else kinds.MIXED
+            return kinds.INITIAL if length == 1 else kinds.CAPITAL if flags & traits.CAPITALISED else kinds.MIXED
         code: uint32_t = self.tokens.text[token.start]
-        if flags & layout.LETTER:
+        if flags & traits.LETTER:
             if 0x3040 <= code < 0x3100:
                 return kinds.HIRAGANA if code < 0x30A0 else kinds.KATAKANA
-            return kinds.INNER_SYLLABLE if flags & layout.INSIDE_WORD else kinds.CASELESS
-        if code == layout.COMMA:
+            return kinds.INNER_SYLLABLE if flags & traits.INSIDE_WORD else kinds.CASELESS
+        if code == traits.COMMA:
             return kinds.COMMA_MARK
-        if flags & layout.TERMINAL:
+        if flags & traits.TERMINAL:
             return kinds.STOP
-        if flags & layout.DASH:
-            return kinds.HYPHEN if flags & (token + 1).flags & layout.GLUED else kinds.SPACED_DASH
-        if flags & (layout.QUOTE | layout.APOSTROPHE):
-            return kinds.QUOTE_MARK if flags & layout.QUOTE else kinds.APOSTROPHE_MARK
-        return kinds.OPENING if flags & layout.OPENER else kinds.CLOSING if flags & layout.CLOSER else kinds.OTHER_MARK
+        if flags & traits.DASH:
+            return kinds.HYPHEN if flags & (token + 1).flags & traits.GLUED else kinds.SPACED_DASH
+        if flags & (traits.QUOTE | traits.APOSTROPHE):
+            return kinds.QUOTE_MARK if flags & traits.QUOTE else kinds.APOSTROPHE_MARK
+        return kinds.OPENING if flags & traits.OPENER else kinds.CLOSING if flags & traits.CLOSER else kinds.OTHER_MARK
 
     def _share(self, token: cython.pointer[cython.const[Token]]) -> uint8_t:
         if token.word < 0:
@@ -131,25 +131,25 @@ class Survey:
     def _mark_address(self, index: cython.int) -> cython.void:
         """If this mark shows that its run of characters without spaces is an address, say so on all its tokens."""
         items: cython.pointer[Token] = self.tokens.items
-        if self.clues[index].roles & kinds.IN_ADDRESS or not items[index].flags & layout.GLUED:
+        if self.clues[index].roles & kinds.IN_ADDRESS or not items[index].flags & traits.GLUED:
             return
         code: uint32_t = self.tokens.text[items[index].start]
-        is_extension: cython.bint = code == layout.DOT and self.clues[index + 1].shape == kinds.LOWER
+        is_extension: cython.bint = code == traits.DOT and self.clues[index + 1].shape == kinds.LOWER
         if is_extension:
             # A site such as "Amazon.com" is a name, and a file or a longer address is not.
             is_extension = 2 <= items[index + 1].end - items[index + 1].start <= 4 and (
                 self.clues[index - 1].share == 0 or self.clues[index - 1].shape == kinds.LOWER
             )
-        is_scheme: cython.bint = code == 0x2F and self.tokens.text[items[index - 1].start] == layout.COLON
-        is_joint: cython.bint = code in (0x40, 0x5F, 0x3D) and not items[index + 1].flags & layout.PUNCTUATION  # @ _ =
+        is_scheme: cython.bint = code == 0x2F and self.tokens.text[items[index - 1].start] == traits.COLON
+        is_joint: cython.bint = code in (0x40, 0x5F, 0x3D) and not items[index + 1].flags & traits.PUNCTUATION  # @ _ =
         if not (is_extension or is_scheme or is_joint):
             return
-        while items[index].flags & layout.GLUED and not items[index - 1].flags & (layout.UNSPACED | layout.SYLLABLE):
+        while items[index].flags & traits.GLUED and not items[index - 1].flags & (traits.UNSPACED | traits.SYLLABLE):
             index -= 1
         while True:
             self.clues[index].roles |= kinds.IN_ADDRESS
             index += 1
-            if items[index].flags & (layout.GLUED | layout.UNSPACED | layout.SYLLABLE) != layout.GLUED:
+            if items[index].flags & (traits.GLUED | traits.UNSPACED | traits.SYLLABLE) != traits.GLUED:
                 return
 
     def _set_casing(self, first: cython.int, end: cython.int) -> cython.void:
@@ -161,10 +161,10 @@ class Survey:
         for index in range(first, end):
             token: cython.pointer[Token] = self.tokens.items + index
             clue: Clue = self.clues[index]
-            lower += token.flags & layout.HAS_LOWER != 0
+            lower += token.flags & traits.HAS_LOWER != 0
             if clue.shape == kinds.LOWER:
                 plain += token.end - token.start > 4
-            elif token.flags & layout.HAS_UPPER and not clue.roles & IS_FIRST_WORD and clue.shape != kinds.PLAIN_WORD:
+            elif token.flags & traits.HAS_UPPER and not clue.roles & IS_FIRST_WORD and clue.shape != kinds.PLAIN_WORD:
                 upper += 1
                 raised += 0 < clue.share <= 3
         casing: uint8_t = kinds.CARELESS if self.careless else kinds.USUAL
@@ -189,7 +189,7 @@ class Survey:
             if self.clues[spot.first].shape == kinds.LOWER and not self.careless:
                 token: cython.pointer[Token] = self.tokens.items + spot.first
                 ahead: uint32_t = self.tokens.flags_of(spot.first + 1, min(spot.end, spot.first + 3))
-                if token.end - token.start > 3 or not ahead & layout.CAPITALISED or spot.match != EXACT:
+                if token.end - token.start > 3 or not ahead & traits.CAPITALISED or spot.match != EXACT:
                     self.profiles[number] = 0
         return 0
 
@@ -221,17 +221,17 @@ class Survey:
                     ):
                         clue.roles |= ENDS | JOINS
                     continue
-            elif not token.flags & layout.LETTER or (clue.shape == kinds.CODE and not token.flags & layout.HAS_UPPER):
-                if token.flags & layout.DIGIT:
+            elif not token.flags & traits.LETTER or (clue.shape == kinds.CODE and not token.flags & traits.HAS_UPPER):
+                if token.flags & traits.DIGIT:
                     clue.roles |= ENDS | JOINS if follows else 0
-                    if (token + 1).flags & layout.CAPITALISED and (clue + 1).shape != kinds.PLAIN_WORD:
+                    if (token + 1).flags & traits.CAPITALISED and (clue + 1).shape != kinds.PLAIN_WORD:
                         clue.roles |= STARTS | JOINS
                 continue
-            elif clue.roles & IS_FIRST_WORD and clue.shape != kinds.SHORT_CAPITALS and token.flags & layout.HAS_UPPER:
+            elif clue.roles & IS_FIRST_WORD and clue.shape != kinds.SHORT_CAPITALS and token.flags & traits.HAS_UPPER:
                 is_common: cython.bint = clue.share == 1 or self.tokens.is_starter(index)
-                if is_common and not (token + 1).flags & layout.HAS_UPPER:
+                if is_common and not (token + 1).flags & traits.HAS_UPPER:
                     continue
-            clue.roles |= ENDS | JOINS | (0 if token.flags & layout.INSIDE_WORD else STARTS)
+            clue.roles |= ENDS | JOINS | (0 if token.flags & traits.INSIDE_WORD else STARTS)
             if previous >= 0 and 1 < index - previous <= 3 + (not self.title_case):
                 self._join(previous, index)
             previous = index
@@ -277,7 +277,7 @@ class Survey:
             return
         seen: uint32_t = self.tokens.flags_of(spot.first, spot.end)
         is_word: cython.bint = spot.end - spot.first == 1
-        if seen & (layout.HAS_LOWER | layout.HAS_UPPER) == layout.HAS_LOWER:
+        if seen & (traits.HAS_LOWER | traits.HAS_UPPER) == traits.HAS_LOWER:
             if is_word or profile >> codes.LINKED_SHIFT & 7 < 3:
                 return
         elif spot.match != EXACT and not self.careless and not self.clues[spot.end - 1].roles & ENDS:
@@ -303,7 +303,7 @@ class Survey:
         token: cython.pointer[Token]
         for index in range(self.tokens.count):
             token = self.tokens.items + index
-            if not token.flags & layout.HAS_UPPER:
+            if not token.flags & traits.HAS_UPPER:
                 continue
             clue: cython.pointer[Clue] = self.clues + index
             notes: cython.pointer[int32_t] = self.elsewhere.at(mix(0, token.folded))
@@ -314,10 +314,10 @@ class Survey:
             if clue.cover and spot.end - spot.first > 1:
                 top: uint32_t = codes.top_class(self.profiles[clue.cover - 1])
                 ends, starts = top * (spot.end == index + 1), top * (spot.first == index)
-            elif (token + 1).flags & layout.HAS_UPPER and not (clue + 1).roles & OPENS_SENTENCE:
-                if not (token - 1).flags & layout.HAS_UPPER and clue.share != 1:
+            elif (token + 1).flags & traits.HAS_UPPER and not (clue + 1).roles & OPENS_SENTENCE:
+                if not (token - 1).flags & traits.HAS_UPPER and clue.share != 1:
                     starts = codes.top_class(self.word_profile(index + 1)[codes.AS_LAST]) or 6
-            elif (token - 1).flags & layout.HAS_UPPER and not clue.roles & OPENS_SENTENCE and (clue - 1).share != 1:
+            elif (token - 1).flags & traits.HAS_UPPER and not clue.roles & OPENS_SENTENCE and (clue - 1).share != 1:
                 ends = codes.top_class(self.word_profile(index - 1)[codes.AS_FIRST]) or 6
                 ends = PER if (clue - 1).shape in (kinds.TITLE_WORD, kinds.INITIAL) else ends
             if ends == PER or not notes[0] & 28:
