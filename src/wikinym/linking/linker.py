@@ -114,6 +114,10 @@ class Linker:
             self._local.names = NameTable(self.kb, self.own)
         return self._local.names
 
+    def release_memory(self) -> None:
+        """Free the working memory that this thread keeps for its next text."""
+        vars(self._local).clear()
+
     def _engine(self, text_length: int) -> Engine:
         if text_length > _LONG_TEXT:
             return Engine(self.kb, self.dictionary_only, self.own)

@@ -8,6 +8,11 @@ from cython.cimports.libc.stdint import uint8_t
 from cython.cimports.libc.stdlib import free, realloc
 from cython.cimports.libc.string import memset
 
+from wikinym.text.allowance import claim
+
+# A claim takes the interpreter lock, which a smaller step is not worth.
+_CLAIMED_GROWTH = cython.declare(cython.size_t, 1 << 17)
+
 
 def address_of(array: Any) -> cython.p_void:
     """The start of an array's memory, valid while the array lives. NULL if it is empty."""
@@ -28,12 +33,16 @@ class Buffer:
     def reserve(self, size: cython.size_t) -> cython.p_void:
         """At least `size` bytes that keep their content. Earlier pointers into them are void afterwards."""
         if size >= self.capacity:
-            grown: cython.p_void = realloc(self.data, size + size // 2 + 64)
+            capacity: cython.size_t = size + size // 2 + 64
+            if capacity - self.capacity >= _CLAIMED_GROWTH:
+                with cython.gil:
+                    claim(capacity - self.capacity)
+            grown: cython.p_void = realloc(self.data, capacity)
             if grown == cython.NULL:
                 with cython.gil:
                     raise MemoryError
             self.data = grown
-            self.capacity = size + size // 2 + 64
+            self.capacity = capacity
         return self.data
 
     def zeroed(self, size: cython.size_t) -> cython.p_void:
