@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 import traceback
 from functools import partial
@@ -89,17 +90,51 @@ def test_results_come_out_before_a_failure_to_make_a_later_task(runner):
         next(results)
 
 
-def test_a_worker_that_dies_is_a_clear_error():
-    with Runner(2) as runner, pytest.raises(WikinymError, match="worker process died"):
-        list(runner.map(os._exit, [1, 1]))
+@pytest.mark.parametrize(
+    ("end", "code", "cause"),
+    [
+        (os._exit, 3, "died with the exit status 3"),
+        (signal.raise_signal, signal.SIGKILL, "died of SIGKILL.*memory"),
+        (signal.raise_signal, signal.SIGTERM, "died of SIGTERM. Another program"),
+    ],
+)
+def test_a_worker_that_dies_is_an_error_that_says_how(end, code, cause):
+    with Runner(2) as runner, pytest.raises(WikinymError, match=cause):
+        list(runner.map(end, [code, code]))
+
+
+def test_a_task_that_fails_to_unpickle_gives_its_own_error_and_harms_no_worker(runner):
+    class Unreadable:
+        def __reduce__(self):
+            return parse_size, ("lots",)
+
+    with pytest.raises(WikinymError, match="'lots' is not a size"):
+        list(runner.map(str, [Unreadable(), Unreadable()]))
+    assert list(runner.map(str, range(4))) == list("0123")
+
+
+def test_an_error_that_cannot_be_pickled_keeps_its_words_and_its_traceback(runner):
+    def fail(_):
+        raise ValueError("no good", threading.Lock())
+
+    with pytest.raises(RuntimeError, match=r"ValueError.*no good") as raised:
+        list(runner.map(fail, range(2)))
+    assert "in fail" in str(raised.value.__cause__)
+
+
+def test_a_closed_runner_leaves_no_file_open(runner):
+    list(runner.map(str, range(2)))  # the first pool also starts helpers that stay
+    before = psutil.Process().num_fds()
+    with Runner(2) as other:
+        list(other.map(str, range(2)))
+    assert psutil.Process().num_fds() <= before
 
 
 def test_a_worker_that_dies_while_sending_its_result_does_not_hang_the_run():
     def send_half_and_die(_):
         callers = (frame.f_locals for frame, _ in traceback.walk_stack(sys._getframe()))
-        results = next(names["result_queue"] for names in callers if "result_queue" in names)
-        results._wlock.acquire()
-        os.write(results._writer.fileno(), (1000).to_bytes(4, "big") + b"only the start")
+        pipe = next(names["pipe"] for names in callers if "pipe" in names)
+        os.write(pipe.fileno(), (1000).to_bytes(4, "big") + b"only the start")
         os._exit(1)
 
     with Runner(2) as runner, pytest.raises(WikinymError, match="worker process died"):

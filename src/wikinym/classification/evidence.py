@@ -1,5 +1,6 @@
 """One pass over a shard of articles or a block of titles: votes by rule, and features for the classifier."""
 
+import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +17,7 @@ from wikinym.classification.labels import ANY, PER, Labels, Rows, Votes, elected
 from wikinym.files.atomic import atomic
 from wikinym.kb.articles import ArticleStore, shard_file
 from wikinym.kb.store import KnowledgeBase
-from wikinym.kb.writing import mapped_strings, string_table
+from wikinym.kb.writing import mapped_strings, mapped_zeros, string_table
 
 View = Literal["title", "page", "links"]
 VIEWS: tuple[View, ...] = ("title", "page", "links")
@@ -80,7 +81,8 @@ class EvidenceFolder:
 
     def new_array(self, name: str, dtype: DTypeLike, *shape: int) -> NDArray[Any]:
         """Zeros on disk, for what grows with the wiki."""
-        return np.asarray(np.memmap(self.path / name, dtype, "w+", shape=shape))
+        with tempfile.TemporaryFile(prefix=name, dir=self.path) as file:
+            return mapped_zeros(file, dtype, *shape)
 
     def load(self, name: str) -> NDArray[Any]:
         return np.load(self.path / f"{name}.npy", mmap_mode="r")

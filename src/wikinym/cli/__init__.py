@@ -15,7 +15,7 @@ from types import ModuleType
 
 from wikinym import __version__
 from wikinym.cli.options import discard, shielded, unshielded
-from wikinym.errors import WikinymError
+from wikinym.runner.failures import explain
 
 COMMANDS = {
     "demo": "Build a miniature wiki that comes with the package, and link a paragraph.",
@@ -53,10 +53,8 @@ def main() -> None:
         if interrupted:
             print("wikinym: Stopped by Ctrl-C.", file=sys.stderr)
             sys.exit(128 + signal.SIGINT)
-        if isinstance(error, OSError) and error.strerror:
-            sys.exit(f"wikinym: {error.strerror}{f': {error.filename}' if error.filename else '.'}")
-        if isinstance(error, WikinymError | OSError):
-            sys.exit(f"wikinym: {error}")
+        if message := explain(error):
+            sys.exit(f"wikinym: {message}")
         # Linking takes any file name, but Arrow and DuckDB fail on such a one, each in its own way.
         if isinstance(error, UnicodeEncodeError | RuntimeError) and (name := _name_that_is_not_utf8()):
             sys.exit(f"wikinym: The name {os.fsencode(name)!r} is not UTF-8, which this command needs. Rename it.")

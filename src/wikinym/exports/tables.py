@@ -9,7 +9,6 @@ from pathlib import Path
 
 import duckdb
 
-from wikinym.errors import WikinymError
 from wikinym.exports.name_tables import NAME_TABLES
 from wikinym.exports.selection import Selection
 from wikinym.exports.table_files import Encoded, TableFormat
@@ -18,6 +17,7 @@ from wikinym.files.locations import STANDARD_STREAM, is_url
 from wikinym.kb.sql import connect
 from wikinym.kb.store import KnowledgeBase
 from wikinym.runner import Runner
+from wikinym.runner.failures import explained
 from wikinym.runner.progress import Progress
 
 # The rest is for the batches on their way to the file.
@@ -55,13 +55,9 @@ def _database(output: str, runner: Runner) -> Iterator[duckdb.DuckDBPyConnection
     """It spills beside the output, since the system's temporary folder may be in memory."""
     is_file = output != STANDARD_STREAM and not is_url(output) and (Path(output).is_file() or not Path(output).exists())
     beside = Path(output).resolve().parent if is_file else None
-    try:
-        with (
-            tempfile.TemporaryDirectory(prefix=".wikinym-", dir=beside) as scratch,
-            connect(int(runner.memory * _DATABASE_SHARE_OF_MEMORY), runner.workers, Path(scratch)) as database,
-        ):
-            yield database
-    except duckdb.OutOfMemoryException as error:
-        raise WikinymError(f"The export ran out of memory or disk. Give it more with --memory. {error}") from error
-    except (duckdb.IOException, duckdb.InvalidInputException) as error:
-        raise WikinymError(f"The export could not read a table or write to disk: {error}") from error
+    with (
+        explained(output),
+        tempfile.TemporaryDirectory(prefix=".wikinym-", dir=beside) as scratch,
+        connect(int(runner.memory * _DATABASE_SHARE_OF_MEMORY), runner.threads, Path(scratch)) as database,
+    ):
+        yield database

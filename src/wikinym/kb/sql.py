@@ -1,5 +1,7 @@
 """Querying the tables with DuckDB."""
 
+import os
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,14 +12,22 @@ import pyarrow as pa
 from wikinym.files.atomic import atomic
 from wikinym.kb.writing import BATCH_ROWS
 
+# With less for each thread, DuckDB runs out of memory where it would else spill.
+_MEMORY_PER_THREAD = 128 * 2**20
+_SHARDS = "[0-9]*.parquet"
+
 
 def connect(memory: int, threads: int, scratch: Path) -> duckdb.DuckDBPyConnection:
     """A fresh database, which spills into `scratch` what does not fit into `memory` bytes."""
+    # DuckDB makes the folder when it first spills, and removes it on closing.
+    spill = scratch / "database"
+    if _has_backslash(scratch):
+        spill = Path(tempfile.gettempdir(), f"wikinym-{os.urandom(8).hex()}")
     database = duckdb.connect(
         config={
             "memory_limit": f"{memory}B",
-            "threads": threads,
-            "temp_directory": str(scratch / "database"),
+            "threads": max(1, min(threads, memory // _MEMORY_PER_THREAD)),
+            "temp_directory": str(spill),
             "autoinstall_known_extensions": False,
         }
     )
@@ -32,9 +42,17 @@ def literal(text: str | Path) -> str:
 
 def parquet(path: Path) -> str:
     """SQL that reads a Parquet file or a folder of them. DuckDB would take `[`, `*` and `?` in a path for a pattern."""
-    pattern = "".join(f"[{character}]" if character in "[*?" else character for character in str(path))
-    files = literal(f"{pattern}/[0-9]*.parquet" if path.is_dir() else pattern)
+    if _has_backslash(path):
+        files = f"[{', '.join(map(literal, sorted(path.glob(_SHARDS)) if path.is_dir() else [path]))}]"
+    else:
+        pattern = "".join(f"[{character}]" if character in "[*?" else character for character in str(path))
+        files = literal(f"{pattern}/{_SHARDS}" if path.is_dir() else pattern)
     return f"read_parquet({files}, hive_partitioning = false)"
+
+
+def _has_backslash(path: Path) -> bool:
+    """In a pattern, and in the name of its temporary folder, DuckDB takes one for a separator on every system."""
+    return "\\" in path.as_posix()
 
 
 def batches(database: duckdb.DuckDBPyConnection, query: str, *parameters: object) -> Iterator[pa.RecordBatch]:

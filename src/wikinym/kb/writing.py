@@ -1,10 +1,12 @@
 """Writing the arrays of the index, and tables."""
 
+import math
+import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, cast
+from typing import IO, Any, cast
 
 import numpy as np
 import numpy.typing as npt
@@ -63,22 +65,25 @@ def write_array(folder: Path, name: str, values: Array) -> None:
 def new_array(
     folder: Path, name: str, dtype: npt.DTypeLike, length: int, most_in_memory: int = _FILLED_IN_MEMORY
 ) -> Iterator[Array]:
-    """A zeroed array, to fill in any order. One of more bytes than `most_in_memory` is mapped from its file."""
-    size = length * np.dtype(dtype).itemsize
-    if size <= most_in_memory:
+    """A zeroed array, to fill in any order. One of more bytes than `most_in_memory` is filled on disk."""
+    if length * np.dtype(dtype).itemsize <= most_in_memory:
         values = np.zeros(length, dtype)
-        yield values
-        write_array(folder, name, values)
-        return
-    with atomic(array_path(folder, name)) as path:
-        # Real zeros, not a sparse file: a full disk must be an error now, not a crash in the middle of the map.
-        with path.open("wb") as file:
-            for start in range(0, HEADER.size + size, _BLOCK):
-                file.write(bytes(min(_BLOCK, HEADER.size + size - start)))
-        mapped = np.memmap(path, np.uint8, "r+")
-        yield np.asarray(mapped[HEADER.size :]).view(dtype)
-        checksum = zlib.crc32(mapped[HEADER.size :].data)
-        mapped[: HEADER.size] = np.frombuffer(_header(dtype, checksum, size), np.uint8)
+    else:
+        # In a file without a name, since Windows cannot rename one while the caller still has a view of it.
+        with tempfile.TemporaryFile(dir=folder) as file:
+            values = mapped_zeros(file, dtype, length)
+    yield values
+    write_array(folder, name, values)
+
+
+def mapped_zeros(file: IO[bytes], dtype: npt.DTypeLike, *shape: int) -> Array:
+    """Fill an empty file with zeros, and map it for writing. The map outlasts the closing of the file."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    # Real zeros, not a sparse file: a full disk must be an error now, not a crash in the middle of the map.
+    for start in range(0, size, _BLOCK):
+        file.write(bytes(min(_BLOCK, size - start)))
+    file.flush()
+    return np.asarray(np.memmap(file, dtype, "r+", shape=shape))
 
 
 @contextmanager

@@ -1,12 +1,16 @@
-"""How many cores and how much memory a job may use."""
+"""How many cores, how much memory and how many open files a job may use."""
 
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from wikinym.errors import WikinymError
 
 MEMORY_PER_WORKER = 512 * 2**20
+# A worker's pipe, the one that tells of its end, and a file for the thread that DuckDB starts for it.
+_FILES_PER_WORKER = 3
+_SPARE_FILES = 32
 _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*([KMGT])(?:(I?)B)?", re.IGNORECASE)
 
 
@@ -19,18 +23,45 @@ def parse_size(size: str) -> int:
     return int(float(match[1]) * base ** ("KMGT".index(match[2].upper()) + 1))
 
 
-def default_memory() -> int:
-    """Half of what the machine or container has. The rest is for other programs and the cache of mapped files."""
+def machine_memory() -> int:
+    """What the machine or container has."""
     import psutil
 
-    return min([psutil.virtual_memory().total, *container_memory_limits()]) // 2
+    return min([psutil.virtual_memory().total, *container_memory_limits()])
+
+
+def cores() -> int:
+    """As many as affinity and the container allow."""
+    import loky
+
+    return loky.cpu_count()
 
 
 def default_workers(memory: int) -> int:
-    """One for each core that affinity and the container allow, as far as the memory goes."""
-    import loky
+    """One for each core, as far as the memory and the limit on open files go."""
+    return max(1, min(cores(), memory // MEMORY_PER_WORKER, workers_within_file_limit()))
 
-    return max(1, min(loky.cpu_count(), memory // MEMORY_PER_WORKER))
+
+def workers_within_file_limit() -> int:
+    """How many workers this process can start before it has too few open files left for its own work."""
+    if sys.platform == "win32":
+        return sys.maxsize
+    import resource
+
+    import psutil
+
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    if limit == resource.RLIM_INFINITY:
+        return sys.maxsize
+    return (limit - psutil.Process().num_fds() - _SPARE_FILES) // _FILES_PER_WORKER
+
+
+def require_files_for(workers: int) -> None:
+    if workers > (most := max(1, workers_within_file_limit())):
+        raise WikinymError(
+            f"The limit on open files leaves room for {most} of the {workers} workers. "
+            "Use fewer, or allow more files with `ulimit -n`."
+        )
 
 
 def container_memory_limits(root: Path = Path("/")) -> Iterator[int]:

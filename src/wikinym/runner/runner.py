@@ -9,7 +9,7 @@ from typing import Any, Protocol, Self, TypeVar
 
 from wikinym.errors import WikinymError
 from wikinym.runner.progress import Progress
-from wikinym.runner.resources import default_memory, default_workers, parse_size
+from wikinym.runner.resources import cores, default_workers, machine_memory, parse_size, require_files_for
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -55,12 +55,20 @@ class Runner:
 
     @cached_property
     def memory(self) -> int:
-        """The bytes that all local processes together may use."""
-        return self._memory or default_memory()
+        """The bytes that all local processes together may use.
+
+        By default that is half of all. The rest is for other programs and the cache of mapped files.
+        """
+        return min(self._memory, machine_memory()) if self._memory else machine_memory() // 2
 
     @cached_property
     def workers(self) -> int:
         return self._workers or default_workers(self.memory)
+
+    @cached_property
+    def threads(self) -> int:
+        """For a library that computes in this process. More than there are cores only wait for each other."""
+        return 1 if self.workers == 1 else min(self.workers, cores())
 
     @property
     def slots(self) -> int:
@@ -139,6 +147,7 @@ class Runner:
             else:
                 from wikinym.runner.local import LocalPool
 
+                require_files_for(self.workers)
                 self._pool = LocalPool(self.workers, modules)
         return self._pool
 

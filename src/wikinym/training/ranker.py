@@ -31,7 +31,7 @@ def train_ranker(draft: Draft) -> None:
         if len(training.sizes) >= _FEWEST_MENTIONS and len(calibration.sizes):
             from wikinym.training.ranker_fitting import fit
 
-            splits, values, loss = fit(training, calibration, draft.runner.workers)
+            splits, values, loss = fit(training, calibration, draft.runner.threads)
             write_array(draft.folder, "ranker_values", values)
             write_array(draft.folder, "ranker_splits", splits)
             draft.report(
