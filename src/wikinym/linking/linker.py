@@ -11,7 +11,7 @@ from wikinym.documents import Document, Mention
 from wikinym.errors import WikinymError
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.engine import Engine
-from wikinym.linking.options import Options, References
+from wikinym.linking.options import Markup, Options, References
 from wikinym.linking.own_entities.index import OwnEntities
 from wikinym.linking.own_entities.reading import EntityList, read_entity_list
 
@@ -64,9 +64,10 @@ class Linker:
         threshold: float | None = None,
         candidates: int = 0,
         explain: bool = False,
+        markup: Markup | None = None,
     ) -> Document:
         """Link one text. With `spans`, link exactly those pairs of start and end."""
-        options = Options(concepts, references, threshold, candidates, explain)
+        options = Options(concepts, references, threshold, candidates, explain, markup)
         text = _checked(text)
         if spans is None:
             return self._link([text], options)[0]
@@ -83,13 +84,14 @@ class Linker:
         threshold: float | None = None,
         candidates: int = 0,
         explain: bool = False,
+        markup: Markup | None = None,
     ) -> Iterator[Document]:
         """Link many texts, lazily and in order. The workers are threads, which share the knowledge base."""
         if isinstance(texts, str):
             raise TypeError("`pipe` takes many texts. For one, call the linker itself.")
         if workers < 1:
             raise WikinymError(f"The number of workers must be at least 1, not {workers}.")
-        options = Options(concepts, references, threshold, candidates, explain)
+        options = Options(concepts, references, threshold, candidates, explain, markup)
         batches = _Batches(texts, _BATCH_CHARACTERS if workers == 1 else _THREAD_BATCH_CHARACTERS)
         linked = (
             (self._link(b, options) for b in batches) if workers == 1 else self._in_threads(batches, options, workers)

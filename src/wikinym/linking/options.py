@@ -1,6 +1,6 @@
 """What a caller may choose about one call of the linker."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
 
@@ -9,6 +9,8 @@ from wikinym.errors import WikinymError
 DEFAULT_THRESHOLD = 0.3
 References = bool | Literal["last"]
 ReferenceRule = Literal["salient", "last"]
+Markup = Literal["plain", "html", "markdown", "none"]
+MARKUPS: tuple[Markup, ...] = get_args(Markup)
 
 
 def chosen_references(asked: bool, rule: ReferenceRule | None) -> References:
@@ -24,6 +26,8 @@ class Options(msgspec.Struct, frozen=True, gc=False):
     threshold: float | None = None
     candidates: int = 0
     explain: bool = False
+    # None reads a text as plain unless it is plainly HTML. "none" takes every character as it stands.
+    markup: Markup | None = None
 
     def __post_init__(self) -> None:
         if self.threshold is not None and not 0 <= self.threshold <= 1:
@@ -32,3 +36,5 @@ class Options(msgspec.Struct, frozen=True, gc=False):
             raise WikinymError(f"The number of candidates cannot be {self.candidates}.")
         if self.references not in (False, True, "last"):
             raise WikinymError(f"`references` is True, False or 'last', not {self.references!r}.")
+        if self.markup is not None and self.markup not in MARKUPS:
+            raise WikinymError(f"`markup` is one of {', '.join(MARKUPS)}, not {self.markup!r}.")
