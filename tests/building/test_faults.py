@@ -27,7 +27,7 @@ def old_kb(german_kb, tmp_path):
 @pytest.fixture
 def stop_after(monkeypatch):
     """Makes a stage fail the first time, when its work is done but not yet recorded. Counts the runs of each."""
-    monkeypatch.setattr(workspace, "_WORTH_RESUMING_BYTES", 0)
+    monkeypatch.setattr("wikinym.files.work_folder._WORTH_RESUMING_BYTES", 0)
     runs = Counter()
 
     def run(name, stage, build):
@@ -132,7 +132,7 @@ def test_a_second_build_into_the_folder_is_refused_and_harms_nothing(run_cli, pa
         results.append(results or run_cli("build", parts, "-o", tmp_path / "kb", "--partial"))
 
     wikinym.build(parts, tmp_path / "kb", workers=1, notify=start_another)
-    assert "Another build is writing" in results[0].stderr
+    assert "Another run is writing" in results[0].stderr
     assert kb_content(tmp_path / "kb") == kb_content(parts_kb)
 
 
@@ -185,7 +185,7 @@ def test_a_newer_format_is_neither_read_nor_overwritten(parts, old_kb):
 def test_a_users_files_are_never_replaced(parts, old_kb, tmp_path, name):
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text("{}")
-    with pytest.raises(WikinymError, match=r"not a knowledge base|Move it out"):
+    with pytest.raises(WikinymError, match=r"not a knowledge base|Move it out|is a file"):
         wikinym.build(parts, tmp_path / name.split("/")[0])
     assert (tmp_path / name).read_text() == "{}"
     assert not list(tmp_path.glob(".*"))

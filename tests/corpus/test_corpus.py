@@ -235,7 +235,7 @@ def test_nothing_but_a_corpus_is_overwritten(small_kb, tmp_path):
     make(small_kb, tmp_path / "out", formats=["jsonl", "parquet"])
     notes = tmp_path / "out" / "parquet" / "notes.txt"
     notes.write_text("mine")
-    for output, message in [(tmp_path / "out", "not just a corpus"), (notes, "is a file"), (small_kb, "itself")]:
+    for output, message in [(tmp_path / "out", "not just a corpus"), (notes, "is a file"), (small_kb, "the input")]:
         with pytest.raises(WikinymError, match=message):
             make(small_kb, output)
     assert notes.read_text() == "mine"
@@ -243,7 +243,7 @@ def test_nothing_but_a_corpus_is_overwritten(small_kb, tmp_path):
 
 
 def test_two_runs_do_not_share_an_output(small_kb, tmp_path):
-    with FileLock(tmp_path / ".out.labelling" / "lock"), pytest.raises(WikinymError, match="Another run"):
+    with FileLock(tmp_path / ".out.building" / "lock"), pytest.raises(WikinymError, match="Another run"):
         make(small_kb, tmp_path / "out")
 
 

@@ -196,7 +196,7 @@ def test_no_knowledge_base_or_foreign_folder_is_overwritten(demo_kb, tmp_path):
         ("gazetteer", tmp_path / "alias/tables/names.parquet"),
         ("gazetteer", other / "tables/names.parquet"),
     ]:
-        with pytest.raises(WikinymError, match=r"knowledge base|not overwritten"):
+        with pytest.raises(WikinymError, match=r"knowledge base|not overwritten|overwrite the input"):
             wikinym.export(kb, what, output)
     for folder in (kb, other):
         assert (folder / "tables/names.parquet").read_bytes() == (demo_kb / "tables/names.parquet").read_bytes()

@@ -1,17 +1,14 @@
 """Where the output of `wikinym link` goes, in which format, and what it must not overwrite."""
 
 import os
-import stat
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import IO
 
 import msgspec
 
-from wikinym.batch.job import OUTPUT_SUFFIXES, QLEVER, Job, Output
+from wikinym.batch.job import OUTPUT_SUFFIXES, QLEVER, Output
 from wikinym.errors import WikinymError
-from wikinym.files.inputs import InputFile
 from wikinym.files.locations import STANDARD_STREAM, absolute, is_url, split_name
 from wikinym.formats import registry
 from wikinym.formats.annotated import Namespace
@@ -59,33 +56,6 @@ class Destination(msgspec.Struct, frozen=True):
         if on_terminal and (format == "parquet" or compression):
             raise WikinymError("This output is not text, so it is not written to a terminal. Name a file with -o.")
         return Output(format, compression, namespace, on_terminal)
-
-
-def protect(job: Job, inputs: list[InputFile], outputs: Iterable[str]) -> None:
-    """Refuse an output that is, under any name, an input, another output or a part of the knowledge base."""
-    taken = {identity_of(source.location, sys.stdin): f"the input {source.name}" for source in inputs}
-    if job.source.entities:
-        taken[identity_of(job.source.entities, sys.stdin)] = "the entity list"
-    kb = Path(job.source.kb).resolve()
-    for output in map(absolute, outputs):
-        identity = identity_of(output, sys.stdout)
-        name = "standard output" if output == STANDARD_STREAM else output
-        if identity is not None and identity in taken:
-            raise WikinymError(f"Writing to {name} would overwrite {taken[identity]}.")
-        if output != STANDARD_STREAM and not is_url(output) and Path(output).resolve().is_relative_to(kb):
-            raise WikinymError(f"{name} is inside the knowledge base. Write it somewhere else.")
-        taken[identity] = "another output of this run"
-
-
-def identity_of(location: str, stream: IO[str] | None = None) -> object:
-    """Equal for all names of one file or folder, and None for a pipe or a device."""
-    if is_url(location):
-        return location
-    try:
-        status = os.fstat(stream.fileno()) if stream and location == STANDARD_STREAM else Path(location).stat()
-    except OSError:
-        return None if location == STANDARD_STREAM else str(Path(location).resolve())
-    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode) else None
 
 
 def _is_folder(location: str) -> bool:

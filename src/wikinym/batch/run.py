@@ -6,10 +6,11 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
-from wikinym.batch.destination import Destination, identity_of, protect
+from wikinym.batch.destination import Destination
 from wikinym.batch.job import QLEVER, Job
 from wikinym.batch.stream import chunks_of, link_stream
 from wikinym.errors import WikinymError
+from wikinym.files.guard import check_outputs, identity_of
 from wikinym.files.inputs import INCOMPLETE, InputFile, find_inputs
 from wikinym.files.locations import STANDARD_STREAM, absolute, is_url, split_name
 from wikinym.files.writing import create, create_stored
@@ -46,7 +47,7 @@ def run(
         if destination.is_folder and job.output.format != QLEVER:
             rejected = _run_shards(job, texts, inputs, destination.location, rejects, runner, say)
         else:
-            protect(job, inputs, [destination.location, *filter(None, [rejects])])
+            check_outputs([destination.location, rejects], _read_by(job, inputs))
             chunks = chain((text_chunk("--text", text) for text in texts), chunks_of(inputs, job))
             with (
                 _rejects_file(rejects) as rejects_file,
@@ -68,7 +69,7 @@ def _run_shards(
     if not is_url(folder) and Path(folder).is_file():
         raise WikinymError(f"{folder} is a file, so it cannot be the output folder.")
     shards = plan_shards(job, inputs, folder)
-    protect(job, inputs, [*(shard.output for shard in shards), *filter(None, [rejects])])
+    check_outputs([*(shard.output for shard in shards), rejects], _read_by(job, inputs))
     with _rejects_file(rejects) as rejects_file:
         totals, skipped = link_shards(job, shards, folder, rejects_file, runner)
     done_before = f" Skipped {_count(skipped, 'file')} that an earlier run had done." if skipped else ""
@@ -95,6 +96,10 @@ def _gather(files: Sequence[str], destination: Destination, job: Job, say: Say) 
         if strangers:
             say(f"Left out {_count(len(strangers), 'file')} of no known kind, such as {next(iter(strangers)).name}.")
         yield from (source for source in found if source not in strangers)
+
+
+def _read_by(job: Job, inputs: list[InputFile]) -> list[str | None]:
+    return [job.source.kb, job.source.entities, *(source.location for source in inputs)]
 
 
 def _is_readable(source: InputFile, job: Job) -> bool:

@@ -19,9 +19,9 @@ from wikinym.batch.job import OUTPUT_SUFFIXES, Job
 from wikinym.batch.stream import Totals, chunks_of, link_stream
 from wikinym.errors import WikinymError
 from wikinym.files.atomic import SHARED_ATTEMPTS
-from wikinym.files.folders import locked
 from wikinym.files.inputs import INCOMPLETE, InputFile, version_of
 from wikinym.files.locations import file_system, is_url, split_name
+from wikinym.files.locks import locked
 from wikinym.files.reading import open_bytes
 from wikinym.files.writing import create, create_stored
 from wikinym.runner import Runner

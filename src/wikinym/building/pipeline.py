@@ -67,16 +67,19 @@ def build(
         generic=generic,
         commonness_floor=commonness_floor,
     )
-    workspace = Workspace(Path(output))
-    with workspace.claimed(), Runner(workers, memory, cluster, progress) as runner:
-        current = workspace.current()
-        inputs = gather_inputs(
-            _listed(source), settings, language, date=date, mirror=mirror, progress=progress, notify=notify
-        )
-        manifest = inputs.manifest(settings)
-        if current is None or current.recipe != manifest.recipe or not _is_whole(workspace.output):
+    workspace = Workspace(Path(output), [*settings.dbpedia, settings.wikidata, settings.types_from, settings.seeds])
+    with workspace.claimed():
+        with Runner(workers, memory, cluster, progress) as runner:
+            current = workspace.current()
+            inputs = gather_inputs(
+                _listed(source), settings, language, date=date, mirror=mirror, progress=progress, notify=notify
+            )
+            manifest = inputs.manifest(settings)
+            if current is not None and current.recipe == manifest.recipe and _is_whole(workspace.output):
+                return Path(output)
             _run_stages(workspace, inputs, settings, manifest, runner, notify)
-            workspace.publish()
+        # Only now, since Windows renames no folder in which a worker has a file open.
+        workspace.publish()
     return Path(output)
 
 
@@ -104,7 +107,7 @@ def _run_stages(
     runner: Runner,
     notify: Callable[[str], None],
 ) -> None:
-    progress = workspace.resume(manifest)
+    progress = workspace.progress(manifest)
     _require_disk_space(workspace, inputs, settings)
     if inputs.xml_bytes() > 20_000_000:
         runner.start("wikinym.building.extract.shard_reader")  # the workers load their libraries while we load ours

@@ -18,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    from wikinym.files.guard import check_outputs
     from wikinym.files.locations import STANDARD_STREAM
     from wikinym.files.writing import create
     from wikinym.formats import registry
@@ -34,6 +35,7 @@ def run(options: Namespace) -> None:
         )
     if code and not is_language_code(code):
         raise WikinymError(f"{code!r} is not a language code, such as 'de'.")
+    check_outputs([output], [options.file, options.kb])
     kb = KnowledgeBase(options.kb) if options.kb else None
     language = kb.language if kb and not code else load_language(code or DEFAULT_WIKI)
     identities = Identities(kb, language)

@@ -62,10 +62,11 @@ def run(options: Namespace) -> None:
 
 def _check_report_name(report: str, inputs: list[str]) -> None:
     """Someone who takes `--html` for a switch gives it a gold file's name."""
+    from wikinym.files.guard import check_outputs
     from wikinym.formats.registry import format_of_name
 
-    path = Path(report)
-    if path.is_file() and (format_of_name(report) != "html" or path.resolve() in [Path(p).resolve() for p in inputs]):
+    check_outputs([report], inputs)
+    if Path(report).is_file() and format_of_name(report) != "html":
         raise WikinymError(f"The report would overwrite {report}. Give --html another name, such as report.html.")
 
 

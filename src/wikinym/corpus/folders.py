@@ -1,9 +1,7 @@
-"""A corpus's own folder, and the hidden one in which its work outlives a stop."""
+"""A corpus's folder: how its files come together, and what tells it from other folders."""
 
 import hashlib
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
@@ -13,9 +11,7 @@ from wikinym.corpus.card import CARD_FILE, REPORT_FILE
 from wikinym.corpus.settings import SPLITS, CorpusSettings
 from wikinym.corpus.spacy_docs import load_pipeline
 from wikinym.corpus.writing import JOINED_SUFFIXES, part_path
-from wikinym.errors import WikinymError
-from wikinym.files.atomic import temporary_stem
-from wikinym.files.folders import DESKTOP_LITTER, locked
+from wikinym.files.guard import FolderKind
 from wikinym.kb.articles import ArticleStore
 from wikinym.kb.store import KnowledgeBase
 
@@ -27,29 +23,7 @@ class _Listing(msgspec.Struct):
     files: list[str]
 
 
-@contextmanager
-def work_folder(output: Path, kb: KnowledgeBase, settings: CorpusSettings) -> Iterator[Path]:
-    """A hidden folder beside the output. It outlives a stopped run, and the work of any other recipe is thrown away."""
-    root = output.with_name(f"{temporary_stem(output.name)}.labelling")
-    work, finished = root / _recipe(kb, settings), False
-    root.mkdir(parents=True, exist_ok=True)
-    try:
-        with locked(root / "lock", f"Another run is writing to {output}."):
-            for stale in root.iterdir():
-                if stale.is_dir() and stale != work:
-                    shutil.rmtree(stale)
-            try:
-                yield work
-                finished = True
-            except WikinymError:
-                finished = not (work / "sentences").exists()
-                raise
-    finally:
-        if finished:
-            shutil.rmtree(root, ignore_errors=True)
-
-
-def _recipe(kb: KnowledgeBase, settings: CorpusSettings) -> str:
+def recipe_of(kb: KnowledgeBase, settings: CorpusSettings) -> str:
     """Changes with anything that a finished shard depends on."""
     articles = ArticleStore(kb)
     tables = [(path.stat().st_size, path.stat().st_mtime_ns) for path in map(articles.path, articles.shards)]
@@ -75,14 +49,12 @@ def gather_parts(settings: CorpusSettings, work: Path, shards: range, folder: Pa
                     shutil.copyfile(part, folder / format / split / part.name)
 
 
-def is_corpus(folder: Path, entries: set[str]) -> bool:
+def _own_files(folder: Path) -> set[str] | None:
     try:
         report = msgspec.json.decode((folder / REPORT_FILE).read_bytes(), type=_Listing)
     except (FileNotFoundError, msgspec.DecodeError):
-        return False
-    return set(files_in(folder)) <= {*report.files, REPORT_FILE, CARD_FILE}
+        return None
+    return {*report.files, REPORT_FILE, CARD_FILE}
 
 
-def files_in(folder: Path) -> list[str]:
-    paths = (path for path in folder.rglob("*") if not path.is_dir() and path.name not in DESKTOP_LITTER)
-    return sorted(path.relative_to(folder).as_posix() for path in paths)
+CORPUS = FolderKind("a corpus", _own_files)

@@ -11,9 +11,9 @@ from pathlib import Path
 import duckdb
 import msgspec
 
-from wikinym.corpus.card import CorpusReport, Split, write_card
+from wikinym.corpus.card import CARD_FILE, REPORT_FILE, CorpusReport, Split, write_card
 from wikinym.corpus.coverage import covered_names, gold_names
-from wikinym.corpus.folders import files_in, gather_parts, is_corpus, work_folder
+from wikinym.corpus.folders import CORPUS, gather_parts, recipe_of
 from wikinym.corpus.labelling import Read, label_shard
 from wikinym.corpus.records import tag_names
 from wikinym.corpus.selection import kept_labels, kept_rows, select_sentences
@@ -22,9 +22,9 @@ from wikinym.corpus.spacy_docs import load_pipeline
 from wikinym.corpus.writing import ShardWriter
 from wikinym.documents import ENTITY_TYPES
 from wikinym.errors import WikinymError, import_extra
-from wikinym.files.folders import replaced_folder
+from wikinym.files.guard import files_in
+from wikinym.files.work_folder import WorkFolder
 from wikinym.kb.articles import ArticleStore
-from wikinym.kb.manifest import keep_out_of_knowledge_bases
 from wikinym.kb.sql import connect, parquet, scalar
 from wikinym.kb.store import KnowledgeBase
 from wikinym.runner import Runner
@@ -79,20 +79,18 @@ def make_corpus(
         test_share=test_share,
         seed=seed,
     ).checked()
-    opened, target = KnowledgeBase(kb), Path(output).resolve()
-    keep_out_of_knowledge_bases(target, opened.folder)
+    opened = KnowledgeBase(kb)
     _require_means(opened, settings)
     gold = gold_names(coverage) if coverage else {}
-    with (
-        Runner(workers, memory, cluster, progress) as runner,
-        work_folder(target, opened, settings) as work,
-        replaced_folder(Path(output), "a corpus", is_corpus) as folder,
-    ):
+    work = WorkFolder(Path(output), CORPUS, [opened.folder, coverage])
+    with work.claimed(), Runner(workers, memory, cluster, progress) as runner:
+        work.resume(recipe_of(opened, settings))
         try:
-            report = _make(opened, settings, gold, work, folder, runner)
+            report = _make(opened, settings, gold, work.scratch, work.folder, runner)
         except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
             raise WikinymError(f"There is too little memory or disk for {output}. {error}") from error
-        write_card(folder, report)
+        write_card(work.folder, report)
+        work.publish()
     return report
 
 
@@ -160,5 +158,5 @@ def _make(
         mentions_by_origin=totals("origin"),
         coverage=coverage,
         seconds={step: round(end - start, 3) for step, start, end in steps},
-        files=files_in(folder),
+        files=sorted(set(files_in(folder)) - {CARD_FILE, REPORT_FILE}),
     )

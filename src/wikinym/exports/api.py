@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from wikinym.errors import WikinymError
-from wikinym.files.locations import STANDARD_STREAM, absolute, is_url
+from wikinym.files.guard import check_outputs
+from wikinym.files.locations import absolute, is_local
 from wikinym.formats.annotated import Namespace
-from wikinym.kb.manifest import keep_out_of_knowledge_bases
 from wikinym.kb.store import KnowledgeBase
 from wikinym.runner import Runner
 
@@ -66,10 +66,8 @@ def export(
         raise WikinymError(f"There are no ids {ids!r}. Choose from {', '.join(get_args(Namespace))}.")
     opened = KnowledgeBase(kb)
     location = absolute(os.fspath(output))
-    is_local = location != STANDARD_STREAM and not is_url(location)
-    if is_local:
-        keep_out_of_knowledge_bases(Path(location).resolve(), opened.folder)
-    if what in ("linker", "qlever") and not is_local:
+    check_outputs([location], [opened.folder])
+    if what in ("linker", "qlever") and not is_local(location):
         raise WikinymError(f"The export {what} is a folder on this machine. Name one with -o.")
 
     if what == "linker":

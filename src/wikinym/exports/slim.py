@@ -1,15 +1,14 @@
 """`export KB linker`: a knowledge base with only what linking reads."""
 
-import shutil
 import zlib
 from pathlib import Path
 
 import msgspec
 
-from wikinym.errors import WikinymError
-from wikinym.files.folders import replaced_folder
-from wikinym.kb.arrays import HEADER, MAGIC, SUFFIX, array_path, damaged
-from wikinym.kb.manifest import LANGUAGE_FILE, MANIFEST_FILE, read_manifest, write_manifest
+from wikinym.files.work_folder import replaced_folder
+from wikinym.kb.arrays import HEADER, MAGIC, array_path, damaged
+from wikinym.kb.folder import SLIM_KNOWLEDGE_BASE
+from wikinym.kb.manifest import LANGUAGE_FILE, MANIFEST_FILE, write_manifest
 from wikinym.kb.store import KnowledgeBase, sample_checksums
 from wikinym.wiki.index import ARRAY_PREFIX
 
@@ -20,7 +19,7 @@ _WITHHELD_SUFFIXES = (".withheld_positions", ".withheld_values")
 def export_slim(kb: KnowledgeBase, output: Path) -> int:
     """Return the number of files in its index."""
     kept = {name: checksum for name, checksum in kb.manifest.arrays.items() if _serves_linking(name)}
-    with replaced_folder(output, "a slim knowledge base", _is_slim) as folder:
+    with replaced_folder(output, SLIM_KNOWLEDGE_BASE) as folder:
         (folder / "index").mkdir()
         for name, checksum in kept.items():
             # From the map and not from the file, which a rebuild may have replaced by now.
@@ -29,9 +28,6 @@ def export_slim(kb: KnowledgeBase, output: Path) -> int:
                 raise damaged(array_path(kb.folder, name), "does not match its checksum")
             with array_path(folder, name).open("wb") as file:
                 file.writelines([HEADER.pack(MAGIC, values.format.encode(), checksum, values.nbytes), values])
-        for path in (kb.folder / "index").glob("[!.]*"):
-            if path.suffix != SUFFIX:
-                shutil.copyfile(path, folder / "index" / path.name)
         (folder / LANGUAGE_FILE).write_bytes(msgspec.json.encode(kb.language))
         # Without a recipe, a build into this folder does not take it for done.
         manifest = msgspec.structs.replace(kb.manifest, slim=True, recipe="", arrays=kept, tables={})
@@ -42,10 +38,3 @@ def export_slim(kb: KnowledgeBase, output: Path) -> int:
 
 def _serves_linking(name: str) -> bool:
     return not (name.startswith(ARRAY_PREFIX) or name.endswith(_WITHHELD_SUFFIXES) or name in _ARTICLE_ARRAYS)
-
-
-def _is_slim(folder: Path, entries: set[str]) -> bool:
-    try:
-        return entries <= {MANIFEST_FILE, LANGUAGE_FILE, "index"} and read_manifest(folder).slim
-    except WikinymError:
-        return False

@@ -1,1 +1,1 @@
-"""Atomic and resumable outputs, and the guards against overwriting."""
+"""Files in and out: places, compression, the guard for outputs, and outputs that appear whole and can be resumed."""

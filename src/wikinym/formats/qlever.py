@@ -7,7 +7,8 @@ from typing import BinaryIO
 
 import msgspec
 
-from wikinym.files.folders import replaced_folder
+from wikinym.files.guard import FolderKind
+from wikinym.files.work_folder import replaced_folder
 from wikinym.formats.qlever_lines import numbered
 
 _SUFFIXES = (".wordsfile.tsv", ".docsfile.tsv", ".nt")
@@ -46,9 +47,7 @@ class TextIndex:
 def create_text_index(folder: Path, name: str, describe: Describe) -> Iterator[TextIndex]:
     """Write `name.wordsfile.tsv`, `name.docsfile.tsv` and `name.nt` into a folder that appears only when whole."""
     names = [name + suffix for suffix in _SUFFIXES]
-    with (
-        replaced_folder(folder, "a set of QLever files", lambda _, entries: entries == set(names)) as temporary,
-        contextlib.ExitStack() as files,
-    ):
+    kind = FolderKind("a set of QLever files", lambda old: names if all((old / n).exists() for n in names) else None)
+    with replaced_folder(folder, kind) as temporary, contextlib.ExitStack() as files:
         words, docs, triples = (files.enter_context((temporary / name).open("wb")) for name in names)
         yield TextIndex(words, docs, triples, describe)

@@ -71,11 +71,3 @@ def read_manifest(folder: Path) -> Manifest:
 
 def write_manifest(path: Path, manifest: Manifest) -> None:
     path.write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
-
-
-def keep_out_of_knowledge_bases(output: Path, source: Path) -> None:
-    if output == source:
-        raise WikinymError(f"{output} is the knowledge base itself. Write the output somewhere else.")
-    for folder in output.parents:
-        if (folder / MANIFEST_FILE).is_file() and (folder / LANGUAGE_FILE).is_file():
-            raise WikinymError(f"{output} is inside the knowledge base {folder}. Write the output somewhere else.")

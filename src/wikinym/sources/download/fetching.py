@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 from wikinym.errors import WikinymError
-from wikinym.files.folders import locked
+from wikinym.files.locks import locked
 from wikinym.runner.progress import Progress
 from wikinym.sources.download.runs import RemoteFile, find_run
 from wikinym.sources.download.server import CONNECTIONS, Server
