@@ -25,10 +25,12 @@ cdef class Conventions:
     cdef bint is_plain(self, int index) noexcept
     cdef bint is_title(self, int index) noexcept
     cdef bint is_name(self, int entity) noexcept
+    cdef bint has_only_fine_type(self, int entity) noexcept
     cdef float capital_share(self, int index) noexcept
     cdef float type_share(self, int name) noexcept
     cdef int name_of(self, int first, int end) noexcept
     cdef const Sense* main_sense(self, int name) noexcept
     cdef str spelling(self, int first, int end)
 
+    cdef bint _is_called(self, int first, int end, int entity) except -1
     cdef bint _names_in_passing(self, int first, int end, int entity) except -1

@@ -71,6 +71,8 @@ class Conventions:
                 first[0] = index
             elif index > first[0]:
                 return False  # "King of Spain"
+        is_complement: cython.bint = False
+        start: cython.int = first[0]
         while not items[first[0]].flags & (traits.HAS_UPPER | traits.DIGIT):
             if type == PER and self.particles.has(items[first[0]].folded) and not self.tokens.is_starter(first[0]):
                 break
@@ -82,7 +84,11 @@ class Conventions:
                 return False
             if self.title_case and items[first[0] + 1].flags & traits.GLUED:
                 break  # "al-Qaeda"
+            is_complement |= first[0] > start
             first[0] += 1
+        # The city in "traité de Lyon" is not the treaty, while "département du Nord" is called "Nord".
+        if is_complement and not (entity >= 0 and self._is_called(first[0], end[0], entity)):
+            return False
         if self.title_case and not items[end[0] - 1].flags & (traits.HAS_UPPER | traits.DIGIT | traits.GLUED):
             return False
         for index in range(first[0], end[0]):
@@ -90,11 +96,19 @@ class Conventions:
                 return True
         return type == PER
 
+    def _is_called(self, first: cython.int, end: cython.int, entity: cython.int) -> cython.bint:
+        """Whether these words start the entity's title, or are mostly linked to it."""
+        name: cython.int = self.name_of(first, end)
+        if name >= 0 and cython.cast(cython.int, self.main_sense(name).entity) == entity:
+            return True
+        return self.entities.titles.get(entity).startswith(self.spelling(first, end))
+
     def classify(
         self, mark: cython.pointer[Mark], first: cython.int, end: cython.int, entity: cython.int
     ) -> cython.bint:
         """Fill in the mention of `entity` in these tokens. False if it is no name."""
         mark.end, mark.entity, mark.type, mark.confidence = end, entity, NO_TYPE, 0
+        mark.is_open = False
         if entity < 0:
             return end - first > 1 or (self.capital_share(first) > 0.5 and not self.capitalises_nouns)
         mark.type, mark.confidence = self.entities.type[entity], self.entities.type_confidence[entity]
@@ -195,6 +209,9 @@ class Conventions:
 
     def is_name(self, entity: cython.int) -> cython.bint:
         return self.entities.is_name[entity] >= NAME_GRADE
+
+    def has_only_fine_type(self, entity: cython.int) -> cython.bint:
+        return entity >= 0 and self.entities.fine_type[entity] and not self.entities.type[entity]
 
     def capital_share(self, index: cython.int) -> cython.float:
         """As `WordIndex.capital_share`, but 1 where the spelling itself is no common word's."""

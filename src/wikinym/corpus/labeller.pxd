@@ -1,14 +1,13 @@
 cimport cython
-from libc.stdint cimport uint8_t
 from wikinym.corpus.conventions cimport Conventions
 from wikinym.corpus.doubts cimport Doubts
 from wikinym.corpus.marks cimport Mark
+from wikinym.corpus.recovery cimport Recovery
+from wikinym.corpus.surroundings cimport Surroundings
 from wikinym.kb.entities cimport EntityTable
 from wikinym.kb.names cimport NameIndex
 from wikinym.kb.words cimport WordIndex
-from wikinym.spotting.short_forms cimport ShortForms
-from wikinym.spotting.spotter cimport Spot, Spotter
-from wikinym.text.key_table cimport KeyTable
+from wikinym.spotting.spotter cimport Spotter
 from wikinym.text.memory cimport Buffer
 from wikinym.text.tokens cimport Tokens
 
@@ -35,24 +34,14 @@ cdef class Labeller:
     cdef EntityTable entities
     cdef Conventions conventions
     cdef Doubts doubts
-    cdef ShortForms forms
-    cdef KeyTable known
+    cdef Surroundings surroundings
+    cdef Recovery recovery
     cdef Buffer mark_memory, sentence_memory
-    cdef int own_entity, least_confidence
+    cdef int least_confidence
     cdef bint links_only, fine_types
 
     cpdef int label(self, object article) except -1
 
     cdef int _mark_links(self, object article) except -1
-    cdef bint _has_only_fine_type(self, int entity) noexcept
-    cdef bint _recover_fine_type(self, const Spot* spot) noexcept
     cdef int _copy_links(self, object article) except -1
-    cdef int _recover(self, bint has_forms) except -1
-    cdef bint _recover_known(self, const Spot* spot) except -1
-    cdef bint _recover_only_sense(self, const Spot* spot) except -1
-    cdef bint _recover_short_form(self, int first, int longer_than) noexcept
-    cdef bint _claim_name(self, const Spot* spot, int entity, int origin, bint is_linked) except -1
-    cdef void _claim(self, int first, Mark mark, int origin) noexcept
-    cdef bint _is_free(self, int first, int end) noexcept
-    cdef int _collect_forms(self) except -1
     cdef int _split_sentences(self, object article) except -1

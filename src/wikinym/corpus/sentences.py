@@ -93,7 +93,7 @@ class Collector:
             if self._is_written(mark):
                 is_bound, name_end = True, mark.end
                 row[0], row[1] = token.start - origin, items[mark.end - 1].end - origin
-                row[2], row[3], row[4] = mark.entity, mark.type, mark.origin
+                row[2], row[3], row[4] = -1 if mark.is_open else mark.entity, mark.type, mark.origin
                 extend_buffer(self.mentions, cython.cast(cython.p_char, row), 5)
                 keys[1] = mix(keys[1], mark.type)
             elif index >= name_end:
