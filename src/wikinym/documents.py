@@ -32,13 +32,21 @@ class Mention(msgspec.Struct, gc=False):
     title: str | None = None
     type: str | None = None
     fine_type: str | None = None
+    # The probability that the best link is right, also where that is under the threshold and so not made.
     score: float = 1.0
     cluster: int | None = None
     wikidata: str | None = None
     url: str | None = None
+    # The probability that the span is a name, or whatever else its kind says.
+    confidence: float = 1.0
     # These two are set, and written, only on request.
     candidates: list[Candidate] | UnsetType = UNSET
     explanation: dict[str, float] | UnsetType = UNSET
+
+    @property
+    def certainty(self) -> float:
+        """For formats and scorers that take one number: of a link its score, and of a bare name its confidence."""
+        return self.score if self.id or self.title or self.url or self.wikidata else self.confidence
 
 
 class DocumentEntity(msgspec.Struct):

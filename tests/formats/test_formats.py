@@ -29,7 +29,7 @@ def sample():
         TEXT,
         [
             mention("Ada Byron", **ada, url=wikipedia_iri("Ada Lovelace", "en"), fine_type="Scientist", score=0.5),
-            mention("Orla", type="PER", score=0.25),
+            mention("Orla", type="PER", score=0.01, confidence=0.25),
             mention("AC/DC", id="enwiki:7", title="AC/DC", type="ORG", url=wikipedia_iri("AC/DC", "en")),
         ],
         "a b",

@@ -89,7 +89,7 @@ def evaluate_predictions(
     name = display_name(source)
     aligned = align(gold.documents, list(read_documents(source)), name)
     lowest = settings.threshold or float("-inf")
-    predicted = [[mention for mention in mentions or [] if mention.score >= lowest] for mentions in aligned]
+    predicted = [[mention for mention in mentions or [] if mention.certainty >= lowest] for mentions in aligned]
     mentions = [mention for each in predicted for mention in each]
     identities = Identities(kb)
     # A system that uses the gold set's own labels is scored on them as they are.

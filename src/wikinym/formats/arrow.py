@@ -34,6 +34,7 @@ _MENTION = pa.struct(
         ("cluster", pa.int32()),
         ("wikidata", pa.string()),
         ("url", pa.string()),
+        ("confidence", pa.float64()),
         ("candidates", pa.list_(_CANDIDATE)),
         ("explanation", pa.list_(_FEATURE)),
     ]

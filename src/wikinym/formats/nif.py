@@ -120,7 +120,7 @@ def _mention(properties: _Properties, graph: dict[str, _Properties]) -> Mention:
         elif iri.startswith(_DBPEDIA):
             mention.fine_type = mention.fine_type or unquote(iri.removeprefix(_DBPEDIA))
     for confidence in properties[_ITS + "taConfidence"]:
-        mention.score = float(confidence)
+        mention.score = mention.confidence = float(confidence)
     return mention
 
 
@@ -146,7 +146,7 @@ def _encode(document: Document, options: WriteOptions) -> bytes:
             f"    nif:referenceContext <{context}> ;\n"
             f"    itsrdf:taIdentRef <{entity}> ;\n"
             f"{_class_lines(mention.type, mention.fine_type)}"
-            f'    itsrdf:taConfidence "{mention.score}"^^xsd:double .\n'
+            f'    itsrdf:taConfidence "{mention.certainty}"^^xsd:double .\n'
         )
     return "".join(statements).encode()
 

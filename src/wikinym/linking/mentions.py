@@ -51,18 +51,16 @@ class MentionMaker:
             certainty: cython.float = 1
             for _ in range(4):
                 if root.antecedent != NONE:
-                    certainty *= root.confidence if root.kind > CONCEPT else 1
+                    certainty *= root.certainty
                     root = spans + root.antecedent
-            score: cython.double = _rounded(min(root.score, certainty))
+            score: cython.double = _rounded(root.score * certainty)
             linked: cython.bint = root.entity != NONE and _rounded(root.score) >= self.threshold
             if linked and score < self.threshold:  # a doubtful reference to a sure name
                 if not span.may_be_unknown:
                     continue
                 linked = False
-            if not linked:
-                if not (span.may_be_unknown or root.may_be_unknown):
-                    continue
-                score = _rounded(root.confidence * certainty * (1 - root.score))
+            if not (linked or span.may_be_unknown or root.may_be_unknown):
+                continue
             identity: Identity = self.identity(root.entity) if linked else _UNKNOWN
             type: cython.int = root.type or span.type
             mentions.append(
@@ -79,6 +77,7 @@ class MentionMaker:
                     self._cluster(mix(1, root.entity) if linked else root.key),
                     identity.wikidata,
                     identity.url,
+                    _rounded(span.confidence),
                 )
             )
             if self.choices.wanted:
@@ -97,7 +96,7 @@ class MentionMaker:
             for entity, score in ranked:
                 identity: Identity = self.identity(entity)
                 mention.candidates.append(
-                    Candidate(identity.id, identity.title, identity.type, _rounded(min(score, certainty)))
+                    Candidate(identity.id, identity.title, identity.type, _rounded(score * certainty))
                 )
         if self.choices.explain:
             reasons = zip(REASONS, choices.reasons, strict=True) if root.choices else ()

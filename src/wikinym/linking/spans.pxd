@@ -21,12 +21,14 @@ cdef struct Span:
     int32_t stop
     int32_t kind
     int32_t type  # an EntityType, as the context suggests it
+    float type_probabilities[4]  # from PER to MISC, as the tagger sees them; all 0 without a tagger
     float confidence  # that it is a mention at all
     bint may_be_unknown  # it stays a mention when it gets no link
     bint settled  # a user's own name decides its entity
     int32_t entity
     float score
     int32_t antecedent  # the span whose entity it takes
+    float certainty  # that the antecedent is the right one
     int32_t first_choice  # its ranked candidates, where they were asked for
     int32_t choices
 

@@ -19,7 +19,7 @@ class SpanList:
         span = cython.declare(records.Span)
         memset(cython.address(span), 0, cython.sizeof(records.Span))
         span.first, span.end, span.start, span.stop = first, end, tokens.items[first].start, tokens.items[end - 1].end
-        span.confidence, span.entity, span.antecedent = 1, records.NONE, records.NONE
+        span.confidence, span.entity, span.antecedent, span.certainty = 1, records.NONE, records.NONE, 1
         self.append(cython.address(span))
         return self.items + self.count - 1
 

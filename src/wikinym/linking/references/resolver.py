@@ -210,7 +210,7 @@ class Resolver:
         if self.referents.items[referent].span != NONE:
             span: cython.pointer[Span] = self.found.add(self.words.tokens, phrase.first, phrase.end)
             span.kind, span.confidence, span.type = kind, confidence, self.referents.items[referent].type
-            span.antecedent = self.referents.items[referent].span
+            span.antecedent, span.certainty = self.referents.items[referent].span, confidence
         return 0
 
     def _insert(self) -> cython.int:
@@ -242,4 +242,4 @@ class Resolver:
             found: cython.pointer[Span] = self.found.items + next_found
             if next_found < self.found.count and found.first <= span.first and found.end == span.end:
                 span.kind, span.confidence, span.type = found.kind, found.confidence, found.type
-                span.antecedent = found.antecedent
+                span.antecedent, span.certainty = found.antecedent, found.certainty

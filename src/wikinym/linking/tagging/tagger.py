@@ -227,6 +227,7 @@ class Tagger:
                     vote += WEIGHT_OF_FULL_NAME * self.beliefs[form.owner].own[type]
                 if vote > most:
                     most, span.type = vote, type + 1
+                span.type_probabilities[type] = (exp(belief.own[type]) - SMOOTHING) if belief.own[type] else 0.25
         return 0
 
     def _settle_confidences(self, spans: SpanList) -> cython.void:
