@@ -153,7 +153,7 @@ def noisy_kb(make_dump):
     folder = shutil.copytree(built, dump.parent / "noisy")
     for name, values in arrays.items():
         write_array(folder, name, values)
-    return KnowledgeBase(folder, msgspec.structs.replace(kb.manifest, samples={}))
+    return KnowledgeBase(folder, msgspec.structs.replace(kb.manifest, samples={}, arrays=dict.fromkeys(arrays, 0)))
 
 
 def tagged(kb):

@@ -24,9 +24,9 @@ from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens, copy_text
 
 from wikinym.documents import Mention
+from wikinym.kb.models import open_model
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.options import DEFAULT_THRESHOLD, Options
-from wikinym.linking.tagging.tagger import WEIGHTS
 from wikinym.spotting.spotter import open_spotter
 
 _PLAINLY_A_NAME = cython.declare(cython.float, 0.98)
@@ -43,7 +43,7 @@ class Engine:
         capitalises_nouns = kb.language.text.capitalises_nouns
         self.dictionary = Dictionary(self.spotter, self.words, self.entities, self.choices, capitalises_nouns)
         self.ranker = Ranker(kb, self.tokens, self.words, self.entities, self.choices)
-        self.tags = not dictionary_only and kb.has(WEIGHTS)
+        self.tags = not dictionary_only and open_model(kb, "tagger") is not None
         if self.tags:
             self.tagger = Tagger(kb, self.spotter, self.words)
         self.ranks = not dictionary_only and kb.has("ranker_splits")

@@ -8,7 +8,7 @@ from cython.cimports.libc.stdint import int32_t, uint64_t
 from cython.cimports.wikinym.kb.entities import EntityTable, Identity
 from cython.cimports.wikinym.linking.choices import Choice, ChoiceList
 from cython.cimports.wikinym.linking.own_entities.index import OwnEntities
-from cython.cimports.wikinym.linking.spans import CONCEPT, NAME, NONE, Span
+from cython.cimports.wikinym.linking.spans import NAME, NONE, Span
 from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.key_table import KeyTable
 

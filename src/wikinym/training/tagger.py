@@ -6,10 +6,10 @@ import numpy as np
 
 from wikinym.corpus.labeller import LABELLED_STATE
 from wikinym.kb.draft import Draft
+from wikinym.kb.models import write_model
 from wikinym.kb.store import CALIBRATION, TRAINING, KnowledgeBase
 from wikinym.kb.words import WordIndex
-from wikinym.kb.writing import write_array
-from wikinym.linking.tagging.tagger import SCALES, WEIGHTS, Tagger
+from wikinym.linking.tagging.tagger import MODEL, Tagger
 from wikinym.spotting.spotter import open_spotter
 from wikinym.text.tokens import Tokens
 from wikinym.training.tagger_examples import Example, Restyler, excerpts
@@ -32,17 +32,22 @@ def train_tagger(draft: Draft) -> None:
             f"{_LEAST_NAMES:,} needed). Names will be found by dictionary alone."
         )
         return
-    weights = _fit(kb.withheld(), examples)
+    features, weights = _fit(kb.withheld(), examples)
     unit = np.abs(weights).max() / 127
-    write_array(draft.folder, WEIGHTS, np.rint(weights / unit).astype(np.int8))
-    write_array(draft.folder, SCALES, np.array([unit, 1, 0], np.float32))
+
+    def write(slope: float, intercept: float) -> None:
+        scales = np.array([unit, slope, intercept], np.float32)
+        arrays = {"weights": np.rint(weights / unit).astype(np.int8), "scales": scales}
+        write_model(draft.folder, MODEL, features, arrays, {"salted_by_position": False})
+
+    write(1, 0)
     held_back = excerpts(kb, np.flatnonzero(folds == CALIBRATION))
     confidences, right = _outcomes(draft.kb().withheld(), held_back)
-    write_array(draft.folder, SCALES, np.array([unit, *_calibration(confidences, right)], np.float32))
+    write(*_calibration(confidences, right))
     draft.report("tagger", {"training_names": int(names), "calibration_names": len(right)})
 
 
-def _fit(kb: KnowledgeBase, examples: list[Example]) -> np.ndarray:
+def _fit(kb: KnowledgeBase, examples: list[Example]) -> tuple[list[str], np.ndarray]:
     learner, restyler, random = Learner(kb), Restyler(examples, kb.language.corpus), Random(0)
     for rate in _RATES:
         restyled = restyler.examples(int(_RESTYLED_SHARE * len(examples)))
@@ -50,7 +55,7 @@ def _fit(kb: KnowledgeBase, examples: list[Example]) -> np.ndarray:
         random.shuffle(epoch)
         for (text, labels), misspell in epoch:
             learner.learn(text, labels, rate, misspell)
-    return learner.scaled_weights()
+    return learner.features, learner.scaled_weights()
 
 
 def _outcomes(kb: KnowledgeBase, examples: list[Example]) -> tuple[np.ndarray, np.ndarray]:

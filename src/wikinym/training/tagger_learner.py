@@ -13,14 +13,11 @@ from cython.cimports.wikinym.kb import gazetteer as codes
 from cython.cimports.wikinym.kb.entities import MISC
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.tagging.lattice import (
-    MAX_CANDIDATES,
-    ROW_BITS,
-    SPAN_FEATURES,
-    TOKEN_FEATURES,
+    MAX_SEGMENTS,
     TYPES,
     WIDTH,
-    Candidate,
     Lattice,
+    Segment,
     length_column,
 )
 from cython.cimports.wikinym.linking.tagging.survey import MAX_REGION, STARTS, Survey
@@ -48,6 +45,8 @@ COMMON_WORD_COUNT = cython.declare(cython.int, 2048)
 # Most regions are easy, and an update this small is not worth its time.
 NEGLIGIBLE = cython.declare(cython.float, 0.01)
 
+ROW_BITS = cython.declare(cython.int, 18)
+
 SpanErrors = cython.struct(values=cython.float[TYPES])
 TokenErrors = cython.struct(values=cython.float[WIDTH])
 
@@ -63,6 +62,7 @@ def _uniform(key: uint64_t) -> cython.double:
 @cython.cclass
 class Learner:
     weights = cython.declare(object, visibility="readonly")
+    features = cython.declare(list, visibility="readonly")
     values: cython.float[::1]
     squares: cython.float[::1]
     tokens: Tokens
@@ -82,6 +82,8 @@ class Learner:
         self.spotter = open_spotter(kb, self.tokens)
         self.survey = Survey(kb, self.spotter, self.words)
         self.lattice = Lattice(self.survey)
+        self.features = self.lattice.features.names
+        self.lattice.features.choose(list(range(len(self.features))), ROW_BITS)
         # The row after the last stays zero, and stands in for a dropped feature.
         padded = np.zeros(((1 << ROW_BITS) + 2) * WIDTH, np.float32)
         padded = padded[-padded.ctypes.data % 64 // 4 :][: len(padded) - WIDTH]  # a row is one cache line
@@ -172,38 +174,40 @@ class Learner:
     def _learn_region(self, first: cython.int, end: cython.int) -> cython.int:
         lattice: Lattice = self.lattice
         lattice.open(first, end)
-        lattice.add_candidates()
+        lattice.add_segments()
         self._score()
-        lattice.spread()
-        errors = cython.declare(SpanErrors[MAX_CANDIDATES])
-        candidate: cython.pointer[Candidate]
+        lattice.forward_backward()
+        errors = cython.declare(SpanErrors[MAX_SEGMENTS])
+        segment: cython.pointer[Segment]
         number: cython.int
         type: cython.int
         for number in range(lattice.count):
             for type in range(TYPES):
-                candidate = lattice.candidates + number
-                errors[number].values[type] = candidate.weights[type] * candidate.surroundings
+                segment = lattice.segments + number
+                errors[number].values[type] = segment.weights[type] * segment.surroundings
         self._constrain()
-        if not lattice.spread():
-            return 0  # a labelled name is none of the candidates
+        if not lattice.forward_backward():
+            return 0  # a labelled name is none of the segments
 
         by_token = cython.declare(TokenErrors[MAX_REGION])
         memset(by_token, 0, lattice.length * WIDTH * cython.sizeof(cython.float))
         index: cython.int
         for number in range(lattice.count):
-            candidate = lattice.candidates + number
+            segment = lattice.segments + number
             error: cython.p_float = errors[number].values
             for type in range(TYPES):
-                error[type] -= candidate.weights[type] * candidate.surroundings
-                for index in range(candidate.first, candidate.end):
+                error[type] -= segment.weights[type] * segment.surroundings
+                for index in range(segment.first, segment.end):
                     by_token[index].values[type] += error[type]
-                by_token[candidate.first].values[TYPES + type] += error[type]
-                by_token[candidate.end - 1].values[2 * TYPES + type] += error[type]
-                if candidate.end - candidate.first == 1:
-                    by_token[candidate.first].values[3 * TYPES + type] += error[type]
-            self._update(candidate.rows, SPAN_FEATURES, length_column(candidate), error, TYPES)
+                by_token[segment.first].values[TYPES + type] += error[type]
+                by_token[segment.end - 1].values[2 * TYPES + type] += error[type]
+                if segment.end - segment.first == 1:
+                    by_token[segment.first].values[3 * TYPES + type] += error[type]
+            self._update(segment.rows, self.lattice.features.span_count, length_column(segment), error, TYPES)
         for index in range(lattice.length):
-            self._update(lattice.positions[index].rows, TOKEN_FEATURES, 0, by_token[index].values, WIDTH)
+            self._update(
+                lattice.positions[index].rows, self.lattice.features.token_count, 0, by_token[index].values, WIDTH
+            )
         return 0
 
     @cython.cfunc
@@ -219,29 +223,29 @@ class Learner:
             beside: cython.int = here - 1 if index < length else here + 1
             if 0 <= beside < length and marks[beside].state >= DOUBTFUL and marks[here].state == OUTSIDE:
                 flags: uint32_t = self.tokens.items[self.lattice.first + here].flags
-                if not self.survey.clues[self.lattice.first + here].roles & STARTS or flags & traits.DIGIT:
+                if not self.survey.facts[self.lattice.first + here].roles & STARTS or flags & traits.DIGIT:
                     marks[here].state = DOUBTFUL
         for index in range(length):
             self.lattice.positions[index].outside = marks[index].state not in (LABELLED, SOME_NAME)
         number: cython.int
         type: cython.int
         for number in range(self.lattice.count):
-            candidate: cython.pointer[Candidate] = self.lattice.candidates + number
-            is_labelled: cython.bint = marks[candidate.first].end == self.lattice.first + candidate.end
-            only_type: cython.int = marks[candidate.first].type if is_labelled else 0
+            segment: cython.pointer[Segment] = self.lattice.segments + number
+            is_labelled: cython.bint = marks[segment.first].end == self.lattice.first + segment.end
+            only_type: cython.int = marks[segment.first].type if is_labelled else 0
             is_free: cython.bint = True
             is_concept: cython.bint = True
-            for index in range(candidate.first, candidate.end):
+            for index in range(segment.first, segment.end):
                 is_free &= marks[index].state >= DOUBTFUL
                 is_concept &= marks[index].state == CONCEPT_WORDS
             only_type = MISC if is_concept else only_type
-            candidate.weight = 0
+            segment.weight = 0
             for type in range(TYPES):
                 if not (is_free or is_labelled):
-                    candidate.weights[type] = 0
+                    segment.weights[type] = 0
                 elif only_type and only_type != type + 1:
-                    candidate.weights[type] *= OTHER_TYPE
-                candidate.weight += candidate.weights[type]
+                    segment.weights[type] *= OTHER_TYPE
+                segment.weight += segment.weights[type]
 
     @cython.cfunc
     @cython.exceptval(check=False)
@@ -249,11 +253,15 @@ class Learner:
         index: cython.int
         for index in range(self.lattice.length):
             self._sum(
-                self.lattice.positions[index].rows, TOKEN_FEATURES, 0, self.lattice.positions[index].scores, WIDTH
+                self.lattice.positions[index].rows,
+                self.lattice.features.token_count,
+                0,
+                self.lattice.positions[index].scores,
+                WIDTH,
             )
         for index in range(self.lattice.count):
-            candidate: cython.pointer[Candidate] = self.lattice.candidates + index
-            self._sum(candidate.rows, SPAN_FEATURES, length_column(candidate), candidate.scores, TYPES)
+            segment: cython.pointer[Segment] = self.lattice.segments + index
+            self._sum(segment.rows, self.lattice.features.span_count, length_column(segment), segment.scores, TYPES)
         self.lattice.weigh()
 
     @cython.cfunc
@@ -313,4 +321,4 @@ class Learner:
 
     def scaled_weights(self) -> Any:
         """The weights for use with every feature present."""
-        return self.weights * np.float32(1 - DROPPED_FEATURES)
+        return self.weights.reshape(-1, WIDTH) * np.float32(1 - DROPPED_FEATURES)

@@ -1,5 +1,9 @@
+cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 from wikinym.linking.tagging.survey cimport Survey
+
+cdef enum:
+    MAX_FEATURES = 96  # of a token, and of a span
 
 # A token as its neighbours see it. Beyond the sentence, its index is -1 and the rest is 0.
 cdef struct View:
@@ -8,6 +12,27 @@ cdef struct View:
     uint64_t kind
     int index
 
-cdef void describe_token(Survey survey, int index, uint32_t* rows) noexcept nogil
-cdef void describe_span(Survey survey, int first, int end, uint32_t* rows) noexcept nogil
-cdef int spot_of(Survey survey, int first, int end) noexcept nogil
+# The features of a token or of a span, in the order in which they are computed.
+cdef struct Menu:
+    bint[MAX_FEATURES] chosen
+    uint64_t[MAX_FEATURES] salts
+    const char* names[MAX_FEATURES]
+    int shift  # that turns a hash into a row
+
+# How far a description has come: the next feature of the menu, and where the next row goes.
+cdef struct Cursor:
+    Menu* menu
+    int place
+    uint32_t* row
+
+@cython.final
+cdef class Features:
+    cdef Survey survey
+    cdef Menu token_menu, span_menu
+    # How many rows each description has.
+    cdef int token_count, span_count
+    cdef readonly list names
+    cdef int first_of_span
+
+    cdef int describe_token(self, int index, uint32_t* rows) noexcept nogil
+    cdef int describe_span(self, int first, int end, uint32_t* rows) noexcept nogil

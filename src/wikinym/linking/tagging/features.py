@@ -1,14 +1,19 @@
 # cython: language_level=3
-"""The tagger's features, each hashed to a row of weights. Stored models depend on every line of this."""
+"""The tagger's features, each hashed to a row of weights.
+
+A new feature is one more `_put`. Stored models depend on what the others compute, so a change needs a new name.
+"""
+
+import zlib
+from typing import Any
 
 import cython
 from cython.cimports.libc.stdint import uint16_t, uint32_t, uint64_t
 from cython.cimports.wikinym.kb import gazetteer as codes
 from cython.cimports.wikinym.kb.gazetteer import ANYWHERE, AS_FIRST, AS_LAST, outline, top_class
 from cython.cimports.wikinym.linking.tagging import survey as kinds
-from cython.cimports.wikinym.linking.tagging.features import View
-from cython.cimports.wikinym.linking.tagging.lattice import ROW_BITS, SPAN_FEATURES, TOKEN_FEATURES
-from cython.cimports.wikinym.linking.tagging.survey import IS_FIRST_WORD, OPENS_SENTENCE, STARTS, Clue, Survey
+from cython.cimports.wikinym.linking.tagging.features import Cursor, Menu, View
+from cython.cimports.wikinym.linking.tagging.survey import IS_FIRST_WORD, OPENS_SENTENCE, STARTS, Survey, TokenFacts
 from cython.cimports.wikinym.spotting.spotter import Spot
 from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix
@@ -26,15 +31,15 @@ def _pair(left: uint64_t, right: uint64_t) -> uint64_t:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _hash(
-    values: cython.pointer[uint64_t], count: cython.int, salt: uint64_t, rows: cython.pointer[uint32_t]
-) -> cython.void:
-    number: cython.int
-    for number in range(count):
-        key: uint64_t = (values[number] + (salt + number) * cython.cast(uint64_t, 0x632BE59BD9B4E019)) * cython.cast(
-            uint64_t, 0x5851F42D4C957F2D
-        )
-        rows[number] = (key ^ key >> 32) * cython.cast(uint64_t, 0x2545F4914F6CDD1D) >> 64 - ROW_BITS
+def _put(out: cython.pointer[Cursor], name: cython.p_const_char, value: uint64_t) -> cython.void:
+    """Add a feature's row, if the model has that feature."""
+    if out.menu.chosen[out.place]:
+        key: uint64_t = (value + out.menu.salts[out.place]) * cython.cast(uint64_t, 0x5851F42D4C957F2D)
+        out.row[0] = (key ^ key >> 32) * cython.cast(uint64_t, 0x2545F4914F6CDD1D) >> out.menu.shift
+        out.row += 1
+    else:
+        out.menu.names[out.place] = name
+    out.place += 1
 
 
 @cython.cfunc
@@ -48,7 +53,7 @@ def _look(
     inside: cython.bint = True
     number: cython.int
     for number in range(count):
-        inside = inside and not survey.clues[index + (step > 0)].roles & OPENS_SENTENCE
+        inside = inside and not survey.facts[index + (step > 0)].roles & OPENS_SENTENCE
         index += step
         if inside:
             views[number] = _view(survey, index)
@@ -63,10 +68,10 @@ def _look(
 @cython.exceptval(check=False)
 def _view(survey: Survey, index: cython.int) -> View:
     view = cython.declare(View)
-    clue: cython.pointer[Clue] = survey.clues + index
-    view.index, view.shape = index, clue.shape
-    view.kind = clue.shape | clue.share << 5 | (clue.roles & IS_FIRST_WORD != 0) << 8
-    view.word = clue.shape if clue.shape in (kinds.YEAR, kinds.NUMBER) else survey.tokens.items[index].folded
+    fact: cython.pointer[TokenFacts] = survey.facts + index
+    view.index, view.shape = index, fact.shape
+    view.kind = fact.shape | fact.share << 5 | (fact.roles & IS_FIRST_WORD != 0) << 8
+    view.word = fact.shape if fact.shape in (kinds.YEAR, kinds.NUMBER) else survey.tokens.items[index].folded
     return view
 
 
@@ -85,7 +90,7 @@ def _ending(survey: Survey, index: cython.int, length: cython.int) -> uint64_t:
 @cython.exceptval(check=False)
 def _cover(survey: Survey, index: cython.int) -> uint64_t:
     """The type of the longest known name over the token, and the token's place in it."""
-    number: cython.int = survey.clues[index].cover - 1
+    number: cython.int = survey.facts[index].cover - 1
     if number < 0:
         return 0
     spot: cython.pointer[Spot] = survey.spotter.spots + number
@@ -98,7 +103,7 @@ def _cover(survey: Survey, index: cython.int) -> uint64_t:
 @cython.exceptval(check=False)
 def _describes(survey: Survey, index: cython.int) -> uint64_t:
     """The type of what this common noun usually defines, or 0."""
-    if survey.clues[index].shape != kinds.LOWER:
+    if survey.facts[index].shape != kinds.LOWER:
         return 0
     return survey.word_profile(index)[codes.IN_LOWER_CASE] >> codes.DESCRIBES_SHIFT
 
@@ -109,16 +114,16 @@ def _describes(survey: Survey, index: cython.int) -> uint64_t:
 def _definition(survey: Survey, index: cython.int) -> uint64_t:
     """What follows a name, past any brackets: the first word, and the type that a noun soon after it suggests."""
     index += 1
-    if survey.clues[index].roles & STARTS:
+    if survey.facts[index].roles & STARTS:
         return 0
     limit: cython.int = index + 30
-    if survey.clues[index].shape == kinds.OPENING:
-        while index < limit and survey.clues[index - 1].shape != kinds.CLOSING and index < survey.tokens.count:
+    if survey.facts[index].shape == kinds.OPENING:
+        while index < limit and survey.facts[index - 1].shape != kinds.CLOSING and index < survey.tokens.count:
             index += 1
     link: uint64_t = survey.tokens.items[index].folded
     type: uint64_t = 0
     limit = index + 8
-    while index < limit and not survey.clues[index].roles & OPENS_SENTENCE:
+    while index < limit and not survey.facts[index].roles & OPENS_SENTENCE:
         noun: uint64_t = _describes(survey, index)
         if type and not noun:
             break
@@ -127,120 +132,166 @@ def _definition(survey: Survey, index: cython.int) -> uint64_t:
     return _pair(link, type)
 
 
-def describe_token(survey: Survey, index: cython.int, rows: cython.pointer[uint32_t]) -> cython.void:
-    left = cython.declare(View[3])
-    right = cython.declare(View[5])
-    _look(survey, index, -1, 3, left)
-    _look(survey, index, 1, 5, right)
-    own: View = _view(survey, index)
-    token: cython.pointer[traits.Token] = survey.tokens.items + index
-    casing: uint64_t = survey.clues[index].casing
-    profile: cython.pointer[cython.const[uint16_t]] = survey.word_profile(index)
-    documents: uint32_t = survey.words.words[token.word].documents if token.word >= 0 else 0
-    rarity: uint64_t = (documents > 1) + (documents > 5) + (documents > 30) + (documents > 200) + (documents > 1500)
-    company: uint64_t = (survey.clues[left[0].index].roles & STARTS) << 1 | survey.clues[right[0].index].roles & STARTS
-    notes: uint64_t = survey.elsewhere.get(mix(0, token.folded))
-    length: uint64_t = min(token.end - token.start, 8)
+class Features:
+    """Describes the tokens and spans of the survey's text, each as a list of rows, by the features that are chosen."""
 
-    values = cython.declare(uint64_t[TOKEN_FEATURES])
-    # The word itself.
-    values[0] = own.shape << 8 | casing << 4 | company
-    values[1] = own.kind << 8 | casing << 4 | rarity
-    values[2] = own.kind << 8 | casing << 4 | company
-    values[3] = own.word
-    values[4] = _pair(own.word, own.shape << 1 | own.kind >> 8)
-    values[5] = _ending(survey, index, 2)
-    values[6] = _ending(survey, index, 3)
-    values[7] = _ending(survey, index, 4)
-    values[8] = survey.tokens.folded_hash(token.start, min(token.end, token.start + 3))
-    values[9] = _pair(_ending(survey, index, 1), own.shape << 4 | length)
-    # What the gazetteers and the rest of the text say of it.
-    values[10] = profile[AS_FIRST]
-    values[11] = profile[AS_LAST]
-    values[12] = profile[ANYWHERE]
-    values[13] = outline(profile[AS_FIRST]) << 2 | company
-    values[14] = outline(profile[AS_LAST]) << 2 | company
-    values[15] = outline(profile[ANYWHERE]) << 4 | survey.clues[index].share
-    values[16] = _cover(survey, index) << 8 | casing << 4 | company
-    values[17] = (notes & 3) << 16 | own.kind << 4 | casing
-    values[18] = notes >> 2 << 4 | company
-    # The words around it.
-    values[19] = left[0].word
-    values[20] = right[0].word
-    values[21] = left[1].word
-    values[22] = right[1].word
-    values[23] = _pair(left[1].word, left[0].word)
-    values[24] = _pair(right[0].word, right[1].word)
-    values[25] = _pair(left[0].word, own.word)
-    values[26] = _pair(own.word, right[0].word)
-    values[27] = _pair(left[0].word, own.kind)
-    values[28] = _pair(right[0].word, own.kind)
-    values[29] = left[2].word
-    values[30] = right[2].word
-    values[31] = _pair(right[3].word, right[0].shape)
-    values[32] = _pair(right[4].word, right[0].shape)
-    values[33] = _pair(_ending(survey, right[0].index, 2), right[0].shape)
-    values[34] = _pair(_ending(survey, left[0].index, 2), left[0].shape)
-    # Their shapes, and the names that they belong to.
-    values[35] = left[0].kind << 16 | own.shape << 4 | casing
-    values[36] = right[0].kind << 16 | own.shape << 4 | casing
-    values[37] = left[1].shape << 24 | left[0].shape << 16 | own.shape << 8 | right[0].shape
-    values[38] = left[0].shape << 24 | own.shape << 16 | right[0].shape << 8 | right[1].shape
-    values[39] = outline(survey.word_profile(left[0].index)[AS_FIRST]) << 8 | left[0].shape
-    values[40] = outline(survey.word_profile(right[0].index)[AS_LAST]) << 8 | right[0].shape
-    values[41] = _pair(left[0].word, _cover(survey, left[1].index))
-    values[42] = _pair(right[0].word, _cover(survey, right[1].index))
-    values[43] = _cover(survey, left[0].index) << 16 | _cover(survey, index) << 8 | _cover(survey, right[0].index)
-    # Nouns that say what it is: "the band X", "the town of X", "X is a small river".
-    near: uint64_t = _describes(survey, left[0].index) << 4 | _describes(survey, right[0].index)
-    values[44] = near or _pair(left[0].word, _describes(survey, left[1].index))
-    values[45] = _definition(survey, index)
-    _hash(values, TOKEN_FEATURES, 0, rows)
+    def __init__(self, survey: Survey) -> None:
+        self.survey = survey
+        self.token_menu: Any
+        self.span_menu: Any
+        # While none is chosen, describing any text lists their names.
+        survey.look_at("A")
+        self.first_of_span = self.describe_token(0, cython.NULL)
+        span_count: cython.int = self.describe_span(0, 1, cython.NULL)
+        self.names = [self.token_menu.names[place].decode() for place in range(self.first_of_span)]
+        self.names += [self.span_menu.names[place].decode() for place in range(span_count)]
 
+    def choose(self, numbers: list[int], row_bits: int, salted_by_position: bool = False) -> None:
+        """`numbers` are places in `names`. A salt keeps the rows of one feature apart from those of the others."""
+        self.token_count = self.span_count = 0
+        self.token_menu.shift = self.span_menu.shift = 64 - row_bits
+        for number, name in enumerate(self.names):
+            is_of_span = number >= self.first_of_span
+            menu: cython.pointer[Menu] = (
+                cython.address(self.span_menu) if is_of_span else cython.address(self.token_menu)
+            )
+            place: cython.int = number - is_of_span * self.first_of_span
+            menu.chosen[place] = number in numbers
+            if menu.chosen[place]:
+                salt: uint64_t = numbers.index(number) if salted_by_position else zlib.crc32(name.encode())
+                menu.salts[place] = salt * cython.cast(uint64_t, 0x632BE59BD9B4E019)
+                self.span_count += is_of_span
+                self.token_count += not is_of_span
 
-def spot_of(survey: Survey, first: cython.int, end: cython.int) -> cython.int:
-    """The number of the spot on exactly these tokens, or -1."""
-    number: cython.int = survey.clues[first].first_spot
-    while number < survey.spotter.count and survey.spotter.spots[number].first == first:
-        if survey.spotter.spots[number].end == end:
-            return number if survey.profiles[number] else -1
-        number += 1
-    return -1
+    def describe_token(self, index: cython.int, rows: cython.pointer[uint32_t]) -> cython.int:
+        left = cython.declare(View[3])
+        right = cython.declare(View[5])
+        _look(self.survey, index, -1, 3, left)
+        _look(self.survey, index, 1, 5, right)
+        own: View = _view(self.survey, index)
+        token: cython.pointer[traits.Token] = self.survey.tokens.items + index
+        casing: uint64_t = self.survey.facts[index].casing
+        profile: cython.pointer[cython.const[uint16_t]] = self.survey.word_profile(index)
+        documents: uint32_t = self.survey.words.words[token.word].documents if token.word >= 0 else 0
+        rarity: uint64_t = (documents > 1) + (documents > 5) + (documents > 30) + (documents > 200) + (documents > 1500)
+        company: uint64_t = (self.survey.facts[left[0].index].roles & STARTS) << 1 | self.survey.facts[
+            right[0].index
+        ].roles & STARTS
+        notes: uint64_t = self.survey.elsewhere.get(mix(0, token.folded))
+        length: uint64_t = min(token.end - token.start, 8)
 
+        cursor: Cursor = Cursor(cython.address(self.token_menu), 0, rows)
+        out: cython.pointer[Cursor] = cython.address(cursor)
+        # The word itself.
+        _put(out, b"shape_in_company", own.shape << 8 | casing << 4 | company)
+        _put(out, b"kind_and_rarity", own.kind << 8 | casing << 4 | rarity)
+        _put(out, b"kind_in_company", own.kind << 8 | casing << 4 | company)
+        _put(out, b"word", own.word)
+        _put(out, b"word_and_shape", _pair(own.word, own.shape << 1 | own.kind >> 8))
+        _put(out, b"suffix_2", _ending(self.survey, index, 2))
+        _put(out, b"suffix_3", _ending(self.survey, index, 3))
+        _put(out, b"suffix_4", _ending(self.survey, index, 4))
+        _put(out, b"prefix_3", self.survey.tokens.folded_hash(token.start, min(token.end, token.start + 3)))
+        _put(out, b"last_letter_and_length", _pair(_ending(self.survey, index, 1), own.shape << 4 | length))
+        # What the gazetteers and the rest of the text say of it.
+        _put(out, b"known_as_first", profile[AS_FIRST])
+        _put(out, b"known_as_last", profile[AS_LAST])
+        _put(out, b"known_anywhere", profile[ANYWHERE])
+        _put(out, b"known_as_first_in_company", outline(profile[AS_FIRST]) << 2 | company)
+        _put(out, b"known_as_last_in_company", outline(profile[AS_LAST]) << 2 | company)
+        _put(out, b"known_anywhere_and_share", outline(profile[ANYWHERE]) << 4 | self.survey.facts[index].share)
+        _put(out, b"known_cover", _cover(self.survey, index) << 8 | casing << 4 | company)
+        _put(out, b"capitals_elsewhere", (notes & 3) << 16 | own.kind << 4 | casing)
+        _put(out, b"known_names_elsewhere", notes >> 2 << 4 | company)
+        # The words around it.
+        _put(out, b"left_word", left[0].word)
+        _put(out, b"right_word", right[0].word)
+        _put(out, b"second_left_word", left[1].word)
+        _put(out, b"second_right_word", right[1].word)
+        _put(out, b"left_pair", _pair(left[1].word, left[0].word))
+        _put(out, b"right_pair", _pair(right[0].word, right[1].word))
+        _put(out, b"left_and_own_word", _pair(left[0].word, own.word))
+        _put(out, b"own_and_right_word", _pair(own.word, right[0].word))
+        _put(out, b"left_word_and_kind", _pair(left[0].word, own.kind))
+        _put(out, b"right_word_and_kind", _pair(right[0].word, own.kind))
+        _put(out, b"third_left_word", left[2].word)
+        _put(out, b"third_right_word", right[2].word)
+        _put(out, b"fourth_right_word", _pair(right[3].word, right[0].shape))
+        _put(out, b"fifth_right_word", _pair(right[4].word, right[0].shape))
+        _put(out, b"right_suffix", _pair(_ending(self.survey, right[0].index, 2), right[0].shape))
+        _put(out, b"left_suffix", _pair(_ending(self.survey, left[0].index, 2), left[0].shape))
+        # Their shapes, and the names that they belong to.
+        _put(out, b"left_kind", left[0].kind << 16 | own.shape << 4 | casing)
+        _put(out, b"right_kind", right[0].kind << 16 | own.shape << 4 | casing)
+        _put(out, b"shapes_before", left[1].shape << 24 | left[0].shape << 16 | own.shape << 8 | right[0].shape)
+        _put(out, b"shapes_after", left[0].shape << 24 | own.shape << 16 | right[0].shape << 8 | right[1].shape)
+        _put(
+            out, b"known_left_as_first", outline(self.survey.word_profile(left[0].index)[AS_FIRST]) << 8 | left[0].shape
+        )
+        _put(
+            out,
+            b"known_right_as_last",
+            outline(self.survey.word_profile(right[0].index)[AS_LAST]) << 8 | right[0].shape,
+        )
+        _put(out, b"known_beyond_left_word", _pair(left[0].word, _cover(self.survey, left[1].index)))
+        _put(out, b"known_beyond_right_word", _pair(right[0].word, _cover(self.survey, right[1].index)))
+        _put(
+            out,
+            b"known_covers",
+            _cover(self.survey, left[0].index) << 16
+            | _cover(self.survey, index) << 8
+            | _cover(self.survey, right[0].index),
+        )
+        # Nouns that say what it is: "the band X", "the town of X", "X is a small river".
+        near: uint64_t = _describes(self.survey, left[0].index) << 4 | _describes(self.survey, right[0].index)
+        _put(out, b"defining_noun", near or _pair(left[0].word, _describes(self.survey, left[1].index)))
+        _put(out, b"definition", _definition(self.survey, index))
+        return cursor.place
 
-def describe_span(survey: Survey, first: cython.int, end: cython.int, rows: cython.pointer[uint32_t]) -> cython.void:
-    left = cython.declare(View)
-    right = cython.declare(View)
-    _look(survey, first, -1, 1, cython.address(left))
-    _look(survey, end - 1, 1, 1, cython.address(right))
-    head: View = _view(survey, first)
-    tail: View = _view(survey, end - 1)
-    casing: uint64_t = survey.clues[first].casing
-    company: uint64_t = (survey.clues[left.index].roles & STARTS) << 1 | survey.clues[right.index].roles & STARTS
-    number: cython.int = spot_of(survey, first, end)
-    profile: uint64_t = survey.profiles[number] if number >= 0 else 0
-    match: uint64_t = survey.spotter.spots[number].match + 1 if number >= 0 else 0
-    top: uint64_t = top_class(profile)
-    # Small words count by their spelling, the others by their shape, and a run of one shape counts once.
-    pattern: uint64_t = 0
-    index: cython.int
-    for index in range(first, end):
-        if not survey.clues[index].roles & STARTS:
-            pattern = _pair(pattern, _view(survey, index).word)
-        elif index == first or survey.clues[index].shape != survey.clues[index - 1].shape:
-            pattern = _pair(pattern, survey.clues[index].shape)
-    as_first: uint64_t = outline(survey.word_profile(first)[AS_FIRST])
-    as_last: uint64_t = outline(survey.word_profile(end - 1)[AS_LAST])
+    def describe_span(self, first: cython.int, end: cython.int, rows: cython.pointer[uint32_t]) -> cython.int:
+        left = cython.declare(View)
+        right = cython.declare(View)
+        _look(self.survey, first, -1, 1, cython.address(left))
+        _look(self.survey, end - 1, 1, 1, cython.address(right))
+        head: View = _view(self.survey, first)
+        tail: View = _view(self.survey, end - 1)
+        casing: uint64_t = self.survey.facts[first].casing
+        company: uint64_t = (self.survey.facts[left.index].roles & STARTS) << 1 | self.survey.facts[
+            right.index
+        ].roles & STARTS
+        number: cython.int = self.survey.spot_of(first, end)
+        profile: uint64_t = self.survey.profiles[number] if number >= 0 else 0
+        match: uint64_t = self.survey.spotter.spots[number].match + 1 if number >= 0 else 0
+        top: uint64_t = top_class(profile)
+        # Small words count by their spelling, the others by their shape, and a run of one shape counts once.
+        pattern: uint64_t = 0
+        index: cython.int
+        for index in range(first, end):
+            if not self.survey.facts[index].roles & STARTS:
+                pattern = _pair(pattern, _view(self.survey, index).word)
+            elif index == first or self.survey.facts[index].shape != self.survey.facts[index - 1].shape:
+                pattern = _pair(pattern, self.survey.facts[index].shape)
+        as_first: uint64_t = outline(self.survey.word_profile(first)[AS_FIRST])
+        as_last: uint64_t = outline(self.survey.word_profile(end - 1)[AS_LAST])
 
-    values = cython.declare(uint64_t[SPAN_FEATURES])
-    values[0] = profile & codes.BLEND_MASK
-    values[1] = outline(profile) << 8 | (profile >> codes.SURE_SHIFT & 7) << 2 | match
-    values[2] = (profile >> codes.LINKED_SHIFT & 0xC7) << 16 | top << 12 | match << 8 | casing << 4 | head.kind >> 8
-    values[3] = head.kind << 16 | top << 12 | match << 8 | casing
-    values[4] = top << 12 | match << 8 | casing << 4 | company
-    values[5] = _pair(pattern, casing << 1 | (match > 0))
-    values[6] = _pair(left.word, right.word)
-    values[7] = (as_first >> 5 << 2 | as_first & 3) << 16 | (as_last >> 5 << 2 | as_last & 3) << 8 | top
-    values[8] = _pair(_ending(survey, tail.index, 2), top)
-    values[9] = _pair(left.word, top)
-    _hash(values, SPAN_FEATURES, TOKEN_FEATURES, rows)
+        cursor: Cursor = Cursor(cython.address(self.span_menu), 0, rows)
+        out: cython.pointer[Cursor] = cython.address(cursor)
+        _put(out, b"span_known_types", profile & codes.BLEND_MASK)
+        _put(out, b"span_known_sureness", outline(profile) << 8 | (profile >> codes.SURE_SHIFT & 7) << 2 | match)
+        _put(
+            out,
+            b"span_known_linking",
+            (profile >> codes.LINKED_SHIFT & 0xC7) << 16 | top << 12 | match << 8 | casing << 4 | head.kind >> 8,
+        )
+        _put(out, b"span_known_and_first_kind", head.kind << 16 | top << 12 | match << 8 | casing)
+        _put(out, b"span_known_in_company", top << 12 | match << 8 | casing << 4 | company)
+        _put(out, b"span_pattern", _pair(pattern, casing << 1 | (match > 0)))
+        _put(out, b"span_neighbours", _pair(left.word, right.word))
+        _put(
+            out,
+            b"span_known_ends",
+            (as_first >> 5 << 2 | as_first & 3) << 16 | (as_last >> 5 << 2 | as_last & 3) << 8 | top,
+        )
+        _put(out, b"span_known_and_suffix", _pair(_ending(self.survey, tail.index, 2), top))
+        _put(out, b"span_known_and_left_word", _pair(left.word, top))
+        return cursor.place

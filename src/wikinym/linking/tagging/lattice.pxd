@@ -1,5 +1,6 @@
 cimport cython
 from libc.stdint cimport int8_t, int32_t, uint32_t
+from wikinym.linking.tagging.features cimport MAX_FEATURES, Features
 from wikinym.linking.tagging.survey cimport MAX_REGION, Survey
 from wikinym.text.tokens cimport Tokens
 
@@ -8,22 +9,19 @@ cdef enum:
     # A feature is a row of weights. For a token they are, for each type: in a name, first, last, and alone.
     # For a span they are, for each type: of one token, two, three, and more.
     WIDTH = 16
-    ROW_BITS = 18
-    TOKEN_FEATURES = 46
-    SPAN_FEATURES = 10
     LONGEST_UNKNOWN = 9
-    MAX_CANDIDATES = 512
+    MAX_SEGMENTS = 512
 
 cdef struct Position:
-    uint32_t[TOKEN_FEATURES] rows
+    uint32_t[MAX_FEATURES] rows
     float[WIDTH] scores
     double outside  # 1 where the token may lie outside any name, else 0
 
 # A span that may be a name. Its tokens count from the start of the region.
-cdef struct Candidate:
+cdef struct Segment:
     int32_t first
     int32_t end
-    uint32_t[SPAN_FEATURES] rows
+    uint32_t[MAX_FEATURES] rows
     float[TYPES] scores
     double[TYPES] weights
     double weight
@@ -33,18 +31,19 @@ cdef struct Candidate:
 @cython.final
 cdef class Lattice:
     cdef Survey survey
+    cdef readonly Features features
     cdef Tokens tokens
     cdef const int8_t* weights  # if the caller sets it, the rows that it will read are fetched ahead
     cdef int first, length, count
     cdef Position[MAX_REGION] positions
-    cdef Candidate[MAX_CANDIDATES] candidates
+    cdef Segment[MAX_SEGMENTS] segments
 
     cdef void open(self, int first, int end) noexcept nogil
-    cdef void add_candidates(self) noexcept nogil
+    cdef void add_segments(self) noexcept nogil
     cdef void add(self, int first, int end) noexcept nogil
     cdef void weigh(self) noexcept nogil
-    cdef bint spread(self) noexcept nogil
+    cdef bint forward_backward(self) noexcept nogil
     cdef inline void _prefetch_rows(self, uint32_t* rows, int count) noexcept nogil
 
-cdef inline int length_column(const Candidate* candidate) noexcept nogil:
-    return TYPES * min(candidate.end - candidate.first - 1, 3)
+cdef inline int length_column(const Segment* segment) noexcept nogil:
+    return TYPES * min(segment.end - segment.first - 1, 3)

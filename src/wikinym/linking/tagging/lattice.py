@@ -11,16 +11,16 @@ import cython
 from cython.cimports.libc.math import exp
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.wikinym.linking.tagging import lattice as sizes
-from cython.cimports.wikinym.linking.tagging.features import describe_span, describe_token, spot_of
-from cython.cimports.wikinym.linking.tagging.lattice import TYPES, Candidate, Position
+from cython.cimports.wikinym.linking.tagging.features import Features
+from cython.cimports.wikinym.linking.tagging.lattice import TYPES, Position, Segment
 from cython.cimports.wikinym.linking.tagging.survey import (
     ENDS,
     JOINS,
     OPENS_SENTENCE,
     REGION_EDGES,
     STARTS,
-    Clue,
     Survey,
+    TokenFacts,
 )
 from cython.cimports.wikinym.text.hashing import prefetch
 
@@ -29,31 +29,31 @@ MOST_PER_TOKEN = cython.declare(cython.float, 20)
 
 
 class Lattice:
-    """After `open` and adding candidates, the caller sets the `scores` from the `rows`, then weighs and spreads."""
+    """After `open` and adding segments, set the `scores` from the `rows`, then call `weigh` and `forward_backward`."""
 
     def __init__(self, survey: Survey) -> None:
-        self.survey, self.tokens = survey, survey.tokens
+        self.survey, self.tokens, self.features = survey, survey.tokens, Features(survey)
         self.weights = cython.NULL
         self.positions: Any
-        self.candidates: Any
+        self.segments: Any
 
     def open(self, first: cython.int, end: cython.int) -> cython.void:
         self.first, self.length, self.count = first, end - first, 0
         index: cython.int
         for index in range(self.length):
-            describe_token(self.survey, first + index, self.positions[index].rows)
+            self.features.describe_token(first + index, self.positions[index].rows)
             self.positions[index].outside = 1
-            self._prefetch_rows(self.positions[index].rows, sizes.TOKEN_FEATURES)
+            self._prefetch_rows(self.positions[index].rows, self.features.token_count)
 
-    def add_candidates(self) -> cython.void:
+    def add_segments(self) -> cython.void:
         """Add, sorted by their first token, the known names and every short span that has a name's outline."""
-        clues: cython.pointer[Clue] = self.survey.clues
+        facts: cython.pointer[TokenFacts] = self.survey.facts
         first: cython.int
         end: cython.int
         for first in range(self.first, self.first + self.length):
-            is_open: cython.bint = clues[first].roles & STARTS
+            is_open: cython.bint = facts[first].roles & STARTS
             for end in range(first + 1, self.first + self.length + 1):
-                last: cython.pointer[Clue] = clues + end - 1
+                last: cython.pointer[TokenFacts] = facts + end - 1
                 if (
                     end - first > sizes.LONGEST_UNKNOWN
                     or not last.roles & JOINS
@@ -62,15 +62,15 @@ class Lattice:
                     is_open = False
                 if not is_open and not last.cover:
                     break
-                if (is_open and last.roles & ENDS) or (clues[first].cover and spot_of(self.survey, first, end) >= 0):
+                if (is_open and last.roles & ENDS) or (facts[first].cover and self.survey.spot_of(first, end) >= 0):
                     self.add(first, end)
 
     def add(self, first: cython.int, end: cython.int) -> cython.void:
-        if self.count < sizes.MAX_CANDIDATES:
-            candidate: cython.pointer[Candidate] = self.candidates + self.count
-            candidate.first, candidate.end = first - self.first, end - self.first
-            describe_span(self.survey, first, end, candidate.rows)
-            self._prefetch_rows(candidate.rows, sizes.SPAN_FEATURES)
+        if self.count < sizes.MAX_SEGMENTS:
+            segment: cython.pointer[Segment] = self.segments + self.count
+            segment.first, segment.end = first - self.first, end - self.first
+            self.features.describe_span(first, end, segment.rows)
+            self._prefetch_rows(segment.rows, self.features.span_count)
             self.count += 1
 
     def _prefetch_rows(self, rows: cython.pointer[uint32_t], count: cython.int) -> cython.void:
@@ -84,35 +84,33 @@ class Lattice:
         index: cython.int
         type: cython.int
         for number in range(self.count):
-            candidate: cython.pointer[Candidate] = self.candidates + number
-            first: cython.pointer[Position] = self.positions + candidate.first
-            last: cython.pointer[Position] = self.positions + candidate.end - 1
-            limit: cython.float = MOST_PER_TOKEN * (candidate.end - candidate.first)
-            candidate.weight = 0
+            segment: cython.pointer[Segment] = self.segments + number
+            first: cython.pointer[Position] = self.positions + segment.first
+            last: cython.pointer[Position] = self.positions + segment.end - 1
+            limit: cython.float = MOST_PER_TOKEN * (segment.end - segment.first)
+            segment.weight = 0
             for type in range(TYPES):
-                score: cython.float = (
-                    candidate.scores[type] + first.scores[TYPES + type] + last.scores[2 * TYPES + type]
-                )
+                score: cython.float = segment.scores[type] + first.scores[TYPES + type] + last.scores[2 * TYPES + type]
                 score += first.scores[3 * TYPES + type] if first == last else 0
-                for index in range(candidate.first, candidate.end):
+                for index in range(segment.first, segment.end):
                     score += self.positions[index].scores[type]
-                candidate.weights[type] = exp(max(-limit, min(limit, score)))
-                candidate.weight += candidate.weights[type]
+                segment.weights[type] = exp(max(-limit, min(limit, score)))
+                segment.weight += segment.weights[type]
 
-    def spread(self) -> cython.bint:
+    def forward_backward(self) -> cython.bint:
         """The forward and backward sums. False if no way through the region has any weight."""
         before = cython.declare(cython.double[REGION_EDGES])
         after = cython.declare(cython.double[REGION_EDGES])
-        candidate: cython.pointer[Candidate] = self.candidates
-        stop: cython.pointer[Candidate] = self.candidates + self.count
+        segment: cython.pointer[Segment] = self.segments
+        stop: cython.pointer[Segment] = self.segments + self.count
         index: cython.int
         for index in range(self.length + 1):
             before[index] = index == 0
         for index in range(self.length):
             before[index + 1] += before[index] * self.positions[index].outside
-            while candidate < stop and candidate.first == index:
-                before[candidate.end] += before[index] * candidate.weight
-                candidate += 1
+            while segment < stop and segment.first == index:
+                before[segment.end] += before[index] * segment.weight
+                segment += 1
         total: cython.double = before[self.length]
         if total == 0:
             return False
@@ -120,9 +118,9 @@ class Lattice:
         number: cython.int = self.count - 1
         for index in range(self.length - 1, -1, -1):
             after[index] = after[index + 1] * self.positions[index].outside
-            while number >= 0 and self.candidates[number].first == index:
-                candidate = self.candidates + number
-                after[index] += candidate.weight * after[candidate.end]
-                candidate.surroundings = before[index] * after[candidate.end] / total
+            while number >= 0 and self.segments[number].first == index:
+                segment = self.segments + number
+                after[index] += segment.weight * after[segment.end]
+                segment.surroundings = before[index] * after[segment.end] / total
                 number -= 1
         return True

@@ -30,7 +30,7 @@ cdef enum Role:
     IS_FIRST_WORD = 32
     IN_ADDRESS = 64  # part of a URL, an e-mail address or a file name
 
-cdef struct Clue:
+cdef struct TokenFacts:
     uint8_t shape
     uint8_t share  # how often its word is capitalised, from 1 to 7; 0 if the word is unknown
     uint8_t casing
@@ -50,17 +50,19 @@ cdef class Survey:
     cdef uint16_t[4] no_profile
 
     # One for each token, with a blank before and after.
-    cdef Clue* clues
+    cdef TokenFacts* facts
     # One for each spot; 0 for a spot to pass over.
     cdef uint32_t* profiles
     cdef bint careless
     cdef int capitals
     cdef KeyTable elsewhere
-    cdef Buffer clue_memory, profile_memory
+    cdef Buffer fact_memory, profile_memory
 
+    cdef int look_at(self, str text) except -1
     cdef int read(self) except -1 nogil
     cdef int read_spots(self) except -1 nogil
     cdef int finish(self) except -1 nogil
+    cdef int spot_of(self, int first, int end) noexcept nogil
     cdef int region_end(self, int first) noexcept nogil
     cdef const uint16_t* word_profile(self, int index) noexcept nogil
 

@@ -16,7 +16,7 @@ from cython.cimports.wikinym.linking.tagging.survey import (
     JOINS,
     OPENS_SENTENCE,
     STARTS,
-    Clue,
+    TokenFacts,
 )
 from cython.cimports.wikinym.spotting.spotter import EXACT, Spot, Spotter
 from cython.cimports.wikinym.text import traits
@@ -46,46 +46,57 @@ class Survey:
         self.titles, self.plain_words = WordSet(rules.titles), WordSet(rules.plain_words)
         self.particles, self.title_case = WordSet(rules.particles), rules.title_case
         self.no_profile: Any
-        self.elsewhere, self.clue_memory, self.profile_memory = KeyTable(), Buffer(), Buffer()
+        self.elsewhere, self.fact_memory, self.profile_memory = KeyTable(), Buffer(), Buffer()
+
+    def look_at(self, text: str) -> cython.int:
+        """All the steps, for a caller that has no tokens or spots of its own."""
+        self.tokens.load(text)
+        self.words.look_up(self.tokens)
+        self.spotter.scan(self.read(), False)
+        self.read_spots()
+        return self.finish()
 
     def read(self) -> cython.int:
         """Look at the tokens. Return 1 if names may be in lower case, so that the spotter must look there too."""
         count: cython.int = self.tokens.count
         items: cython.pointer[Token] = self.tokens.items
-        self.clues = cython.cast(cython.pointer[Clue], self.clue_memory.zeroed((count + 2) * cython.sizeof(Clue))) + 1
-        self.clues[count].roles = OPENS_SENTENCE
+        self.facts = (
+            cython.cast(cython.pointer[TokenFacts], self.fact_memory.zeroed((count + 2) * cython.sizeof(TokenFacts)))
+            + 1
+        )
+        self.facts[count].roles = OPENS_SENTENCE
         self.capitals = 0
         missing_capitals: cython.int = 0
         line_start: cython.int = 0
         index: cython.int
         for index in range(count):
             token: cython.pointer[Token] = items + index
-            clue: cython.pointer[Clue] = self.clues + index
+            fact: cython.pointer[TokenFacts] = self.facts + index
             prefetch(self.word_profile(index))
-            clue.shape, clue.share = self._shape(token), self._share(token)
-            clue.roles = OPENS_SENTENCE if token.flags & traits.SENTENCE_START else 0
-            clue.roles |= IS_FIRST_WORD if token.flags & traits.FIRST_WORD else 0
+            fact.shape, fact.share = self._shape(token), self._share(token)
+            fact.roles = OPENS_SENTENCE if token.flags & traits.SENTENCE_START else 0
+            fact.roles |= IS_FIRST_WORD if token.flags & traits.FIRST_WORD else 0
             if token.flags & traits.LINE_START:
                 is_wrapped: cython.bint = SHORTEST_WRAPPED <= (token - 1).end - line_start <= LONGEST_WRAPPED
-                is_open: cython.bint = (token - 1).flags & traits.LETTER or (clue - 1).shape == kinds.COMMA_MARK
+                is_open: cython.bint = (token - 1).flags & traits.LETTER or (fact - 1).shape == kinds.COMMA_MARK
                 if (
                     is_wrapped
                     and is_open
                     and not token.flags & traits.PARAGRAPH_START
                     and not self.tokens.is_starter(index)
                 ):
-                    clue.roles = 0
+                    fact.roles = 0
                 line_start = token.start
             self.capitals += token.flags & traits.HAS_UPPER != 0
-            missing_capitals += clue.shape == kinds.LOWER and clue.share >= 6 and not token.flags & traits.GLUED
+            missing_capitals += fact.shape == kinds.LOWER and fact.share >= 6 and not token.flags & traits.GLUED
         self.careless = (
             missing_capitals * CARELESS_ONE_IN > count or not self.capitals or not self.tokens.case_sensitive
         )
         first: cython.int = 0
         for index in range(1, count + 1):
-            if self.clues[index - 1].shape in (kinds.STOP, kinds.OTHER_MARK) and items[index].flags & traits.GLUED:
+            if self.facts[index - 1].shape in (kinds.STOP, kinds.OTHER_MARK) and items[index].flags & traits.GLUED:
                 self._mark_address(index - 1)
-            if self.clues[index].roles & OPENS_SENTENCE:
+            if self.facts[index].roles & OPENS_SENTENCE:
                 self._set_casing(first, index)
                 first = index
         return self.careless
@@ -131,14 +142,14 @@ class Survey:
     def _mark_address(self, index: cython.int) -> cython.void:
         """If this mark shows that its run of characters without spaces is an address, say so on all its tokens."""
         items: cython.pointer[Token] = self.tokens.items
-        if self.clues[index].roles & kinds.IN_ADDRESS or not items[index].flags & traits.GLUED:
+        if self.facts[index].roles & kinds.IN_ADDRESS or not items[index].flags & traits.GLUED:
             return
         code: uint32_t = self.tokens.text[items[index].start]
-        is_extension: cython.bint = code == traits.DOT and self.clues[index + 1].shape == kinds.LOWER
+        is_extension: cython.bint = code == traits.DOT and self.facts[index + 1].shape == kinds.LOWER
         if is_extension:
             # A site such as "Amazon.com" is a name, and a file or a longer address is not.
             is_extension = 2 <= items[index + 1].end - items[index + 1].start <= 4 and (
-                self.clues[index - 1].share == 0 or self.clues[index - 1].shape == kinds.LOWER
+                self.facts[index - 1].share == 0 or self.facts[index - 1].shape == kinds.LOWER
             )
         is_scheme: cython.bint = code == 0x2F and self.tokens.text[items[index - 1].start] == traits.COLON
         is_joint: cython.bint = code in (0x40, 0x5F, 0x3D) and not items[index + 1].flags & traits.PUNCTUATION  # @ _ =
@@ -147,7 +158,7 @@ class Survey:
         while items[index].flags & traits.GLUED and not items[index - 1].flags & (traits.UNSPACED | traits.SYLLABLE):
             index -= 1
         while True:
-            self.clues[index].roles |= kinds.IN_ADDRESS
+            self.facts[index].roles |= kinds.IN_ADDRESS
             index += 1
             if items[index].flags & (traits.GLUED | traits.UNSPACED | traits.SYLLABLE) != traits.GLUED:
                 return
@@ -160,13 +171,13 @@ class Survey:
         index: cython.int
         for index in range(first, end):
             token: cython.pointer[Token] = self.tokens.items + index
-            clue: Clue = self.clues[index]
+            fact: TokenFacts = self.facts[index]
             lower += token.flags & traits.HAS_LOWER != 0
-            if clue.shape == kinds.LOWER:
+            if fact.shape == kinds.LOWER:
                 plain += token.end - token.start > 4
-            elif token.flags & traits.HAS_UPPER and not clue.roles & IS_FIRST_WORD and clue.shape != kinds.PLAIN_WORD:
+            elif token.flags & traits.HAS_UPPER and not fact.roles & IS_FIRST_WORD and fact.shape != kinds.PLAIN_WORD:
                 upper += 1
-                raised += 0 < clue.share <= 3
+                raised += 0 < fact.share <= 3
         casing: uint8_t = kinds.CARELESS if self.careless else kinds.USUAL
         if upper and not lower:
             casing = kinds.ONLY_CAPITALS
@@ -176,7 +187,7 @@ class Survey:
             casing = kinds.NO_CAPITALS
         if casing != kinds.USUAL:
             for index in range(first, end):
-                self.clues[index].casing = casing
+                self.facts[index].casing = casing
 
     def read_spots(self) -> cython.int:
         memory: cython.p_void = self.profile_memory.reserve(self.spotter.count * cython.sizeof(uint32_t))
@@ -186,7 +197,7 @@ class Survey:
             spot: cython.pointer[Spot] = self.spotter.spots + number
             self.profiles[number] = self.name_profiles[spot.name]
             # Whether the spotter also looked for concepts must make no difference.
-            if self.clues[spot.first].shape == kinds.LOWER and not self.careless:
+            if self.facts[spot.first].shape == kinds.LOWER and not self.careless:
                 token: cython.pointer[Token] = self.tokens.items + spot.first
                 ahead: uint32_t = self.tokens.flags_of(spot.first + 1, min(spot.end, spot.first + 3))
                 if token.end - token.start > 3 or not ahead & traits.CAPITALISED or spot.match != EXACT:
@@ -197,7 +208,7 @@ class Survey:
         self._set_roles()
         number: cython.int
         for number in range(self.spotter.count - 1, -1, -1):
-            self.clues[self.spotter.spots[number].first].first_spot = number
+            self.facts[self.spotter.spots[number].first].first_spot = number
             self._cover(number)
         return self._note_words()
 
@@ -205,33 +216,33 @@ class Survey:
         previous: cython.int = -1
         index: cython.int
         for index in range(self.tokens.count):
-            clue: cython.pointer[Clue] = self.clues + index
+            fact: cython.pointer[TokenFacts] = self.facts + index
             token: cython.pointer[Token] = self.tokens.items + index
-            if clue.roles & (OPENS_SENTENCE | kinds.IN_ADDRESS):
+            if fact.roles & (OPENS_SENTENCE | kinds.IN_ADDRESS):
                 previous = -1
-                if clue.roles & kinds.IN_ADDRESS:
+                if fact.roles & kinds.IN_ADDRESS:
                     continue
             follows: cython.bint = previous >= 0 and previous == index - 1
-            if clue.shape == kinds.LOWER:
-                if not self.careless or 0 < clue.share <= 3 or token.end - token.start < 2:
+            if fact.shape == kinds.LOWER:
+                if not self.careless or 0 < fact.share <= 3 or token.end - token.start < 2:
                     if (
                         follows
                         and self.word_profile(index)[codes.IN_LOWER_CASE] & codes.ENDS_NAMES
                         and not self.title_case
                     ):
-                        clue.roles |= ENDS | JOINS
+                        fact.roles |= ENDS | JOINS
                     continue
-            elif not token.flags & traits.LETTER or (clue.shape == kinds.CODE and not token.flags & traits.HAS_UPPER):
+            elif not token.flags & traits.LETTER or (fact.shape == kinds.CODE and not token.flags & traits.HAS_UPPER):
                 if token.flags & traits.DIGIT:
-                    clue.roles |= ENDS | JOINS if follows else 0
-                    if (token + 1).flags & traits.CAPITALISED and (clue + 1).shape != kinds.PLAIN_WORD:
-                        clue.roles |= STARTS | JOINS
+                    fact.roles |= ENDS | JOINS if follows else 0
+                    if (token + 1).flags & traits.CAPITALISED and (fact + 1).shape != kinds.PLAIN_WORD:
+                        fact.roles |= STARTS | JOINS
                 continue
-            elif clue.roles & IS_FIRST_WORD and clue.shape != kinds.SHORT_CAPITALS and token.flags & traits.HAS_UPPER:
-                is_common: cython.bint = clue.share == 1 or self.tokens.is_starter(index)
+            elif fact.roles & IS_FIRST_WORD and fact.shape != kinds.SHORT_CAPITALS and token.flags & traits.HAS_UPPER:
+                is_common: cython.bint = fact.share == 1 or self.tokens.is_starter(index)
                 if is_common and not (token + 1).flags & traits.HAS_UPPER:
                     continue
-            clue.roles |= ENDS | JOINS | (0 if token.flags & traits.INSIDE_WORD else STARTS)
+            fact.roles |= ENDS | JOINS | (0 if token.flags & traits.INSIDE_WORD else STARTS)
             if previous >= 0 and 1 < index - previous <= 3 + (not self.title_case):
                 self._join(previous, index)
             previous = index
@@ -241,7 +252,7 @@ class Survey:
         index: cython.int
         for index in range(left + 1, right):
             token: cython.pointer[Token] = self.tokens.items + index
-            shape: uint8_t = self.clues[index].shape
+            shape: uint8_t = self.facts[index].shape
             if shape == kinds.LOWER:
                 if not self.word_profile(index)[codes.IN_LOWER_CASE] & codes.JOINS_NAMES:
                     return
@@ -255,15 +266,15 @@ class Survey:
                 if code not in (0x26, 0xB7, 0x30FB):  # "&", and the dots of foreign names
                     return
         for index in range(left + 1, right):
-            self.clues[index].roles |= JOINS
+            self.facts[index].roles |= JOINS
 
     def _quotes_nickname(self, index: cython.int) -> cython.bint:
         """Whether this is the first quote of 'William "Bill" Smith'."""
         if index < 1 or index + 3 >= self.tokens.count:
             return False
-        clue: cython.pointer[Clue] = self.clues + index
-        capitals: cython.bint = (clue - 1).shape == (clue + 1).shape == (clue + 3).shape == kinds.CAPITAL
-        return capitals and clue.shape == (clue + 2).shape == kinds.QUOTE_MARK
+        fact: cython.pointer[TokenFacts] = self.facts + index
+        capitals: cython.bint = (fact - 1).shape == (fact + 1).shape == (fact + 3).shape == kinds.CAPITAL
+        return capitals and fact.shape == (fact + 2).shape == kinds.QUOTE_MARK
 
     def _cover(self, number: cython.int) -> cython.void:
         spot: cython.pointer[Spot] = self.spotter.spots + number
@@ -272,7 +283,7 @@ class Survey:
         if (
             not profile
             or top == codes.CONCEPT_CLASS
-            or (profile & codes.IS_LOWER_CASE and self.clues[spot.first].shape == kinds.LOWER)
+            or (profile & codes.IS_LOWER_CASE and self.facts[spot.first].shape == kinds.LOWER)
         ):
             return
         seen: uint32_t = self.tokens.flags_of(spot.first, spot.end)
@@ -280,20 +291,20 @@ class Survey:
         if seen & (traits.HAS_LOWER | traits.HAS_UPPER) == traits.HAS_LOWER:
             if is_word or profile >> codes.LINKED_SHIFT & 7 < 3:
                 return
-        elif spot.match != EXACT and not self.careless and not self.clues[spot.end - 1].roles & ENDS:
+        elif spot.match != EXACT and not self.careless and not self.facts[spot.end - 1].roles & ENDS:
             return
-        if self.clues[spot.first].roles & kinds.IN_ADDRESS or (is_word and not self.clues[spot.first].roles & STARTS):
+        if self.facts[spot.first].roles & kinds.IN_ADDRESS or (is_word and not self.facts[spot.first].roles & STARTS):
             return
         index: cython.int
         for index in range(spot.first, spot.end):
-            if self.clues[index].shape == kinds.COMMA_MARK and top in (LOC, PER):
+            if self.facts[index].shape == kinds.COMMA_MARK and top in (LOC, PER):
                 return
         for index in range(spot.first, spot.end):
-            clue: cython.pointer[Clue] = self.clues + index
-            clue.roles |= IN_SPOT
-            rival: cython.pointer[Spot] = self.spotter.spots + clue.cover - 1
-            if not clue.cover or rival.end - rival.first <= spot.end - spot.first:
-                clue.cover = number + 1
+            fact: cython.pointer[TokenFacts] = self.facts + index
+            fact.roles |= IN_SPOT
+            rival: cython.pointer[Spot] = self.spotter.spots + fact.cover - 1
+            if not fact.cover or rival.end - rival.first <= spot.end - spot.first:
+                fact.cover = number + 1
 
     def _note_words(self) -> cython.int:
         """Note how the text uses each capitalised word. The bits are: 1, with a capital in mid-sentence; 2, without
@@ -305,44 +316,53 @@ class Survey:
             token = self.tokens.items + index
             if not token.flags & traits.HAS_UPPER:
                 continue
-            clue: cython.pointer[Clue] = self.clues + index
+            fact: cython.pointer[TokenFacts] = self.facts + index
             notes: cython.pointer[int32_t] = self.elsewhere.at(mix(0, token.folded))
-            notes[0] |= 256 | (not clue.roles & IS_FIRST_WORD and clue.casing <= kinds.CARELESS)
+            notes[0] |= 256 | (not fact.roles & IS_FIRST_WORD and fact.casing <= kinds.CARELESS)
             ends: uint32_t = 0
             starts: uint32_t = 0
-            spot: cython.pointer[Spot] = self.spotter.spots + clue.cover - 1
-            if clue.cover and spot.end - spot.first > 1:
-                top: uint32_t = codes.top_class(self.profiles[clue.cover - 1])
+            spot: cython.pointer[Spot] = self.spotter.spots + fact.cover - 1
+            if fact.cover and spot.end - spot.first > 1:
+                top: uint32_t = codes.top_class(self.profiles[fact.cover - 1])
                 ends, starts = top * (spot.end == index + 1), top * (spot.first == index)
-            elif (token + 1).flags & traits.HAS_UPPER and not (clue + 1).roles & OPENS_SENTENCE:
-                if not (token - 1).flags & traits.HAS_UPPER and clue.share != 1:
+            elif (token + 1).flags & traits.HAS_UPPER and not (fact + 1).roles & OPENS_SENTENCE:
+                if not (token - 1).flags & traits.HAS_UPPER and fact.share != 1:
                     starts = codes.top_class(self.word_profile(index + 1)[codes.AS_LAST]) or 6
-            elif (token - 1).flags & traits.HAS_UPPER and not clue.roles & OPENS_SENTENCE and (clue - 1).share != 1:
+            elif (token - 1).flags & traits.HAS_UPPER and not fact.roles & OPENS_SENTENCE and (fact - 1).share != 1:
                 ends = codes.top_class(self.word_profile(index - 1)[codes.AS_FIRST]) or 6
-                ends = PER if (clue - 1).shape in (kinds.TITLE_WORD, kinds.INITIAL) else ends
+                ends = PER if (fact - 1).shape in (kinds.TITLE_WORD, kinds.INITIAL) else ends
             if ends == PER or not notes[0] & 28:
                 notes[0] = notes[0] & ~28 | ends << 2
             if starts == PER or not notes[0] & 224:
                 notes[0] = notes[0] & ~224 | starts << 5
         for index in range(self.tokens.count):
             if (
-                self.clues[index].shape == kinds.LOWER
-                and self.clues[index].share != 1
+                self.facts[index].shape == kinds.LOWER
+                and self.facts[index].share != 1
                 and self.elsewhere.get(mix(0, self.tokens.items[index].folded))
             ):
                 self.elsewhere.at(mix(0, self.tokens.items[index].folded))[0] |= 2
         return 0
 
+    def spot_of(self, first: cython.int, end: cython.int) -> cython.int:
+        """The number of the spot on exactly these tokens, or -1."""
+        number: cython.int = self.facts[first].first_spot
+        while number < self.spotter.count and self.spotter.spots[number].first == first:
+            if self.spotter.spots[number].end == end:
+                return number if self.profiles[number] else -1
+            number += 1
+        return -1
+
     def region_end(self, first: cython.int) -> cython.int:
         """The end of the stretch of tokens from `first` on that names may cover; `first` itself if there is none."""
-        if not self.clues[first].roles & (STARTS | IN_SPOT):
+        if not self.facts[first].roles & (STARTS | IN_SPOT):
             return first
         end: cython.int = first + 1
         last_gap: cython.int = 0
-        while self.clues[end].roles & (JOINS | IN_SPOT):
-            cover: cython.int = self.clues[end].cover
+        while self.facts[end].roles & (JOINS | IN_SPOT):
+            cover: cython.int = self.facts[end].cover
             if not cover or self.spotter.spots[cover - 1].first == end:
-                if self.clues[end].roles & OPENS_SENTENCE:
+                if self.facts[end].roles & OPENS_SENTENCE:
                     break
                 last_gap = end
             if end - first == kinds.MAX_REGION:

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int8_t
 from wikinym.linking.spans cimport SpanList
-from wikinym.linking.tagging.lattice cimport TYPES, Candidate, Lattice
+from wikinym.linking.tagging.lattice cimport TYPES, Segment, Lattice
 from wikinym.linking.tagging.survey cimport Survey
 from wikinym.spotting.short_forms cimport ShortForms
 from wikinym.text.key_table cimport KeyTable
@@ -34,8 +34,8 @@ cdef class Tagger:
 
     cdef void _score(self) noexcept nogil
     cdef int _choose(self, SpanList out) except -1 nogil
-    cdef double _coverage(self, const Candidate* candidate) noexcept nogil
-    cdef int _believe(self, int index, const Candidate* candidate) except -1 nogil
+    cdef double _coverage(self, const Segment* segment) noexcept nogil
+    cdef int _believe(self, int index, const Segment* segment) except -1 nogil
     cdef int _pool(self, SpanList spans) except -1 nogil
     cdef void _settle_confidences(self, SpanList spans) noexcept nogil
     cdef int _settle_types(self, SpanList spans) except -1 nogil

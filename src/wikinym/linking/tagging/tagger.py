@@ -9,13 +9,11 @@ from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.spans import Span, SpanList
 from cython.cimports.wikinym.linking.tagging import tagger as records
 from cython.cimports.wikinym.linking.tagging.lattice import (
-    SPAN_FEATURES,
-    TOKEN_FEATURES,
     TYPES,
     WIDTH,
-    Candidate,
     Lattice,
     Position,
+    Segment,
     length_column,
 )
 from cython.cimports.wikinym.linking.tagging.survey import LOWER, MAX_REGION, REGION_EDGES, Survey
@@ -24,11 +22,11 @@ from cython.cimports.wikinym.spotting.spotter import Spotter
 from cython.cimports.wikinym.text.key_table import KeyTable
 from cython.cimports.wikinym.text.memory import Buffer
 
+from wikinym.errors import WikinymError
+from wikinym.kb.models import open_model
 from wikinym.kb.store import KnowledgeBase
 
-WEIGHTS = "tagger_weights"
-# What one step of a weight is worth, and the slope and intercept that calibrate the log odds of a span.
-SCALES = "tagger_scales"
+MODEL = "tagger"
 
 # Outside a wiki fewer capitals mark names, so a span needs more than even odds, unless only its bounds are in doubt.
 LEAST_PROBABILITY = cython.declare(cython.double, 0.55)
@@ -48,9 +46,18 @@ class Tagger:
         self.tokens = spotter.tokens
         self.survey = Survey(kb, spotter, words)
         self.lattice = Lattice(self.survey)
-        self.weights = kb.array(WEIGHTS)
+        model = open_model(kb, MODEL)
+        if model is None:
+            raise WikinymError(f"{kb.folder} has no tagger.")
+        self.weights = model.array("weights", "b", None, WIDTH)
+        rows = len(self.weights) // WIDTH
+        if not 1 < rows < 1 << 28 or rows.bit_count() != 1:
+            raise model.damaged("weights", "does not have a power of two of rows")
+        features = self.lattice.features
+        features.choose(model.numbers(features.names), rows.bit_length() - 1, bool(model.setting("salted_by_position")))
         self.lattice.weights = cython.address(self.weights[0])
-        self.unit, self.slope, self.intercept = kb.array(SCALES)
+        # What one step of a weight is worth, and the slope and intercept that calibrate the log odds of a span.
+        self.unit, self.slope, self.intercept = model.array("scales", "f", 3)
         self.forms, self.alike, self.belief_memory = ShortForms(self.tokens), KeyTable(), Buffer()
 
     def find(self, text: str) -> list[tuple[int, int, int, float]]:
@@ -76,9 +83,9 @@ class Tagger:
             end: cython.int = self.survey.region_end(first)
             if end > first:
                 self.lattice.open(first, end)
-                self.lattice.add_candidates()
+                self.lattice.add_segments()
                 self._score()
-                self.lattice.spread()
+                self.lattice.forward_backward()
                 self._choose(out)
             first = max(end, first + 1)
         self._pool(out)
@@ -99,7 +106,7 @@ class Tagger:
                 self.lattice.open(first, end)
                 self.lattice.add(first, end)
                 self._score()
-            self._believe(index, self.lattice.candidates if first < end else cython.NULL)
+            self._believe(index, self.lattice.segments if first < end else cython.NULL)
         self._pool(spans)
         return self._settle_types(spans)
 
@@ -114,75 +121,73 @@ class Tagger:
             position: cython.pointer[Position] = self.lattice.positions + index
             for column in range(WIDTH):
                 sums[column] = 0
-            for feature in range(TOKEN_FEATURES):
+            for feature in range(self.lattice.features.token_count):
                 row = weights + position.rows[feature] * WIDTH
                 for column in range(WIDTH):
                     sums[column] += row[column]
             for column in range(WIDTH):
                 position.scores[column] = sums[column] * self.unit
         for index in range(self.lattice.count):
-            candidate: cython.pointer[Candidate] = self.lattice.candidates + index
+            segment: cython.pointer[Segment] = self.lattice.segments + index
             for column in range(TYPES):
                 sums[column] = 0
-            for feature in range(SPAN_FEATURES):
-                row = weights + candidate.rows[feature] * WIDTH + length_column(candidate)
+            for feature in range(self.lattice.features.span_count):
+                row = weights + segment.rows[feature] * WIDTH + length_column(segment)
                 for column in range(TYPES):
                     sums[column] += row[column]
             for column in range(TYPES):
-                candidate.scores[column] = sums[column] * self.unit
+                segment.scores[column] = sums[column] * self.unit
         self.lattice.weigh()
 
     def _choose(self, out: SpanList) -> cython.int:
         """Add the spans that do not overlap and whose probabilities exceed the least by the most."""
         gains = cython.declare(cython.double[REGION_EDGES])
         chosen = cython.declare(cython.int[MAX_REGION])
-        candidate: cython.pointer[Candidate]
+        segment: cython.pointer[Segment]
         number: cython.int = self.lattice.count - 1
         index: cython.int
         gains[self.lattice.length] = 0
         for index in range(self.lattice.length - 1, -1, -1):
             gains[index], chosen[index] = gains[index + 1], -1
-            while number >= 0 and self.lattice.candidates[number].first == index:
-                candidate = self.lattice.candidates + number
-                probability: cython.double = candidate.weight * candidate.surroundings
+            while number >= 0 and self.lattice.segments[number].first == index:
+                segment = self.lattice.segments + number
+                probability: cython.double = segment.weight * segment.surroundings
                 gain: cython.double = max(probability - LEAST_IF_SOME_NAME, (probability - LEAST_ON_TRIAL) / 100)
-                if gain + gains[candidate.end] > gains[index]:
-                    gains[index], chosen[index] = gain + gains[candidate.end], number
+                if gain + gains[segment.end] > gains[index]:
+                    gains[index], chosen[index] = gain + gains[segment.end], number
                 number -= 1
         index = 0
         while index < self.lattice.length:
             if chosen[index] < 0:
                 index += 1
                 continue
-            candidate = self.lattice.candidates + chosen[index]
+            segment = self.lattice.segments + chosen[index]
             span: cython.pointer[Span] = out.add(
-                self.tokens, self.lattice.first + index, self.lattice.first + candidate.end
+                self.tokens, self.lattice.first + index, self.lattice.first + segment.end
             )
-            span.confidence, span.may_be_unknown = min(candidate.weight * candidate.surroundings, 0.99999), True
-            self._believe(out.count - 1, candidate)
-            self.beliefs[out.count - 1].inside = self._coverage(candidate) if span.confidence < 0.9 else 1
-            index = candidate.end
+            span.confidence, span.may_be_unknown = min(segment.weight * segment.surroundings, 0.99999), True
+            self._believe(out.count - 1, segment)
+            self.beliefs[out.count - 1].inside = self._coverage(segment) if span.confidence < 0.9 else 1
+            index = segment.end
         return 0
 
-    def _coverage(self, candidate: cython.pointer[cython.const[Candidate]]) -> cython.double:
-        """The probability that the candidate's last token is in any name."""
+    def _coverage(self, segment: cython.pointer[cython.const[Segment]]) -> cython.double:
+        """The probability that the segment's last token is in any name."""
         total: cython.double = 0
         number: cython.int
         for number in range(self.lattice.count):
-            other: cython.pointer[Candidate] = self.lattice.candidates + number
-            if other.first < candidate.end <= other.end:
+            other: cython.pointer[Segment] = self.lattice.segments + number
+            if other.first < segment.end <= other.end:
                 total += other.weight * other.surroundings
         return total
 
-    def _believe(self, index: cython.int, candidate: cython.pointer[cython.const[Candidate]]) -> cython.int:
+    def _believe(self, index: cython.int, segment: cython.pointer[cython.const[Segment]]) -> cython.int:
         memory: cython.p_void = self.belief_memory.reserve((index + 1) * cython.sizeof(records.Belief))
         self.beliefs = cython.cast(cython.pointer[records.Belief], memory)
         self.beliefs[index].confidences = self.beliefs[index].repeats = 0
         type: cython.int
         for type in range(TYPES):
-            self.beliefs[index].own[type] = (
-                log(candidate.weights[type] / candidate.weight + SMOOTHING) if candidate else 0
-            )
+            self.beliefs[index].own[type] = log(segment.weights[type] / segment.weight + SMOOTHING) if segment else 0
             self.beliefs[index].pooled[type] = 0
         return 0
 
@@ -237,7 +242,7 @@ class Tagger:
         for index in range(spans.count):
             span: cython.pointer[Span] = spans.items + index
             probability: cython.double = span.confidence
-            if probability < 0.9 and self.survey.clues[span.first].shape != LOWER:
+            if probability < 0.9 and self.survey.facts[span.first].shape != LOWER:
                 elsewhere: cython.double = self.beliefs[self.beliefs[index].first_alike].confidences
                 if self.forms.find(span.first, span.end).form != NO_FORM:
                     elsewhere = 1
