@@ -123,25 +123,34 @@ def page_xml(number: int, title: bytes, text: bytes) -> bytes:
     )
 
 
+def make_pattern(data: Path) -> tuple[bytes, list[tuple[bytes, bytes]]]:
+    """The header, and the title and text of each page, with their marks. A page's place is its number."""
+    draw = random.Random(0)
+    header, sample = read_sample(data)
+    pages = list(make_pages(sample, draw))
+    draw.shuffle(pages)
+    return header, pages
+
+
+def filled(pattern: bytes, number: int) -> bytes:
+    """What the pattern is in one part."""
+    word = made_up_word(number + 1)
+    for mark, filling in {ENDING: word, OWN_WORD: f" {word.title()}" if number else "", NUMBER: number + 1}.items():
+        pattern = pattern.replace(mark, str(filling).encode())
+    return pattern
+
+
 def grow(data: Path, folder: Path, size: int) -> list[Path]:
     """Write the parts that are not there yet, and return them all."""
     parts = [part_path(folder, number) for number in range(size)]
     if all(path.exists() for path in parts):
         return parts
-    draw = random.Random(0)
-    header, sample = read_sample(data)
-    pages = list(make_pages(sample, draw))
-    draw.shuffle(pages)
+    header, pages = make_pattern(data)
     pattern = b"".join([header, *(page_xml(number, *page) for number, page in enumerate(pages)), b"</mediawiki>\n"])
     folder.mkdir(parents=True, exist_ok=True)
     for number, path in enumerate(parts):
-        word = made_up_word(number + 1)
-        fillings = {ENDING: word, OWN_WORD: f" {word.title()}" if number else "", NUMBER: str(number + 1)}
-        xml = pattern
-        for mark, filling in fillings.items():
-            xml = xml.replace(mark, filling.encode())
         with atomic(path) as temporary:
-            temporary.write_bytes(xml)
+            temporary.write_bytes(filled(pattern, number))
     return parts
 
 
