@@ -63,7 +63,7 @@ class NameIndex:
         return [self.senses[sense] for sense in senses if self.senses[sense].sources]
 
 
-def name_keys(tokens: Tokens, names: Sequence[str], from_punctuation: bool = False) -> dict[str, Any]:
+def name_keys(tokens: Tokens, names: Sequence[str]) -> dict[str, Any]:
     """Columns for a list of names: their keys, spelling flags and lengths. A length of 0 means it cannot be spotted."""
     columns = {
         column: array(code, [0]) * len(names)
@@ -73,7 +73,6 @@ def name_keys(tokens: Tokens, names: Sequence[str], from_punctuation: bool = Fal
     folded: uint64_t[::1] = columns["folded"]
     spellings: uint8_t[::1] = columns["spelling"]
     lengths: uint8_t[::1] = columns["length"]
-    never_first: uint32_t = traits.DASH if from_punctuation else traits.PUNCTUATION
     row: cython.Py_ssize_t
     for row in range(len(names)):
         name: str = names[row]
@@ -83,8 +82,6 @@ def name_keys(tokens: Tokens, names: Sequence[str], from_punctuation: bool = Fal
             end -= 1
         flags: uint32_t = tokens.flags_of(0, end)
         if not flags & (traits.LETTER | traits.DIGIT) or end > records.MAX_NAME_TOKENS:
-            continue
-        if tokens.items[0].flags & never_first:
             continue
         exact[row], folded[row], lengths[row] = tokens.exact_key(0, end), tokens.folded_key(0, end), end
         if not flags & traits.HAS_UPPER:

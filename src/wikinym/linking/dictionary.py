@@ -100,6 +100,8 @@ class Dictionary:
         first: cython.pointer[traits.Token] = self.tokens.items + spot.first
         seen: uint32_t = self.tokens.flags_of(spot.first, spot.end)
         has_case: cython.bint = seen & (traits.HAS_UPPER | traits.HAS_LOWER) != 0 and self.tokens.case_sensitive
+        # The dot of ".org" sets it apart from a word, as a capital would.
+        has_case &= not (first.flags & traits.PUNCTUATION and spot.match == EXACT and not seen & traits.HAS_UPPER)
         if has_case and not uncased and not seen & traits.HAS_UPPER:
             return 0
         spelling: uint32_t = self.names.names[spot.name].spelling

@@ -1,9 +1,10 @@
 cimport cython
-from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint64_t
 from wikinym.kb.names cimport NameIndex
 from wikinym.spotting.endings cimport MAX_BASES, Endings
 from wikinym.text.memory cimport Buffer
 from wikinym.text.tokens cimport Tokens
+from wikinym.text.traits cimport Token
 
 cdef enum Match:
     EXACT = 0
@@ -43,7 +44,6 @@ cdef class Spotter:
     cdef Path* paths
     cdef Spot* noted
     cdef int noted_count, only_end
-    cdef uint32_t never_first
 
     cdef int scan(self, bint lower_case, bint exact_only) except -1 nogil
     cdef int scan_exact(self, const int* firsts, int count) except -1 nogil
@@ -51,6 +51,7 @@ cdef class Spotter:
     cdef bint cuts_word(self, const Spot* spot) noexcept nogil
 
     cdef int _make_room(self, int paths) except -1 nogil
+    cdef inline bint _may_start(self, const Token* token) noexcept nogil
     cdef int _start(self, int first, int end, bint lower_case, int match) noexcept nogil
     cdef int _follow(self, int count) except -1 nogil
     cdef inline int _advance(self, const Path* path, Path* steps) noexcept nogil

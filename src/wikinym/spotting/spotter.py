@@ -26,8 +26,7 @@ from wikinym.kb.store import KnowledgeBase
 class Spotter:
     """Holds the spots of the text that its tokens hold."""
 
-    def __init__(self, tokens: Tokens, names: NameIndex, endings: Endings, from_punctuation: bool = False) -> None:
-        self.never_first = traits.INSIDE_WORD | (traits.DASH if from_punctuation else traits.PUNCTUATION)
+    def __init__(self, tokens: Tokens, names: NameIndex, endings: Endings) -> None:
         self.tokens = tokens
         self.names = names
         self.endings = endings
@@ -60,7 +59,7 @@ class Spotter:
                 self.paths[opened] = Path(
                     mix(0, token.folded), mix(0, token.exact), firsts[index], firsts[index] + 1, records.EXACT, False
                 )
-                opened += not token.flags & self.never_first
+                opened += self._may_start(token)
                 index += 1
             self._follow(opened)
             self._resolve(first, firsts[index - 1] + 1)
@@ -68,6 +67,8 @@ class Spotter:
 
     def match(self, first: cython.int, end: cython.int) -> cython.int:
         """In place of the text's spots, find each group of names that fits exactly these tokens, best first."""
+        while end > first and self.tokens.items[end - 1].flags & traits.DASH:
+            end -= 1  # as in the index
         self.count, self.only_end = 0, end
         self.paths[0] = Path(0, 0, first, first, records.FOLDED, True)
         self._follow(1)
@@ -105,6 +106,20 @@ class Spotter:
         self.paths = cython.cast(cython.pointer[Path], self.path_memory.reserve(paths * cython.sizeof(Path)))
         return 0
 
+    def _may_start(self, token: cython.pointer[cython.const[traits.Token]]) -> cython.bint:
+        """A mark starts a name only if it clings to what follows and ends no word: "in .NET", but not "the end.NET".
+
+        A dash never does. Folded keys leave dashes out, so the name is found from its first word.
+        """
+        before: uint32_t = (token - 1).flags
+        is_after_word: cython.bint = (before & (traits.PUNCTUATION | traits.UNSPACED) == 0) & (
+            token.flags & traits.GLUED != 0
+        )
+        leads: cython.bint = ((token + 1).flags & traits.GLUED != 0) & (not is_after_word)
+        return (token.flags & (traits.INSIDE_WORD | traits.DASH) == 0) & (
+            (token.flags & traits.PUNCTUATION == 0) | leads
+        )
+
     def _start(self, first: cython.int, end: cython.int, lower_case: cython.bint, match: cython.int) -> cython.int:
         """Open a path at each of these tokens where a name may start, and return how many."""
         count: cython.int = 0
@@ -119,7 +134,7 @@ class Spotter:
                 ahead: uint32_t = (token + 1).flags | self.tokens.items[min(index + 2, self.tokens.count)].flags
                 may_start = has_capital_or_no_case | (token.end - token.start <= 3) & (ahead & traits.CAPITALISED != 0)
             self.paths[count] = Path(0, 0, index, index, match, has_capital_or_no_case)
-            count += may_start & (token.flags & self.never_first == 0)
+            count += may_start & self._may_start(token)
         return count
 
     def _follow(self, count: cython.int) -> cython.int:

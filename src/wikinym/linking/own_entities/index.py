@@ -114,12 +114,12 @@ class OwnEntities:
 
     def _index(self, names: list[str], numbers: list[int], places: list[str]) -> set[int]:
         """Make the index of names, and return the entities that share one."""
-        keys = name_keys(self.tokens, names, True)
+        keys = name_keys(self.tokens, names)
         if 0 in keys["length"]:
             bad = keys["length"].index(0)
             raise self._error(
                 places[bad],
-                f"{names[bad][:80]!r} cannot be a name. A name has a letter or digit, starts with no dash, "
+                f"{names[bad][:80]!r} cannot be a name. A name has a letter or digit, "
                 f"and has at most {records.MAX_NAME_TOKENS} words and marks.",
             )
         self.has_lower_case = any(map(_may_be_lower_case, names))

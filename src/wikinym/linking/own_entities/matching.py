@@ -28,7 +28,7 @@ class OwnNames:
     def __init__(self, own: OwnEntities, wiki: Spotter, words: WordIndex, choices: ChoiceList) -> None:
         self.own, self.tokens, self.wiki_names = own, wiki.tokens, wiki.names
         self.words, self.choices = words, choices
-        self.spotter = Spotter(wiki.tokens, own.names, wiki.endings, from_punctuation=True)
+        self.spotter = Spotter(wiki.tokens, own.names, wiki.endings)
         self.found, self.merged = SpanList(), SpanList()
         self.named, self.nearby = KeyTable(), KeyTable()
 
@@ -94,8 +94,6 @@ class OwnNames:
     def _fits(self, spot: cython.pointer[cython.const[Spot]], uncased: cython.bint) -> cython.bint:
         """Whether the text's spelling is close enough to the user's."""
         first: cython.pointer[traits.Token] = self.tokens.items + spot.first
-        if first.flags & traits.PUNCTUATION and not (first + 1).flags & traits.GLUED:
-            return False  # "the end. NET" has no ".NET"
         if spot.match == EXACT:
             return True
         seen: uint32_t = self.tokens.flags_of(spot.first, spot.end)
