@@ -19,7 +19,8 @@ import msgspec
 from resources import HEADING, Cost, disk_bytes, measure, total, watch
 from scale_wiki import grow
 
-from wikinym.building.stages import BACKGROUND, STAGES
+from wikinym.building.schedule import DUMP, plan
+from wikinym.building.stages import STAGES
 from wikinym.building.workspace import Progress, Workspace
 from wikinym.exports.api import What
 from wikinym.files.atomic import atomic
@@ -34,7 +35,8 @@ def current_stage(workspace: Workspace) -> str:
         finished = msgspec.json.decode(workspace.progress_file.read_bytes(), type=Progress).finished_stages
     except FileNotFoundError:
         return "start and end"
-    return next((stage for stage in STAGES if stage not in (*finished, *BACKGROUND)), "start and end")
+    waiting = (stage.name for stage in plan(STAGES, DUMP) if not stage.background and stage.name not in finished)
+    return next(waiting, "start and end")
 
 
 def watch_build(command: list[object], kb: Path) -> Cost:

@@ -62,7 +62,8 @@ def read_and_add(entities: int, build: Build) -> None:
 
 def build(data: Path, kb: Path, entities: int, memory: str) -> None:
     if entities:
-        STAGES["read"] = partial(read_and_add, entities)
+        read = partial(read_and_add, entities)
+        STAGES[:] = [stage._replace(run=read) if stage.run is read_dump else stage for stage in STAGES]
     wikinym.build(data / "enwiki-sample", kb, partial=True, workers=2, memory=memory)
 
 

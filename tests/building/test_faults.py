@@ -14,6 +14,7 @@ from stops import corpus_content, interrupt, kb_content, kill_command, kill_work
 import wikinym
 from wikinym import WikinymError
 from wikinym.building import workspace
+from wikinym.building.schedule import DUMP, plan
 from wikinym.building.stages import STAGES
 from wikinym.kb.manifest import FORMAT, read_manifest
 
@@ -38,8 +39,8 @@ def stop_after(monkeypatch):
             raise KeyboardInterrupt
 
     def stop_after(*names):
-        for name in names:
-            monkeypatch.setitem(STAGES, name, partial(run, name, STAGES[name]))
+        changed = [s._replace(run=partial(run, s.name, s.run)) if s.name in names else s for s in STAGES]
+        monkeypatch.setattr("wikinym.building.stages.STAGES", changed)
         return runs
 
     return stop_after
@@ -51,18 +52,19 @@ def has_finished(kb, stage, _process):
 
 
 def test_every_stage_can_run_again_over_its_own_output(stop_after, parts, parts_kb, tmp_path):
-    runs = stop_after(*STAGES)
-    for _ in STAGES:
+    names = [stage.name for stage in plan(STAGES, DUMP)]
+    runs = stop_after(*names)
+    for _ in names:
         with pytest.raises(KeyboardInterrupt):
             wikinym.build(parts, tmp_path / "kb", workers=1)
         assert not (tmp_path / "kb").exists()
     assert kb_content(wikinym.build(parts, tmp_path / "kb", workers=1)) == kb_content(parts_kb)
-    assert runs == dict.fromkeys(STAGES, 2)
+    assert runs == dict.fromkeys(names, 2)
 
 
 def test_a_stop_loses_no_stage_that_the_workers_still_had(stop_after, parts, parts_kb, tmp_path):
-    stop_after("names", "words", "wiki")
-    for unfinished in ("evidence", "titles", "gazetteer"):
+    stop_after("categories", "names", "wiki")
+    for unfinished in ("titles", "evidence", "gazetteer"):
         with pytest.raises(KeyboardInterrupt):
             wikinym.build(parts, tmp_path / "kb", workers=2)
         assert not has_finished(tmp_path / "kb", unfinished, None)

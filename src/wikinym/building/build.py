@@ -1,16 +1,19 @@
-"""What the stages of one build share."""
+"""What the stages of one build or upgrade share."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
+from wikinym.building.inputs import Inputs
 from wikinym.building.settings import BuildSettings
 from wikinym.kb.draft import Draft
 from wikinym.kb.sql import connect, parquet
+from wikinym.kb.store import find_table
 from wikinym.kb.writing import table_path
 from wikinym.languages import Language
 from wikinym.runner import Runner
@@ -27,25 +30,51 @@ _DATABASE_SHARE_OF_MEMORY = 0.35
 class Build(Draft):
     scratch: Path
     settings: BuildSettings
-    files: DumpFiles
-    site: Site
     language: Language
     # Starting DuckDB takes as long as a small wiki's stage, so all stages share one.
     engine: duckdb.DuckDBPyConnection
+    # None in an upgrade.
+    dump: Inputs | None
+    # Of the stage that is running: the tables that it has declared, and whether it needs the dump.
+    readable_tables: Sequence[str] = ()
+    is_extracting: bool = False
+
+    @property
+    def inputs(self) -> Inputs:
+        assert self.dump is not None, "only a stage that reads the dump has it"
+        return self.dump
+
+    @property
+    def files(self) -> DumpFiles:
+        return self.inputs.files
+
+    @property
+    def site(self) -> Site:
+        return self.inputs.site
 
     def table(self, name: str) -> Path:
         return table_path(self.folder, name)
 
+    def say(self, message: str) -> None:
+        super().say(message)
+        if self.is_extracting:
+            self.manifest.extraction.notices.append(message)
+
+    def report(self, name: str, value: Any) -> None:
+        super().report(name, value)
+        if self.is_extracting:
+            self.manifest.extraction.reports[name] = value
+
     @contextmanager
     def sql(self) -> Iterator[duckdb.DuckDBPyConnection]:
-        """An empty database in which each finished table is a view."""
+        """An empty database in which each table that the stage reads is a view."""
         with self.engine.cursor() as database:
             database.execute("SET enable_progress_bar = false; ATTACH ':memory:' AS stage; USE stage")
-            for path in sorted((self.folder / "tables").glob("[!.]*")):
-                if path.name == "articles":
+            for name in self.readable_tables:
+                if name == "articles":
                     self._add_articles_view(database)
                 else:
-                    database.execute(f"CREATE VIEW {path.stem} AS FROM {parquet(path)}")
+                    database.execute(f"CREATE VIEW {name} AS FROM {parquet(find_table(self.folder, name))}")
             yield database
         self.engine.execute("DETACH stage")
 
@@ -69,4 +98,4 @@ class Build(Draft):
 
 
 def start_engine(runner: Runner, scratch: Path) -> duckdb.DuckDBPyConnection:
-    return connect(int(runner.memory * _DATABASE_SHARE_OF_MEMORY), runner.workers, scratch)
+    return connect(int(runner.memory * _DATABASE_SHARE_OF_MEMORY), runner.threads, scratch)

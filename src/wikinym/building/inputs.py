@@ -5,14 +5,14 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
-from wikinym import __version__
 from wikinym.building.settings import BuildSettings
 from wikinym.errors import WikinymError
-from wikinym.kb.manifest import Manifest, read_manifest
-from wikinym.languages import Language, is_language_code, load_language
+from wikinym.kb.manifest import BUILT_BY, FORMAT, Extraction, Manifest, read_manifest
+from wikinym.languages import Language, is_language_code, read_own_rules
 from wikinym.sources.dumps import DumpFiles, Site, apply_siteinfo, find_files, missing_pages, read_site
 
 PathLike = str | os.PathLike[str]
@@ -25,6 +25,8 @@ class Inputs:
     files: DumpFiles
     site: Site
     language: Language
+    # Those of the language's rules that came from the user's file.
+    own_rules: dict[str, Any]
 
     def xml_bytes(self) -> int:
         """An estimate, since compressed files do not say."""
@@ -37,9 +39,11 @@ class Inputs:
         lender = read_manifest(settings.types_from).fingerprint if settings.types_from else None
         # Names only: a knowledge base is shared, and its builder's folders are nobody's business.
         chosen = msgspec.to_builtins(settings, enc_hook=lambda path: path.name)
-        recipe = msgspec.json.encode([__version__, ascii(versions), lender, ascii(chosen), self.language])
+        recipe = msgspec.json.encode([BUILT_BY, FORMAT, ascii(versions), lender, ascii(chosen), self.language])
+        notices = [] if settings.partial else _missing_parts(self.files)
         return Manifest(
-            built_by=f"wikinym {__version__}",
+            built_by=BUILT_BY,
+            extraction=Extraction(BUILT_BY, FORMAT, notices.copy()),
             wiki=self.site.wiki,
             language=self.language.code,
             article_url=self.site.base_url,
@@ -47,7 +51,7 @@ class Inputs:
             sources={name: size for name, size, _ in versions},
             settings=chosen,
             recipe=hashlib.sha256(recipe).hexdigest()[:32],
-            notices=[] if settings.partial else _missing_parts(self.files),
+            notices=notices,
         )
 
 
@@ -75,7 +79,10 @@ def gather_inputs(
             raise WikinymError(f"{path} is not a file.")
     files = find_files([_located(source, date, mirror, progress, notify) for source in sources])
     site = read_site(files)
-    chosen = _choose_language(files, site, settings, language)
+    code, own_rules = _chosen_rules(site, language)
+    chosen = apply_siteinfo(settings.language(code, own_rules), files.siteinfo)
+    if not chosen.code:
+        raise WikinymError(f"{files.xml[0]} does not say what language it is in. Name it with --language CODE.")
     subdomain = site.wiki.removesuffix("wiki").replace("_", "-") or chosen.code
     site = msgspec.structs.replace(
         site,
@@ -83,7 +90,7 @@ def gather_inputs(
         wiki=site.wiki or f"{chosen.code.replace('-', '_')}wiki",
         base_url=site.base_url or f"https://{subdomain}.wikipedia.org/wiki/",
     )
-    return Inputs(files, site, chosen)
+    return Inputs(files, site, chosen, own_rules)
 
 
 def _located(
@@ -99,20 +106,10 @@ def _located(
     return Path(source).resolve()
 
 
-def _choose_language(files: DumpFiles, site: Site, settings: BuildSettings, choice: PathLike | None) -> Language:
-    is_code = isinstance(choice, str) and is_language_code(choice) and not Path(choice).is_file()
-    if choice is not None and not is_code and not Path(choice).is_file():
+def _chosen_rules(site: Site, choice: PathLike | None) -> tuple[str, dict[str, Any]]:
+    """The language's code, and the user's own rules."""
+    if choice is not None and Path(choice).is_file():
+        return site.code, read_own_rules(choice)
+    if choice is not None and not is_language_code(choice):
         raise WikinymError(f"{choice} is neither a language code, such as 'de', nor a language file.")
-    code, own_file = (str(choice), None) if is_code else (site.code, choice)
-    language = load_language(code, own_file)
-    if not language.code:
-        raise WikinymError(f"{files.xml[0]} does not say what language it is in. Name it with --language CODE.")
-    if settings.generic:
-        # The markup is still read by the language's rules. Only its knowledge of text and names is left out.
-        default = load_language("")
-        language.text, language.names = default.text, default.names
-    if settings.ignore_case:
-        language.text.case_sensitive = False
-    if settings.commonness_floor is not None:
-        language.names.commonness_floor = settings.commonness_floor
-    return apply_siteinfo(language, files.siteinfo)
+    return str(choice or site.code), {}

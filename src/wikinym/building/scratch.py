@@ -6,13 +6,16 @@ SQL_TABLES = "sql"
 DISAMBIGUATION_IDS = "disambiguation_ids"
 # A gz or xz dump, cut into shards.
 PIECES = "pieces"
-# Every name that a page gives for a title.
-USES = "uses"
 # Wikidata's items, and DBpedia's statements.
 ITEMS, STATEMENTS = "wikidata", "dbpedia"
-# The uses of names, summed for each entity.
-NAMES = "names"
-RAW_NAMES = f"{NAMES}/raw.parquet"
+# Every name that a page gives for a title; their sums by entity; those, cleaned and with the tokeniser's keys.
+USES, SUMMED_USES, KEYED_USES = "uses", "summed_uses.parquet", "keyed_uses.parquet"
+# The rows of the table `names` with their keys, until their use in prose has been counted.
+NAMES = "names.arrow"
+# The filter that tells counting where a longer name may start.
+OPENINGS = "openings.npy"
 WORD_COUNTS = "words"
 # Votes on types, and the features for the classifier.
 EVIDENCE = "types"
+# Which articles link to which page.
+LINKS_IN = "links_in"

@@ -1,102 +1,94 @@
-"""The stages of a build, in order, and how they are run."""
+"""The stages, each with what it reads and writes. `schedule.py` works out the rest."""
 
-import shutil
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
-from wikinym.building import scratch
+from wikinym.building import scratch as files
 from wikinym.building.build import Build, Task
 from wikinym.building.derive.counting import count_usage
 from wikinym.building.derive.endings import learn_endings
+from wikinym.building.derive.folds import assign_folds
 from wikinym.building.derive.names import make_names
-from wikinym.building.derive.types import apply_title_rules, gather_evidence, make_types
+from wikinym.building.derive.types import gather_evidence, make_types
+from wikinym.building.derive.uses import list_uses, sum_uses
 from wikinym.building.derive.words import make_words
 from wikinym.building.extract.categories import make_categories
 from wikinym.building.extract.entities import make_entities
+from wikinym.building.extract.given import store_given
 from wikinym.building.extract.ids import make_ids
 from wikinym.building.extract.outside_data import convert_outside_data
 from wikinym.building.extract.reading import read_dump
 from wikinym.building.extract.sql_tables import read_sql_tables
+from wikinym.building.index.articles import index_articles
+from wikinym.building.index.entities import index_entities, index_ids
 from wikinym.building.index.gazetteer import make_gazetteer
+from wikinym.building.index.names import index_names
 from wikinym.building.index.references import make_references
 from wikinym.building.index.titles import index_titles
+from wikinym.building.index.types import index_types
+from wikinym.building.index.usage import index_usage
 from wikinym.building.index.wiki import make_wiki_index
+from wikinym.building.schedule import DUMP, Stage, index, scratch, tables
 from wikinym.building.training import train
+from wikinym.kb.layout import PARTS
 from wikinym.kb.store import KnowledgeBase
-
-
-class Background(NamedTuple):
-    """A stage that only hands out tasks. The workers do them during the next stages, which keep one process busy."""
-
-    needed_by: str
-    description: str
 
 
 def _in_a_worker(stage: Callable[[KnowledgeBase], None]) -> Callable[[Build], list[Task]]:
     return lambda build: [partial(stage, build.kb())]
 
 
-STAGES: dict[str, Callable[[Build], list[Task] | None]] = {
-    "sql": read_sql_tables,
-    "outside": convert_outside_data,
-    "read": read_dump,
-    "endings": _in_a_worker(learn_endings),
-    "entities": make_entities,
-    "rules": apply_title_rules,
-    "categories": make_categories,
-    "ids": make_ids,
-    "evidence": gather_evidence,
-    "names": make_names,
-    "count": count_usage,
-    "titles": _in_a_worker(index_titles),
-    "words": make_words,
-    "types": make_types,
-    "gazetteer": _in_a_worker(make_gazetteer),
-    "references": make_references,
-    "wiki": make_wiki_index,
-    "train": train,
-}
-BACKGROUND = {
-    "outside": Background("ids", "Reading Wikidata and DBpedia"),
-    "endings": Background("count", "Learning endings"),
-    "rules": Background("count", "Typing titles"),
-    "evidence": Background("count", "Typing pages"),
-    # Nothing may go on while models are fitted, as `types` does too, or its time would pass for training.
-    "titles": Background("types", "Indexing titles"),
-    "gazetteer": Background("train", "Making gazetteers"),
-}
-# What no stage needs after these. It goes once they are recorded, since until then they may run again.
-_SPENT_SCRATCH = {
-    "read": [scratch.PIECES],
-    "entities": [scratch.USES],
-    "ids": [scratch.ITEMS, scratch.STATEMENTS, scratch.SQL_TABLES],
-    "names": [scratch.NAMES],
-    "words": [scratch.WORD_COUNTS],
-    "types": [scratch.EVIDENCE],
-}
+# An article's number is its place in the files, which the index knows.
+_ARTICLES = tables("articles") + index("articles")
+_PAGES = _ARTICLES + tables("pages") + scratch(files.SQL_TABLES)
+_CATEGORIES = tables("categories category_links")
+_OUTSIDE_CLASSES = tables("wikidata_classes wikidata_subclasses dbpedia_classes dbpedia_subclasses")
+GIVEN_TABLES = tables("namespaces language_rules seeds outside_types")
 
-
-def run_stages(build: Build, finished: list[str], record: Callable[[], None]) -> None:
-    """Run the stages that are not `finished`. After each, add it to them and call `record`."""
-    waits: dict[str, Callable[[], None]] = {}
-
-    def finish(name: str) -> None:
-        finished.append(name)
-        record()
-        for folder in _SPENT_SCRATCH.get(name, ()):
-            shutil.rmtree(build.scratch / folder, ignore_errors=True)
-
-    for name, stage in STAGES.items():
-        for earlier in [earlier for earlier in waits if BACKGROUND[earlier].needed_by == name]:
-            with build.timed(earlier):
-                waits.pop(earlier)()
-            finish(earlier)
-        if name not in finished:
-            with build.timed(name):
-                tasks = stage(build)
-                wait = build.runner.launch(tasks, BACKGROUND[name].description) if tasks else None
-            if wait:
-                waits[name] = wait
-            else:
-                finish(name)
+# fmt: off
+STAGES = [
+    Stage("sql", read_sql_tables, DUMP, scratch(files.SQL_TABLES, files.DISAMBIGUATION_IDS)),
+    Stage("outside", convert_outside_data, DUMP, scratch(files.ITEMS, files.STATEMENTS),
+          background="Reading Wikidata and DBpedia"),
+    Stage("read", read_dump, DUMP + scratch(files.DISAMBIGUATION_IDS),
+          tables("articles pages") + scratch(files.USES, files.PIECES)),
+    Stage("article_index", index_articles, tables("articles"), index("articles first_sentences")),
+    # A build leaves it out, since `read` has listed the uses in passing.
+    Stage("list_uses", list_uses, _ARTICLES, scratch(files.USES)),
+    Stage("endings", _in_a_worker(learn_endings), _ARTICLES, tables("endings") + index("endings"),
+          background="Learning endings"),
+    Stage("entities", make_entities, _PAGES + scratch(files.USES), tables("entities redirects")),
+    Stage("entity_index", index_entities, tables("entities redirects") + index("articles"), index("entities")),
+    Stage("titles", _in_a_worker(index_titles), tables("entities") + index("entities"), index("titles"),
+          background="Indexing titles"),
+    Stage("categories", make_categories, _PAGES, _CATEGORIES),
+    Stage("ids", make_ids, _PAGES + tables("entities redirects") + scratch(files.ITEMS, files.STATEMENTS),
+          tables("ids language_links") + _OUTSIDE_CLASSES),
+    Stage("id_index", index_ids, tables("ids") + index("entities"), index("ids")),
+    Stage("given", store_given, DUMP + tables("ids language_links categories") + index("entities"), GIVEN_TABLES),
+    Stage("folds", assign_folds, _ARTICLES, index("folds")),
+    Stage("uses", sum_uses, _ARTICLES + tables("entities redirects") + index("folds") + scratch(files.USES),
+          index("links") + scratch(files.SUMMED_USES)),
+    Stage("evidence", gather_evidence, _ARTICLES + tables("language_links") + index("entities links"),
+          scratch(files.EVIDENCE), background="Typing titles and pages"),
+    Stage("names", make_names, scratch(files.SUMMED_USES), tables("senses") + scratch(files.KEYED_USES, files.NAMES)),
+    Stage("name_index", index_names, tables("senses") + index("entities") + scratch(files.NAMES), index("names")),
+    Stage("count", count_usage, _ARTICLES + index("folds endings entities links names") + scratch(files.NAMES),
+          tables("names") + index("contexts") + scratch(files.WORD_COUNTS, files.OPENINGS), alone=True),
+    Stage("words", make_words, scratch(files.WORD_COUNTS), tables("words")),
+    Stage("usage_index", index_usage, tables("names words"), index("usage")),
+    Stage("types", make_types,
+          tables("entities ids language_links words seeds outside_types") + _CATEGORIES + _OUTSIDE_CLASSES
+          + index("entities") + scratch(files.EVIDENCE),
+          tables("types given_names"), alone=True),
+    Stage("type_index", index_types, tables("types"), index("types")),
+    Stage("gazetteer", _in_a_worker(make_gazetteer), index("folds endings entities ids links names usage types"),
+          index("gazetteer"), background="Making gazetteers"),
+    Stage("references", make_references, tables("given_names") + index("usage types"), index("references")),
+    Stage("wiki", make_wiki_index,
+          _ARTICLES + tables("pages namespaces entities redirects ids language_links types") + _CATEGORIES
+          + index("entities ids links types"),
+          index("wiki") + scratch(files.LINKS_IN)),
+    Stage("train", train, tables("articles") + index(" ".join(PARTS)), index("models"), alone=True),
+]
+# fmt: on

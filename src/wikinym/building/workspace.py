@@ -5,11 +5,13 @@ from pathlib import Path
 
 import msgspec
 
+from wikinym.errors import WikinymError
 from wikinym.files.atomic import atomic
 from wikinym.files.locations import Location
 from wikinym.files.work_folder import WorkFolder
 from wikinym.kb.folder import KNOWLEDGE_BASE
 from wikinym.kb.manifest import MANIFEST_FILE, Manifest, read_manifest
+from wikinym.kb.store import KnowledgeBase
 
 
 class Progress(msgspec.Struct):
@@ -22,9 +24,15 @@ class Workspace(WorkFolder):
         super().__init__(output, KNOWLEDGE_BASE, inputs)
         self.progress_file = self.scratch / "progress.json"
 
-    def current(self) -> Manifest | None:
-        """The manifest of the knowledge base that would be replaced."""
-        return read_manifest(self.output) if (self.output / MANIFEST_FILE).exists() else None
+    def holds(self, recipe: str) -> bool:
+        """Whether the output is a knowledge base of this recipe, with no byte damaged."""
+        if not (self.output / MANIFEST_FILE).exists() or read_manifest(self.output).recipe != recipe:
+            return False
+        try:
+            KnowledgeBase(self.output).verify()
+        except WikinymError:
+            return False
+        return True
 
     def progress(self, fresh: Manifest) -> Progress:
         """How far an earlier build of the same recipe came."""

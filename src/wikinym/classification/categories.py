@@ -12,7 +12,9 @@ from wikinym.kb.store import KnowledgeBase
 from wikinym.languages import Language
 from wikinym.sources.dumps.pages import CATEGORY, TEMPLATE
 
-# Entities and their categories, but for the hidden ones, which serve maintenance.
+# Nearly every wiki links to this one, so its rules serve a language that has none.
+PIVOT_LANGUAGE = "en"
+# Entities and their categories. Hidden categories are left out, since they only serve maintenance.
 MEMBERSHIPS = """
     SELECT entity, category FROM category_links JOIN entities USING (article)
     WHERE category NOT IN (SELECT category FROM categories WHERE hidden)
@@ -27,8 +29,8 @@ def _translations(namespace: int) -> str:
     """
 
 
-def category_names(sql: duckdb.DuckDBPyConnection, names: list[str], english: Language) -> dict[str, list[int]]:
-    """The categories that have each of these names, here or in English."""
+def category_names(sql: duckdb.DuckDBPyConnection, names: list[str], code: str) -> dict[str, list[int]]:
+    """The categories that have each of these names, here or in the wiki of this language code."""
     query = f"""
         WITH named AS (
             SELECT title AS name, category FROM categories
@@ -36,7 +38,7 @@ def category_names(sql: duckdb.DuckDBPyConnection, names: list[str], english: La
         )
         SELECT name, list(category ORDER BY category) FROM named WHERE name IN (SELECT unnest(?)) GROUP BY name
     """
-    return dict(sql.execute(query, [english.code, names]).fetchall())
+    return dict(sql.execute(query, [code, names]).fetchall())
 
 
 def add_category_votes(sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, english: Language, known: Known) -> None:

@@ -1,44 +1,65 @@
-"""Types carried over from the knowledge base of another language."""
+"""Types carried over from the knowledge base of another language, by way of the table `outside_types`."""
 
 from collections.abc import Iterator
 
 import duckdb
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from wikinym.classification.labels import CONCEPT, NAME, Known, Rows, Source
+from wikinym.classification.labels import CLASSES, NAME, Known, Rows, Source, label_of
+from wikinym.documents import GENDERS
 from wikinym.kb.sql import columns_of
 from wikinym.kb.store import KnowledgeBase
+from wikinym.kb.writing import mapped_strings
 
+OUTSIDE_TYPES = pa.schema(
+    {"entity": pa.int32()} | dict.fromkeys(("source", "type", "fine_type", "gender"), pa.string())
+)
+# The values of its column `type`. "name" is any of the four types.
+_LABELS = {**{name: label_of(name) for name in CLASSES}, "name": NAME, None: 0}
 # A type that the other side only guessed is worth no more than a guess on this side.
 _LEAST_CONFIDENCE = round(0.9 * 255)
 
 
-def add_other_wiki(sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, other: KnowledgeBase, known: Known) -> int:
-    """Return how many entities are on both sides. `sql` has the views `their_ids` and `their_language_links`."""
-    types, confidences, name_shares, genders, fine_types = (
+def types_from_other_wiki(
+    sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, other: KnowledgeBase
+) -> Iterator[list[pa.Array]]:
+    """Rows for the entities that are on both sides. `sql` has the views `their_ids` and `their_language_links`."""
+    types, confidences, name_grades, genders, fine_types = (
         np.asarray(other.array(f"entity_{name}"))
         for name in ("type", "type_confidence", "is_name", "gender", "fine_type")
     )
-    strings = other.strings("fine_types")
-    fine_type_names = [strings[row] for row in range(len(strings))]
-    paired = np.zeros(kb.entity_count, bool)
+    paired, place = np.zeros(kb.entity_count, bool), list(_LABELS).index
     for own, theirs in _pairs(sql, kb, other):
         fresh = (own >= 0) & (theirs >= 0) & ~paired[own]
         own, first = np.unique(own[fresh], return_index=True)
         theirs = theirs[fresh][first]
         paired[own] = True
-        labels = np.select(
-            [
-                (types[theirs] != 0) & (confidences[theirs] >= _LEAST_CONFIDENCE),
-                name_shares[theirs] >= _LEAST_CONFIDENCE,
-                name_shares[theirs] <= 255 - _LEAST_CONFIDENCE,
-            ],
-            [1 << types[theirs].astype(int), NAME, CONCEPT],
-        ).astype(np.uint8)
-        known.add_labels(own, labels, Source.OTHER_WIKI)
-        known.add_genders(own, genders[theirs])
-        known.add_fine_types(own, fine_types[theirs], fine_type_names, labels)
-    return int(paired.sum())
+        sure_of = [
+            (types[theirs] != 0) & (confidences[theirs] >= _LEAST_CONFIDENCE),
+            name_grades[theirs] >= _LEAST_CONFIDENCE,
+            name_grades[theirs] <= 255 - _LEAST_CONFIDENCE,
+        ]
+        yield [
+            own,
+            pa.repeat(Source.OTHER_WIKI.name.lower(), len(own)),
+            pa.array(list(_LABELS)).take(
+                np.select(sure_of, [types[theirs], place("name"), place("concept")], place(None))
+            ),
+            mapped_strings(other, "fine_types").take(pa.array(fine_types[theirs], mask=fine_types[theirs] == 0)),
+            pa.array(GENDERS).take(genders[theirs]),
+        ]
+
+
+def add_outside_types(sql: duckdb.DuckDBPyConnection, known: Known, source: Source) -> None:
+    query = "SELECT entity, type, coalesce(fine_type, ''), gender FROM outside_types WHERE source = ?"
+    for column, types, fine_types, genders in columns_of(sql, query, source.name.lower()):
+        entities, fine_types = column.to_numpy(), fine_types.dictionary_encode()
+        labels = np.array(list(_LABELS.values()), np.uint8)[pc.index_in(types, pa.array(list(_LABELS)))]
+        known.add_labels(entities, labels, source)
+        known.add_genders(entities, pc.index_in(genders, pa.array(GENDERS)).to_numpy())
+        known.add_fine_types(entities, fine_types.indices.to_numpy(), fine_types.dictionary.to_pylist(), labels)
 
 
 def _pairs(sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, other: KnowledgeBase) -> Iterator[tuple[Rows, Rows]]:

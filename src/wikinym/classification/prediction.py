@@ -16,7 +16,6 @@ from wikinym.runner import Runner
 
 # The views overlap in what they know, so the sum of their scores is too sure of itself.
 _TEMPERATURE = 1.8
-# From here on, a value of `entity_is_name` means a name.
 # With fewer types to choose from, every name would be forced into one of them.
 _LEAST_TYPES = 3
 _LEAST_SEEDS_OF_A_TYPE = 3

@@ -5,17 +5,30 @@ from typing import Any
 
 import msgspec
 
+from wikinym import __version__
 from wikinym.errors import WikinymError
 
-FORMAT = 1
+FORMAT = 2
+BUILT_BY = f"wikinym {__version__}"
 MANIFEST_FILE = "manifest.json"
 LANGUAGE_FILE = "language.json"
 TEXT_LICENCE = "CC BY-SA 4.0"
 
 
+class Extraction(msgspec.Struct):
+    """How the source tables were made from the dump. An upgrade leaves them, and this, as they are."""
+
+    by: str = ""
+    wikinym_format: int = 1
+    notices: list[str] = []
+    reports: dict[str, Any] = {}
+
+
 class Manifest(msgspec.Struct, kw_only=True):
     wikinym_format: int = FORMAT
+    # The version that made the derived tables, the index and the models.
     built_by: str = ""
+    extraction: Extraction = msgspec.field(default_factory=Extraction)
     wiki: str = ""
     language: str = ""
     # An article's address is this and its title.
@@ -28,9 +41,9 @@ class Manifest(msgspec.Struct, kw_only=True):
     # The name and size of each input file.
     sources: dict[str, int] = {}
     settings: dict[str, Any] = {}
-    # Of the inputs and settings: a build with the same recipe has nothing to do.
+    # A hash of the inputs and settings. A build that finds its own recipe here has nothing to do.
     recipe: str = ""
-    # Of the content: equal for knowledge bases that link alike.
+    # A hash of the content, which is equal for knowledge bases that link alike.
     fingerprint: str = ""
     # Made by `export KB linker`, and so without tables.
     slim: bool = False

@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import duckdb
 import pyarrow as pa
 
 from wikinym.files.atomic import atomic
-from wikinym.kb.writing import BATCH_ROWS
+from wikinym.kb.writing import BATCH_ROWS, array_writer
 
 # With less for each thread, DuckDB runs out of memory where it would else spill.
 _MEMORY_PER_THREAD = 128 * 2**20
@@ -73,3 +74,12 @@ def write_query(database: duckdb.DuckDBPyConnection, query: str, path: Path, com
     options = f"DICTIONARY_SIZE_LIMIT 0, COMPRESSION {compression}" + ", COMPRESSION_LEVEL 1" * (compression == "zstd")
     with atomic(path) as temporary:
         database.execute(f"COPY ({query}) TO {literal(temporary)} (FORMAT parquet, {options})")
+
+
+def write_columns(folder: Path, database: duckdb.DuckDBPyConnection, query: str, **arrays: type) -> None:
+    """Write the query's columns, in order, as the arrays of these names and types."""
+    with ExitStack() as stack:
+        writers = [stack.enter_context(array_writer(folder, name, dtype)) for name, dtype in arrays.items()]
+        for columns in columns_of(database, query):
+            for append, column in zip(writers, columns, strict=True):
+                append(column.to_numpy())

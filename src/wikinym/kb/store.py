@@ -7,17 +7,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-import msgspec
-
 from wikinym.errors import WikinymError
 from wikinym.kb.arrays import array_names, array_path, damaged, map_array, sample_checksum
+from wikinym.kb.language import read_language
+from wikinym.kb.layout import check_layout
 from wikinym.kb.lookup import Groups, Lookup, StringTable
 from wikinym.kb.manifest import LANGUAGE_FILE, Manifest, read_manifest
-from wikinym.languages import Language
 
 # The folds of `article_fold`. All but the first are withheld.
 ORDINARY, TRAINING, CALIBRATION, HOLD_OUT = range(4)
-# Ends the name of an array that a build has copied without the withheld articles.
+# The suffix of a whole copy of an array without the withheld articles, which exists only during training.
 WITHHELD_COPY = ".withheld_copy"
 
 
@@ -33,13 +32,12 @@ class KnowledgeBase:
         self._identity = self._folder_identity()
         checksums = dict.fromkeys(array_names(self.folder)) if unfinished else self.manifest.arrays
         self._arrays = {name: map_array(array_path(self.folder, name), checksums[name]) for name in checksums}
-        try:
-            self.language = msgspec.json.decode((self.folder / LANGUAGE_FILE).read_bytes(), type=Language)
-        except (FileNotFoundError, msgspec.DecodeError) as error:
-            raise damaged(self.folder / LANGUAGE_FILE, f"cannot be read ({error})") from error
+        self.language = read_language(self.folder, self.manifest)
         for name, checksum in self.manifest.samples.items():
             if sample_checksum(self.folder / name) != checksum:
                 raise damaged(self.folder / name, "has changed since the build")
+        if not unfinished:
+            check_layout(self.folder, self.manifest, {name: array.values for name, array in self._arrays.items()})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _reopen, (self.folder, self._unfinished, self.manifest.fingerprint, self.is_withheld)
@@ -66,9 +64,8 @@ class KnowledgeBase:
         self._require_unchanged()
         if f"{name}.parquet" in self.manifest.tables:
             return self.table_file(f"{name}.parquet")
-        for path in (self.folder / "tables" / f"{name}.parquet", self.folder / "tables" / name):
-            if path.exists():
-                return path
+        if (path := find_table(self.folder, name)).exists():
+            return path
         raise self._left_out(name)
 
     def table_file(self, name: str) -> Path:
@@ -183,6 +180,12 @@ class KnowledgeBase:
 
     def _left_out(self, name: str) -> WikinymError:
         return WikinymError(f"{self.folder} has no '{name}'. A slim export only links; use the full knowledge base.")
+
+
+def find_table(folder: Path, name: str) -> Path:
+    """A table is a folder of Parquet files, or else one file."""
+    path = folder / "tables" / name
+    return path if path.is_dir() else path.with_suffix(".parquet")
 
 
 def sample_checksums(folder: Path) -> dict[str, int]:

@@ -134,6 +134,23 @@ def table_writer(path: Path, schema: pa.Schema) -> Iterator[Callable[[Sequence[A
         yield lambda columns: writer.write_batch(pa.record_batch(columns, schema.names).cast(schema))
 
 
+def write_rows(path: Path, schema: pa.Schema, rows: Sequence[Sequence[Any]]) -> None:
+    """Write a small table at once."""
+    with table_writer(path, schema) as append:
+        append([pa.array([row[column] for row in rows], type) for column, type in enumerate(schema.types)])
+
+
+def read_batches(path: Path, *columns: str) -> Iterator[pa.RecordBatch]:
+    """These columns of a table, or all."""
+    with pq.ParquetFile(path) as file:
+        yield from file.iter_batches(BATCH_ROWS, columns=list(columns) or None, use_threads=False)
+
+
+def rows_of(batch: pa.RecordBatch, *columns: str) -> Array:
+    """The columns side by side as 32-bit numbers, which is how the index holds a struct."""
+    return np.stack([batch[column].to_numpy() for column in columns], axis=1, dtype=np.uint32, casting="unsafe")
+
+
 def write_joined_strings(folder: Path, name: str, count: int, batches: Iterable[Pair]) -> None:
     """Write a `StringTable` of `count` rows from pairs (rows, strings) sorted by row. A row's strings are joined."""
     with (

@@ -22,22 +22,34 @@ def shipped_languages() -> list[str]:
     return sorted(path.stem for path in _FOLDER.glob("*.toml") if path.stem != "default")
 
 
-def load_language(code: str, own_file: str | os.PathLike[str] | None = None) -> Language:
-    """Merge the default file, the shipped file for `code`, and a user's own file.
+def read_own_rules(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """A user's language file, checked."""
+    own = _read(Path(path))
+    if "code" in own and not is_language_code(own["code"]):
+        raise WikinymError(f"{path}: {own['code']!r} is not a language code, such as 'de'.")
+    _convert(own, path)
+    return own
+
+
+def load_language(code: str, own: str | os.PathLike[str] | dict[str, Any] | None = None) -> Language:
+    """Merge the default file, the shipped file for `code`, and a user's own file or the rules read from it.
 
     Tables merge, lists add up, and a later single value replaces an earlier one. A `code` in the user's file wins.
     """
-    own = _read(Path(own_file)) if own_file else {}
-    if "code" in own and not is_language_code(own["code"]):
-        raise WikinymError(f"{own_file}: {own['code']!r} is not a language code, such as 'de'.")
+    if not isinstance(own, dict):
+        own = read_own_rules(own) if own else {}
     code = own.get("code", code)
     settings = _read(_FOLDER / "default.toml")
     if code in shipped_languages():
         settings = _merged(settings, _read(_FOLDER / f"{code}.toml"))
+    return _convert(_merged(settings, own) | {"code": code}, code)
+
+
+def _convert(settings: dict[str, Any], source: object) -> Language:
     try:
-        return msgspec.convert(_merged(settings, own) | {"code": code}, Language)
+        return msgspec.convert(settings, Language)
     except msgspec.ValidationError as error:
-        raise WikinymError(f"{own_file or code} is not a valid language file: {error}") from error
+        raise WikinymError(f"{source} is not a valid language file: {error}") from error
 
 
 def _read(path: Path) -> dict[str, Any]:

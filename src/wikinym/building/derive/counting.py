@@ -4,13 +4,15 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from wikinym.building.build import Build
 from wikinym.building.derive.context import common_words, new_profiles
-from wikinym.building.derive.shard_counter import count_shard
-from wikinym.building.scratch import WORD_COUNTS
+from wikinym.building.derive.names import read_names
+from wikinym.building.derive.shard_counter import count_shard, kept
+from wikinym.building.scratch import OPENINGS, WORD_COUNTS
 from wikinym.kb.articles import ArticleStore
-from wikinym.kb.writing import Array, new_array, withheld_writer
+from wikinym.kb.writing import Array, table_writer
 from wikinym.spotting.openings import NAMES_PER_WORD, mark_openings
 from wikinym.text.tokens import Tokens
 
@@ -28,32 +30,32 @@ def count_usage(build: Build) -> None:
     build.manifest.counts["word_articles"] = sum(len(store.rows(shard)) for shard in shards[::step])
 
     count = partial(count_shard, kb, _write_openings(build), common_words(build))
-    width = len(USAGE_COLUMNS)
+    usage = np.zeros((build.manifest.counts["names"], len(USAGE_COLUMNS)), np.uint32)
     withheld_parts = []
     with (
-        new_array(build.folder, "name_usage", np.uint32, width * build.manifest.counts["names"]) as flat,
         new_profiles(build, "context_words", places_for_link=12) as context_words,
         new_profiles(build, "neighbours", places_for_link=8) as neighbours,
     ):
-        usage = flat.reshape(-1, width)
         for withheld, others in build.runner.map(count, tasks, "Counting names"):
             usage[others.names] += others.counts
             context_words.add(others.words, withheld.words)
             neighbours.add(others.links, withheld.links)
             withheld_parts.append((withheld.names, withheld.counts))
-        _write_withheld_usage(build, usage, *map(np.concatenate, zip(*withheld_parts, strict=True)))
+    _write_names_table(build, usage, *map(np.concatenate, zip(*withheld_parts, strict=True)))
 
 
 def _write_openings(build: Build) -> Path:
     words = np.zeros(build.manifest.counts["names"] // NAMES_PER_WORD + 1, np.uint64)
     mark_openings(words, Tokens(build.language), build.kb().strings("names"))
-    np.save(path := build.scratch / "openings.npy", words)
+    np.save(path := build.scratch / OPENINGS, words)
     return path
 
 
-def _write_withheld_usage(build: Build, usage: Array, names: Array, counts: Array) -> None:
-    rows, places = np.unique(names, return_inverse=True)
-    kept = usage[rows]
-    np.subtract.at(kept, places, counts)
-    with withheld_writer(build.folder, "name_usage", np.uint32) as append:
-        append(rows.astype(np.uint32)[:, None] * usage.shape[1] + np.arange(usage.shape[1], dtype=np.uint32), kept)
+def _write_names_table(build: Build, usage: Array, withheld_names: Array, withheld_counts: Array) -> None:
+    counts = dict.fromkeys(("links", *USAGE_COLUMNS, "kept_links", *kept(USAGE_COLUMNS)), pa.uint32())
+    without = usage.copy()
+    np.subtract.at(without, withheld_names, withheld_counts)
+    with table_writer(build.table("names"), pa.schema({"name_id": pa.int32(), "name": pa.string()} | counts)) as append:
+        for names in read_names(build):
+            rows = names["name_id"].to_numpy()
+            append([rows, names["name"], names["links"], *usage[rows].T, names["kept_links"], *without[rows].T])

@@ -7,14 +7,13 @@ from itertools import islice
 from os.path import commonprefix
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from wikinym.files.atomic import atomic
 from wikinym.kb.articles import ArticleStore
 from wikinym.kb.store import KnowledgeBase
-from wikinym.kb.writing import table_path, write_strings
+from wikinym.kb.writing import table_path, write_rows, write_strings
 from wikinym.spotting.endings import LONGEST_ENDING, SHORTEST_STEM
 
+_SCHEMA = pa.schema({"ending": pa.string(), "base": pa.string(), "words": pa.int32()})
 _SAMPLE_LINKS = 100_000
 _MOST_RULES = 80
 # A rule must be seen on this many different words, and on this share of the commonest rule's.
@@ -31,14 +30,10 @@ def learn_endings(kb: KnowledgeBase) -> None:
     least = max(_FEWEST_WORDS, _LEAST_SHARE * max(counts.values(), default=0))
     ranked = sorted((rule for rule in counts if counts[rule] >= least), key=lambda rule: (-counts[rule], rule))
     rules = dict.fromkeys(ranked[:_MOST_RULES] + [(ending, "") for ending in kb.language.names.endings])
-    table = pa.Table.from_pylist(
-        [{"ending": ending, "base": base, "words": counts[ending, base]} for ending, base in rules],
-        pa.schema({"ending": pa.string(), "base": pa.string(), "words": pa.int32()}),
-    )
-    with atomic(table_path(kb.folder, "endings")) as path:
-        pq.write_table(table, path)
-    write_strings(kb.folder, "endings", [table["ending"]])
-    write_strings(kb.folder, "ending_bases", [table["base"]])
+    rows = [(*rule, counts[rule]) for rule in rules]
+    write_rows(table_path(kb.folder, "endings"), _SCHEMA, rows)
+    for column, name in enumerate(("endings", "ending_bases")):
+        write_strings(kb.folder, name, [pa.array([row[column] for row in rows], pa.string())])
 
 
 def _links(store: ArticleStore) -> Iterator[tuple[str, str, str]]:

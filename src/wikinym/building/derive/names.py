@@ -1,6 +1,6 @@
-"""The stage `names`: every name of every entity goes through the language's pipeline and into the index."""
+"""The stage `names`: every name of every entity goes through the language's pipeline and gets its senses."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import duckdb
@@ -10,27 +10,19 @@ import pyarrow.parquet as pq
 
 from wikinym.building.build import Build
 from wikinym.building.derive.senses import ORDER, Names, Senses, names_and_senses
-from wikinym.building.scratch import NAMES, RAW_NAMES
+from wikinym.building.scratch import KEYED_USES, NAMES, SUMMED_USES
 from wikinym.errors import WikinymError
-from wikinym.kb.names import Source, Spelling, insert_groups, name_keys
-from wikinym.kb.sql import batches, columns_of, literal, parquet
-from wikinym.kb.store import KnowledgeBase
+from wikinym.files.atomic import atomic
+from wikinym.kb.names import Source, name_keys
+from wikinym.kb.sql import batches, literal, parquet
 from wikinym.kb.writing import (
     BATCH_ROWS,
-    Array,
-    mapped_strings,
-    new_array,
-    statistic_writer,
     string_table,
-    string_writer,
     table_writer,
-    write_groups,
 )
 from wikinym.languages.names import NameRewrite, NameRules
 from wikinym.text.tokens import Tokens
 
-# As `Name` in kb/names.pxd has them.
-_NAME_FIELDS = ("check", "first_sense", "links", "sources", "spelling")
 _SENSES = pa.schema(
     {
         "name_id": pa.int32(),
@@ -39,7 +31,16 @@ _SENSES = pa.schema(
         "commonness": pa.float32(),
         "articles": pa.uint32(),
         "sources": pa.uint8(),
+        "kept_count": pa.uint32(),
+        "kept_articles": pa.uint32(),
+        "kept_sources": pa.uint8(),
     }
+)
+# Most are the fields of `Name` in kb/names.pxd. `length` is in tokens.
+_NAMES = pa.schema(
+    {"name_id": pa.int32(), "name": pa.string()}
+    | dict.fromkeys(("check", "first_sense", "links", "kept_links"), pa.uint32())
+    | dict.fromkeys(("sources", "kept_sources", "spelling", "length"), pa.uint8())
 )
 
 
@@ -53,17 +54,21 @@ def check_name_rules(database: duckdb.DuckDBPyConnection, rules: NameRules) -> N
 
 
 def make_names(build: Build) -> None:
-    keyed = build.scratch / NAMES / "keyed.parquet"
+    keyed = build.scratch / KEYED_USES
     with build.sql() as database:
         _write_keyed(build, database, keyed)
         uses = batches(database, f"FROM {parquet(keyed)} WHERE length > 0 ORDER BY {ORDER}")
-        _write_slots(build, _write_names(build, names_and_senses(uses, build.language.names.commonness_floor)))
-        query = f"SELECT entity, name_id FROM {parquet(build.table('senses'))} ORDER BY entity, count DESC, name_id"
-        write_groups(build.folder, "entity_names", build.manifest.counts["entities"], columns_of(database, query))
+        _write_names(build, names_and_senses(uses, build.language.names.commonness_floor))
+
+
+def read_names(build: Build) -> Iterator[pa.RecordBatch]:
+    """What this stage found, in batches of whole groups."""
+    with pa.memory_map(str(build.scratch / NAMES)) as file:
+        yield from pa.ipc.open_stream(file)
 
 
 def _matches_any(patterns: list[str]) -> str:
-    """One pass of an automaton, which spares most names the slower matching with groups."""
+    """SQL that tries all patterns in one quick pass, so that only the few names that match are rewritten."""
     return f"regexp_matches(name, {literal('|'.join(f'(?:{p})' for p in patterns))})" if patterns else "false"
 
 
@@ -78,7 +83,7 @@ def _cleaned(rules: NameRules) -> str:
     return f"CASE WHEN {_matches_any([cleaner.pattern for cleaner in rules.cleaners])} THEN {cleaned} ELSE name END"
 
 
-def _candidates(build: Build) -> str:
+def _cleaned_uses(build: Build) -> str:
     """A query for the uses of names, after cleaners, mappers and filters."""
     rules = build.language.names
     possessives = "".join(
@@ -90,7 +95,7 @@ def _candidates(build: Build) -> str:
         WITH cleaned AS MATERIALIZED (
             SELECT * REPLACE ({_cleaned(rules)} AS name) FROM (
                 SELECT * EXCLUDE (in_title) REPLACE (CASE WHEN in_title THEN name {possessives} ELSE name END AS name)
-                FROM {parquet(build.scratch / RAW_NAMES)}))
+                FROM {parquet(build.scratch / SUMMED_USES)}))
         FROM (
             FROM cleaned UNION ALL
             SELECT variant, entity, {"0::UINTEGER, " * 4}{Source.VARIANT}::UTINYINT,
@@ -111,65 +116,35 @@ def _write_keyed(build: Build, database: duckdb.DuckDBPyConnection, path: Path) 
             batch = batch.append_column(name, pa.array(np.asarray(values)))
         return batch
 
-    reader = database.sql(_candidates(build)).to_arrow_reader(BATCH_ROWS)
+    reader = database.sql(_cleaned_uses(build)).to_arrow_reader(BATCH_ROWS)
     schema = with_keys(pa.RecordBatch.from_pylist([], reader.schema)).schema
     with pq.ParquetWriter(path, schema, compression="none", use_dictionary=False, write_statistics=False) as writer:
         for batch in reader:
             writer.write_batch(with_keys(batch))
 
 
-def _write_names(build: Build, found: Iterable[tuple[Names, Senses]]) -> int:
-    """Write all but the slots, and return how many of those are needed."""
-    name_count = sense_count = groups = prefixes = 0
+def _write_names(build: Build, found: Iterable[tuple[Names, Senses]]) -> None:
+    name_count = sense_count = 0
     with (
-        statistic_writer(build.folder, "name_rows") as append_names,
-        statistic_writer(build.folder, "sense_rows") as append_senses,
-        string_writer(build.folder, "names") as append_spellings,
-        table_writer(build.table("senses"), _SENSES) as append_table,
+        atomic(build.scratch / NAMES) as path,
+        pa.OSFile(str(path), "wb") as file,
+        pa.ipc.new_stream(file, _NAMES) as stream,
+        table_writer(build.table("senses"), _SENSES) as append_senses,
     ):
         for names, senses in found:
-            shared = names.exact >> 32, sense_count + names.senses.cumsum() - names.senses
-            append_names(
-                _rows(*shared, names.links, names.sources, names.spelling),
-                _rows(*shared, names.kept_links, names.kept_sources, names.spelling),
-            )
-            append_senses(
-                _rows(senses.entity, senses.links, senses.articles, senses.sources),
-                _rows(senses.entity, senses.kept_links, senses.kept_articles, senses.kept_sources),
-            )
-            append_spellings(names.shown)
+            columns = names._asdict() | {
+                "name_id": name_count + np.arange(len(names.name)),
+                "check": names.exact >> 32,
+                "first_sense": sense_count + names.senses.cumsum() - names.senses,
+            }
+            stream.write_batch(pa.record_batch(columns).select(_NAMES.names).cast(_NAMES))
             links = names.links[senses.name]
-            commonness = np.divide(senses.links, links, out=1 / names.senses[senses.name], where=links > 0)
-            name_ids = name_count + senses.name
-            append_table([name_ids, senses.entity, senses.links, commonness, senses.articles, senses.sources])
-            name_count, sense_count = name_count + len(names.exact), sense_count + len(senses.entity)
-            starts_group = _starts_group(names.spelling)
-            groups, prefixes = groups + int(starts_group.sum()), prefixes + int(names.length[starts_group].sum())
-        end = np.array([0, sense_count, 0, 0, 0])
-        append_names(end, end)
+            columns = senses._asdict() | {
+                "name_id": name_count + senses.name,
+                "count": senses.links,
+                "kept_count": senses.kept_links,
+                "commonness": np.divide(senses.links, links, out=1 / names.senses[senses.name], where=links > 0),
+            }
+            append_senses([columns[name] for name in _SENSES.names])
+            name_count, sense_count = name_count + len(names.name), sense_count + len(senses.name)
     build.manifest.counts |= {"names": name_count, "senses": sense_count}
-    return max(2 * groups, prefixes * 9 // 8) + 8
-
-
-def _write_slots(build: Build, size: int) -> None:
-    kb, tokens = build.kb(), Tokens(build.language)
-    names = mapped_strings(kb, "names")
-    first_rows = np.flatnonzero(_starts_group(name_column(kb, "spelling"))).astype(np.uint32)
-    with new_array(build.folder, "name_slots", np.uint64, size) as slots:
-        for start in range(0, len(first_rows), BATCH_ROWS):
-            rows = first_rows[start : start + BATCH_ROWS]
-            insert_groups(slots, tokens, string_table(names.take(rows)), rows)
-
-
-def name_column(kb: KnowledgeBase, field: str) -> Array:
-    """One field of every name in the index, without the row that only ends the last one's senses."""
-    return np.asarray(kb.array("name_rows")).reshape(-1, len(_NAME_FIELDS))[:-1, _NAME_FIELDS.index(field)]
-
-
-def _starts_group(spellings: Array) -> Array:
-    """For names that are whole groups."""
-    return np.roll(spellings & Spelling.LAST_OF_GROUP > 0, 1)
-
-
-def _rows(*columns: Array) -> Array:
-    return np.stack(columns, axis=1, dtype=np.uint32, casting="unsafe")

@@ -1,6 +1,7 @@
 """From the uses of names, sorted by key, to names and their senses in the order of the index.
 
-Uses with one exact key are one name, shown in its most linked spelling. Names with one folded key are a group.
+Uses with one exact key are one name, shown in its most linked spelling. Names with one folded key, which ignores case
+and diacritics, are a group. A column `kept_X` is `X` without the withheld articles.
 """
 
 from collections.abc import Iterable, Iterator
@@ -17,8 +18,6 @@ ORDER = "folded, exact, entity, hash(name)"
 
 
 class Senses(NamedTuple):
-    """A `kept_` column is its twin without the withheld articles."""
-
     name: Array  # the row among the batch's names
     entity: Array
     links: Array
@@ -30,11 +29,11 @@ class Senses(NamedTuple):
 
 
 class Names(NamedTuple):
-    shown: pa.Array
-    exact: Array
-    spelling: Array
-    length: Array
-    senses: Array
+    name: pa.Array
+    exact: Array  # the key
+    spelling: Array  # flags
+    length: Array  # in tokens
+    senses: Array  # how many
     links: Array
     sources: Array
     kept_links: Array
@@ -114,5 +113,5 @@ def _falling(values: Array, within: Array) -> Array:
 
 
 def _first_highest(values: Array, starts: Array) -> Array:
-    """Where each stretch first has its highest 32-bit value."""
+    """For each run of 32-bit values that begins at one of `starts`, the place of its first highest value."""
     return -np.maximum.reduceat((values.astype(np.int64) << 32) - np.arange(len(values)), starts) & 0xFFFFFFFF

@@ -30,6 +30,11 @@ class Findings(NamedTuple):
     links: Array
 
 
+def kept(columns: tuple[str, ...]) -> tuple[str, ...]:
+    """The names of the same counts without the withheld articles."""
+    return tuple(f"kept_{column}" for column in columns)
+
+
 def count_shard(
     kb: KnowledgeBase, openings: Path, common_words: list[str], task: tuple[int, Path | None]
 ) -> tuple[Findings, Findings]:
@@ -65,9 +70,9 @@ def count_shard(
 
 
 def _write_words(path: Path, words: list[str], keys: Array, counts: Array, withheld: Array) -> None:
-    kept = counts.copy()
-    kept[: len(withheld)] -= withheld
-    names = ["key", "word", *WORD_COLUMNS, *(f"kept_{column}" for column in WORD_COLUMNS)]
+    without = counts.copy()
+    without[: len(withheld)] -= withheld
+    names = ["key", "word", *WORD_COLUMNS, *kept(WORD_COLUMNS)]
     with atomic(path) as temporary:
-        table = pa.table([keys, pa.array(words, pa.string()), *counts.T, *kept.T], names)
+        table = pa.table([keys, pa.array(words, pa.string()), *counts.T, *without.T], names)
         pq.write_table(table, temporary, compression="none", use_dictionary=False, write_statistics=False)

@@ -1,13 +1,11 @@
 """The stage `ids`: each entity's Wikidata and Freebase ids, its language links, and its classes in outside data."""
 
 import duckdb
-import numpy as np
 
 from wikinym.building.build import Build
 from wikinym.building.extract.sql_tables import add_sql_views
 from wikinym.building.scratch import ITEMS, STATEMENTS
-from wikinym.kb.sql import batches, literal, parquet, scalar, write_query
-from wikinym.kb.writing import array_writer, new_array
+from wikinym.kb.sql import literal, parquet, scalar, write_query
 from wikinym.sources import wikidata
 from wikinym.sources.dumps.pages import CATEGORY, TEMPLATE
 
@@ -22,12 +20,12 @@ def make_ids(build: Build) -> None:
             SELECT title, entity, false AS by_redirect FROM entities
             UNION ALL SELECT title, entity, true FROM redirects""")
         _write_ids(build, database)
-        _write_index(build, database)
         _write_language_links(build, database)
         _write_dbpedia_classes(build, database)
 
 
 def _write_ids(build: Build, database: duckdb.DuckDBPyConnection) -> None:
+    # The lowest `distance` wins: an entity's own page before a redirect, and then the SQL table before Wikidata.
     database.execute("""
         CREATE TABLE matches AS
         WITH claims AS (
@@ -35,14 +33,15 @@ def _write_ids(build: Build, database: duckdb.DuckDBPyConnection) -> None:
             WHERE namespace = 0 AND wikidata IS NOT NULL
             UNION ALL SELECT title, wikidata, 1 FROM items
         ), best AS (
-            SELECT DISTINCT entity, wikidata, source + 2 * by_redirect::INTEGER AS doubt
+            SELECT DISTINCT entity, wikidata, source + 2 * by_redirect::INTEGER AS distance
             FROM claims JOIN known_titles USING (title)
-            QUALIFY doubt = min(doubt) OVER (PARTITION BY entity)
+            QUALIFY distance = min(distance) OVER (PARTITION BY entity)
         ), single AS (
             -- Redirects with items of their own stand for parts of a page, such as the members of a band.
-            SELECT entity, min(wikidata) AS wikidata, min(doubt) AS doubt FROM best GROUP BY entity HAVING count(*) = 1
+            SELECT entity, min(wikidata) AS wikidata, min(distance) AS distance FROM best
+            GROUP BY entity HAVING count(*) = 1
         )
-        SELECT min((doubt, entity))[2] AS entity, wikidata FROM single GROUP BY wikidata;
+        SELECT min((distance, entity))[2] AS entity, wikidata FROM single GROUP BY wikidata;
 
         CREATE VIEW matched_items AS FROM matches JOIN items USING (wikidata) WHERE title IS NOT NULL""")
     tables = {
@@ -57,19 +56,6 @@ def _write_ids(build: Build, database: duckdb.DuckDBPyConnection) -> None:
     build.manifest.counts["wikidata_ids"] = scalar(database, "SELECT count(*) FROM matches")
     if build.settings.wikidata and not scalar(database, "SELECT EXISTS (FROM matched_items)"):
         build.say(f"No item in {build.settings.wikidata.name} has a sitelink to an entity of {build.site.wiki}.")
-
-
-def _write_index(build: Build, database: duckdb.DuckDBPyConnection) -> None:
-    with (
-        new_array(build.folder, "entity_wikidata", np.uint32, build.manifest.counts["entities"]) as by_entity,
-        array_writer(build.folder, "wikidata_ids", np.uint32) as append_ids,
-        array_writer(build.folder, "wikidata_entities", np.uint32) as append_entities,
-    ):
-        for batch in batches(database, "SELECT wikidata, entity FROM matches ORDER BY wikidata"):
-            ids, entities = (column.to_numpy() for column in batch.columns)
-            by_entity[entities] = ids
-            append_ids(ids)
-            append_entities(entities)
 
 
 def _write_language_links(build: Build, database: duckdb.DuckDBPyConnection) -> None:
@@ -97,18 +83,19 @@ def _write_language_links(build: Build, database: duckdb.DuckDBPyConnection) -> 
 
 
 def _write_dbpedia_classes(build: Build, database: duckdb.DuckDBPyConnection) -> None:
-    # A page that became a redirect may have been renamed, or merged into something of another kind.
+    # A match by title is best, then one by language link. One by redirect is last: that page may have been merged
+    # into something of another kind.
     classes = f"""
         WITH found AS MATERIALIZED (
-            SELECT entity, classes, if(by_redirect, 2, 0) AS doubt
+            SELECT entity, classes, if(by_redirect, 2, 0) AS distance
             FROM dbpedia JOIN known_titles USING (title) WHERE code = {literal(build.site.code)}
             UNION ALL
             SELECT entity, classes, 1 FROM dbpedia JOIN {parquet(build.table("language_links"))} AS links
             ON dbpedia.code = links.code AND dbpedia.title = foreign_title WHERE namespace = 0
         ), best AS (
-            SELECT entity, min(doubt) AS doubt FROM found GROUP BY entity
+            SELECT entity, min(distance) AS distance FROM found GROUP BY entity
         )
-        SELECT DISTINCT entity, unnest(classes) AS class FROM found JOIN best USING (entity, doubt) ORDER BY ALL"""
+        SELECT DISTINCT entity, unnest(classes) AS class FROM found JOIN best USING (entity, distance) ORDER BY ALL"""
     write_query(database, classes, build.table("dbpedia_classes"))
     subclasses = "SELECT DISTINCT subclass AS class, unnest(classes) AS parent FROM dbpedia WHERE title IS NULL"
     write_query(database, f"{subclasses} ORDER BY ALL", build.table("dbpedia_subclasses"))

@@ -24,7 +24,7 @@ from wikinym.text.tokens import Tokens
 from wikinym.wikitext.page import ParsedPage
 from wikinym.wikitext.parser import MAX_PAGE_LENGTH, Parser
 
-# The draw of a page that is never withheld.
+# An article's draw is its number in the lottery that picks the withheld articles. This one never wins.
 NO_DRAW = 2**32 - 1
 # Small enough that reading one article takes a millisecond or two.
 _ROW_GROUP_CHARACTERS = 400_000
@@ -63,8 +63,7 @@ _page_fields = attrgetter(*_PAGES.names[4:])
 
 
 class ReadShard(msgspec.Struct):
-    # The number of articles in each row group of the shard's file.
-    groups: list[int]
+    has_text: bool
     # The titles of the pages that were left out.
     too_long: list[str]
 
@@ -91,7 +90,7 @@ class ShardReader:
         tokens = Tokens(self.language)
         schema = _ARTICLES.append(pa.field("wikitext", pa.string())) if self.keep_wikitext else _ARTICLES
         flagged = memoryview((self.scratch / DISAMBIGUATION_IDS).read_bytes()).cast("q")
-        too_long, uses = [], NameUses()
+        has_text, too_long, uses = False, [], NameUses()
         with (
             _row_groups(Rows(schema), self.tables / "articles" / file_name, _ROW_GROUP_CHARACTERS) as articles,
             _row_groups(Rows(_PAGES), self.tables / "pages" / file_name, _ROW_GROUP_ROWS) as pages,
@@ -117,9 +116,10 @@ class ShardReader:
                 articles.rows.add((*own, *_article_fields(parsed), page.text))
                 size = 200 + len(parsed.text) + 30 * len(parsed.other_targets)
                 articles.grow(size + len(page.text) if self.keep_wikitext else size)
+                has_text |= bool(parsed.text)
                 uses.add_page(page.title, parsed, draw)
                 use_groups.grow(len(parsed.link_targets) + len(parsed.other_targets))
-        return ReadShard(articles.lengths, too_long)
+        return ReadShard(has_text, too_long)
 
 
 def _redirect_target(parser: Parser, page: Page, parsed: ParsedPage) -> str | None:
@@ -136,7 +136,6 @@ class _RowGroups:
     def __init__(self, rows: Rows, writer: pq.ParquetWriter, group_size: int) -> None:
         self.rows, self._writer, self._group_size = rows, writer, group_size
         self._size = 0
-        self.lengths: list[int] = []
 
     def grow(self, size: int) -> None:
         self._size += size
@@ -146,7 +145,6 @@ class _RowGroups:
     def write(self) -> None:
         if length := len(self.rows):
             self._writer.write_batch(self.rows.take(), length)
-            self.lengths.append(length)
         self._size = 0
 
 

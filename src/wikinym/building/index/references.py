@@ -1,4 +1,4 @@
-"""The stage `references`: the gender of given names, and the noun that each infobox, head noun and class comes to."""
+"""The stage `references`: what pronouns and descriptions need of given names, infoboxes, head nouns and classes."""
 
 import numpy as np
 
@@ -10,36 +10,30 @@ from wikinym.linking.references.lexicon import head_word
 from wikinym.linking.references.referents import FEMALE_PRIOR, word_slots
 from wikinym.text.tokens import Tokens
 
+# For each given name, out of 255: how many of its bearers are women, and how often it is a given name and no surname.
 # A name with few bearers of known gender leans on the names that end in its last three letters, and these on two.
-_GIVEN_NAMES = rf"""
-    WITH people AS MATERIALIZED (
-        SELECT split_part(split_part(title, ' (', 1), ',', 1) AS title, gender
-        FROM types JOIN entities USING (entity) WHERE type = 'PER'),
-    given AS MATERIALIZED (
-        SELECT regexp_extract(title, '^\pL\pL+') AS name, count(*) AS bearers,
-            count(*) FILTER (gender = 'female') AS women, count(*) FILTER (gender IN ('male', 'female')) AS known
-        FROM people GROUP BY name HAVING name != ''),
-    surnames AS (
-        SELECT split_part(title, ' ', -1) AS name, count(*) AS bearers FROM people WHERE ' ' IN title GROUP BY name),
+_SHARES = f"""
+    WITH given AS MATERIALIZED (SELECT *, men + women AS known FROM given_names),
     by_two AS (
-        SELECT right(name, 2) AS two, (sum(women / known) + 2 * {FEMALE_PRIOR}) / (count(*) + 2) AS share
+        SELECT right(name, 2) AS two, (fsum(women / known) + 2 * {FEMALE_PRIOR}) / (count(*) + 2) AS share
         FROM given WHERE known > 0 GROUP BY two),
     by_three AS (
-        SELECT right(name, 3) AS three, sum(women / known) AS women, count(*) AS known
+        SELECT right(name, 3) AS three, fsum(women / known) AS women, count(*) AS known
         FROM given WHERE known > 0 GROUP BY three),
     guessed AS (
         SELECT given.*, (coalesce(by_three.women, 0) + 2 * coalesce(share, {FEMALE_PRIOR}))
             / (coalesce(by_three.known, 0) + 2) AS guess
         FROM given LEFT JOIN by_two ON two = right(name, 2) LEFT JOIN by_three ON three = right(name, 3))
     SELECT name, least(255, greatest(1, 256 * (women + guess / 2) / (known + 0.5)))::UTINYINT,
-        (255 * guessed.bearers / (guessed.bearers + coalesce(surnames.bearers, 0) + 0.5))::UTINYINT
-    FROM guessed LEFT JOIN surnames USING (name) ORDER BY guessed.bearers, name"""
+        (255 * bearers / (bearers + as_surname + 0.5))::UTINYINT
+    FROM guessed ORDER BY bearers, name"""
 
 
 def make_references(build: Build) -> None:
     if not build.language.references.subjects:
         return
     kb, tokens = build.kb(), Tokens(build.language)
+    # The word by which a description may refer to each, such as "artist" for the infobox "musical artist".
     for name in ("infoboxes", "head_nouns", "fine_types"):
         phrases = kb.strings(name)
         with array_writer(build.folder, f"{name}_words", np.uint64) as append:
@@ -54,8 +48,8 @@ def make_references(build: Build) -> None:
         new_array(build.folder, "word_female_share", np.uint8, size) as female,
         new_array(build.folder, "word_given_share", np.uint8, size) as given,
     ):
-        # "Rene" and "René" are one word, and the commoner comes later.
-        for batch in batches(database, _GIVEN_NAMES):
+        # "Rene" and "René" are one word, and the commoner wins by coming later.
+        for batch in batches(database, _SHARES):
             slots = np.array(word_slots(words, tokens, batch[0].to_pylist()))
             female[slots[slots >= 0]] = batch[1].to_numpy()[slots >= 0]
             given[slots[slots >= 0]] = batch[2].to_numpy()[slots >= 0]

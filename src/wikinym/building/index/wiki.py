@@ -1,6 +1,5 @@
 """The stage `wiki`: the arrays behind `wikinym.Wiki`. `wiki.index` says what a node is."""
 
-import shutil
 from functools import partial
 
 import duckdb
@@ -10,9 +9,10 @@ import pyarrow.compute as pc
 
 from wikinym.building.build import Build
 from wikinym.building.index.shard_links import resolve_links
+from wikinym.building.scratch import LINKS_IN
 from wikinym.classification.labels import Source
 from wikinym.kb.articles import ArticleStore
-from wikinym.kb.sql import batches, columns_of, parquet, scalar
+from wikinym.kb.sql import batches, columns_of, parquet, scalar, write_columns
 from wikinym.kb.writing import array_writer, new_array, write_groups, write_joined_strings, write_lookup, write_strings
 from wikinym.sources.dumps.pages import CATEGORY
 from wikinym.sources.wikidata import language_code
@@ -21,21 +21,13 @@ _LANGUAGE_LINE = "code || ':' || foreign_title || chr(10)"
 
 
 def make_wiki_index(build: Build) -> None:
-    build.manifest.link_prefix = language_code(build.site.wiki)
-    build.manifest.category_prefix = build.site.namespaces[CATEGORY]
+    build.manifest.link_prefix = language_code(build.manifest.wiki)
     with build.sql() as database:
+        build.manifest.category_prefix = scalar(database, f"SELECT name FROM namespaces WHERE namespace = {CATEGORY}")
         nodes = _write_nodes(build, database)
         _write_details(build, database, nodes)
         _write_categories(build, database)
         _write_links_in(build, database, nodes)
-
-
-def _write_columns(build: Build, database: duckdb.DuckDBPyConnection, query: str, **dtypes: type) -> None:
-    """Write each named column of the query as the array of that name."""
-    for name, dtype in dtypes.items():
-        with array_writer(build.folder, name, dtype) as append:
-            for batch in batches(database, f"SELECT {name} FROM ({query})"):
-                append(batch[0].to_numpy())
 
 
 def _write_nodes(build: Build, database: duckdb.DuckDBPyConnection) -> int:
@@ -57,14 +49,11 @@ def _write_nodes(build: Build, database: duckdb.DuckDBPyConnection) -> int:
     write_strings(folder, "wiki_other_titles", (batch[0] for batch in batches(database, "SELECT title FROM others")))
     titles = columns_of(database, "SELECT title, node FROM others UNION ALL (FROM other_redirects ORDER BY ALL)")
     write_lookup(folder, "wiki_other_by_title", others + redirects, titles)
-    _write_columns(build, database, "SELECT article AS wiki_other_article FROM others", wiki_other_article=np.int32)
+    write_columns(folder, database, "SELECT article FROM others", wiki_other_article=np.int32)
     with new_array(folder, "wiki_article_node", np.int32, counts["articles"]) as article_nodes:
         article_nodes[:] = -1
         for articles, nodes in columns_of(database, "SELECT article, node FROM page_nodes"):
             article_nodes[articles.to_numpy()] = nodes.to_numpy()
-    # These two turn a mention's id into its entity, which a slim knowledge base does too.
-    by_id = "SELECT page_id AS page_ids, entity AS page_entities FROM entities WHERE page_id NOT NULL ORDER BY ALL"
-    _write_columns(build, database, by_id, page_ids=np.uint32, page_entities=np.uint32)
     return counts["entities"] + others
 
 
@@ -94,10 +83,8 @@ def _write_categories(build: Build, database: duckdb.DuckDBPyConnection) -> None
     titles = "SELECT title, category FROM categories"
     write_strings(folder, "wiki_category_titles", (batch[0] for batch in batches(database, titles)))
     write_lookup(folder, "wiki_category_by_title", count, columns_of(database, titles))
-    details = """
-        SELECT coalesce(page_id, 0) AS wiki_category_page_id, hidden::UTINYINT AS wiki_category_hidden
-        FROM categories"""
-    _write_columns(build, database, details, wiki_category_page_id=np.uint32, wiki_category_hidden=np.uint8)
+    details = "SELECT coalesce(page_id, 0), hidden::UTINYINT FROM categories"
+    write_columns(folder, database, details, wiki_category_page_id=np.uint32, wiki_category_hidden=np.uint8)
     links = f"""
         SELECT category, {_LANGUAGE_LINE} FROM language_links JOIN categories USING (title)
         WHERE namespace = {CATEGORY} ORDER BY ALL"""
@@ -116,8 +103,7 @@ def _write_categories(build: Build, database: duckdb.DuckDBPyConnection) -> None
 
 
 def _write_links_in(build: Build, database: duckdb.DuckDBPyConnection, nodes: int) -> None:
-    kb, folder = build.kb(), build.scratch / "links_in"
+    kb, folder = build.kb(), build.scratch / LINKS_IN
     build.runner.run([partial(resolve_links, kb, folder, shard) for shard in ArticleStore(kb).shards], "Indexing links")
     pairs = (batch[0].to_numpy() for batch in batches(database, f"FROM {parquet(folder)} ORDER BY pair"))
     write_groups(build.folder, "wiki_links_in", nodes, ((pair >> 32, pair & 0xFFFFFFFF) for pair in pairs))
-    shutil.rmtree(folder)
