@@ -45,7 +45,7 @@ def types_from_other_wiki(
             own,
             pa.repeat(Source.OTHER_WIKI.name.lower(), len(own)),
             pa.array(list(_LABELS)).take(
-                np.select(sure_of, [types[theirs], place("name"), place("concept")], place(None))
+                np.select(sure_of, [types[theirs].astype(int), place("name"), place("concept")], place(None))
             ),
             mapped_strings(other, "fine_types").take(pa.array(fine_types[theirs], mask=fine_types[theirs] == 0)),
             pa.array(GENDERS).take(genders[theirs]),
