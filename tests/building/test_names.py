@@ -133,7 +133,7 @@ def test_lookup_and_info_commands(kb, run_cli):
     assert "no name or title 'Zzyzx'" in run_cli("lookup", kb, "Zzyzx").stderr
     info = json.loads(run_cli("info", kb, "--json", "--verify").stdout)
     assert ".array" not in json.dumps(info)
-    assert (info["wiki"], info["format"], info["counts"]["entities"]) == ("enwiki", 1, 9)
+    assert (info["wiki"], info["format"], info["counts"]["entities"]) == ("enwiki", 2, 9)
     assert {"read", "train"} <= set(info["seconds"]) and info["fingerprint"] in run_cli("info", kb).stdout
 
 
