@@ -42,6 +42,8 @@ class Mention(msgspec.Struct, gc=False):
     # These two are set, and written, only on request.
     candidates: list[Candidate] | UnsetType = UNSET
     explanation: dict[str, float] | UnsetType = UNSET
+    # Only in a PDF: the page on which it starts, counted from 1.
+    page: int | UnsetType = UNSET
 
     @property
     def certainty(self) -> float:

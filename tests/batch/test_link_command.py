@@ -154,7 +154,7 @@ def test_parquet_in_and_out(link):
 
 def test_arrow_rows_hold_every_field_of_a_mention():
     mention = wikinym.Mention(
-        0, 4, "Oslo", candidates=[Candidate("Q585", "Oslo", "LOC", 0.9)], explanation={"prior": 1.0}
+        0, 4, "Oslo", candidates=[Candidate("Q585", "Oslo", "LOC", 0.9)], explanation={"prior": 1.0}, page=2
     )
     [row] = wikinym.to_arrow([wikinym.Document("Oslo", [mention], 7)]).to_pylist()
     expected = json.loads(msgspec.json.encode(mention)) | {"explanation": [{"name": "prior", "value": 1.0}]}

@@ -56,7 +56,7 @@ def test_linked_parquet_is_read_back(link, options):
 
 
 @pytest.mark.parametrize(
-    ("columns", "message"), [({"body": ["a"]}, "field `text`"), ({"mentions": [[1]]}, "columns that wikinym writes")]
+    ("columns", "message"), [({"body": ["a"]}, "field `text`"), ({"mentions": [[1]]}, "Expected `object`")]
 )
 def test_other_parquet_is_refused(tmp_path, columns, message):
     pq.write_table(pa.table(columns), tmp_path / "other.parquet")

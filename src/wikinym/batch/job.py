@@ -1,6 +1,7 @@
 """The work of `wikinym link` on one batch of records: decode, link, encode and compress."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
@@ -12,9 +13,9 @@ from wikinym.files.inputs import version_of
 from wikinym.files.locations import absolute
 from wikinym.formats import registry, terminal
 from wikinym.formats.annotated import Namespace, WriteOptions, Writer
-from wikinym.formats.records import BadRecord, Chunk, Reading, as_document
+from wikinym.formats.records import BadRecord, Chunk, FileDocument, Reading, as_document
 from wikinym.linking.linker import Linker, load
-from wikinym.linking.options import Options
+from wikinym.linking.options import Markup, Options
 
 if TYPE_CHECKING:
     from wikinym.batch.qlever import Encoder
@@ -108,6 +109,8 @@ class Job(msgspec.Struct, frozen=True):
         documents, failure = self._decode(batch, rejects)
         for document, linked in zip(documents, self._link(documents), strict=True):
             document.mentions = linked.mentions
+            if isinstance(document, FileDocument):
+                document.extracted.mark_pages(document.mentions)
         return Linked(self._encode(documents), len(documents), rejects, failure)
 
     def _decode(self, batch: list[Chunk], rejects: list[BadRecord]) -> tuple[list[Document], str | None]:
@@ -126,10 +129,18 @@ class Job(msgspec.Struct, frozen=True):
         return documents, None
 
     def _link(self, documents: list[Document]) -> Iterator[Document]:
-        linker, options = self.source.linker(), msgspec.structs.asdict(self.options)
-        if not self.reading.given_spans:
-            return linker.pipe((document.text for document in documents), **options)
-        return (linker(each.text, spans=[(m.start, m.end) for m in each.mentions], **options) for each in documents)
+        linker = self.source.linker()
+        for markup, group in groupby(documents, self._markup):
+            options = msgspec.structs.asdict(self.options) | {"markup": markup}
+            if self.reading.given_spans:
+                yield from (linker(d.text, spans=[(m.start, m.end) for m in d.mentions], **options) for d in group)
+            else:
+                yield from linker.pipe((document.text for document in group), **options)
+
+    def _markup(self, document: Document) -> Markup | None:
+        """The option wins over a file's suffix. But text that was extracted has no markup left."""
+        found = document.extracted.markup if isinstance(document, FileDocument) else None
+        return found if found == "plain" and self.options.markup != "none" else self.options.markup or found
 
     def _encode(self, documents: list[Document]) -> Any:
         if self.output.format == "parquet":

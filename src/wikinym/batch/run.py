@@ -14,6 +14,7 @@ from wikinym.files.guard import check_outputs, identity_of
 from wikinym.files.inputs import INCOMPLETE, InputFile, find_inputs
 from wikinym.files.locations import STANDARD_STREAM, absolute, is_url, split_name
 from wikinym.files.writing import create, create_stored
+from wikinym.formats.extraction import has_library
 from wikinym.formats.qlever import TextIndex, create_text_index
 from wikinym.formats.records import layout_of_name, text_chunk
 from wikinym.runner import Runner
@@ -91,11 +92,21 @@ def _gather(files: Sequence[str], destination: Destination, job: Job, say: Say) 
         strangers = dict.fromkeys(source for source in found if source.relative and not _is_readable(source, job))
         if any(source.relative.rpartition("/")[2] == INCOMPLETE for source in strangers):
             raise WikinymError(f"{argument} holds the output of a run that has not finished.")
+        unread = dict.fromkeys(s for s in found if s.relative and s not in strangers and not _has_library(s, job))
         if len(strangers) == len(found):
-            raise WikinymError(f"{argument} holds no text, JSON Lines, CSV or Parquet files. See --input-format.")
+            raise WikinymError(f"{argument} holds no files of a kind that wikinym reads. See --input-format.")
         if strangers:
             say(f"Left out {_count(len(strangers), 'file')} of no known kind, such as {next(iter(strangers)).name}.")
+        # If there is nothing else, the first of them stops the run with the message that says what to install.
+        if unread and len(unread) + len(strangers) < len(found):
+            example = next(iter(unread)).name
+            say(f"Left out {_count(len(unread), 'file')}, such as {example}, for want of the extra 'documents'.")
+            strangers |= unread
         yield from (source for source in found if source not in strangers)
+
+
+def _has_library(source: InputFile, job: Job) -> bool:
+    return has_library(job.reading.layout or layout_of_name(source.relative) or "")
 
 
 def _read_by(job: Job, inputs: list[InputFile]) -> list[str | None]:
@@ -104,7 +115,8 @@ def _read_by(job: Job, inputs: list[InputFile]) -> list[str | None]:
 
 def _is_readable(source: InputFile, job: Job) -> bool:
     stem, suffix, _ = split_name(source.relative)
-    is_marker = stem.startswith("_") and not suffix
+    # Spark marks a finished folder with `_SUCCESS`, and Office an open file with `~$name`.
+    is_marker = (stem.startswith("_") and not suffix) or stem.startswith("~$")
     return not is_marker and bool(job.reading.layout or layout_of_name(source.relative))
 
 

@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         nargs="*",
         default=[],
-        help="Text, JSON Lines, CSV or Parquet files, folders of them, or URLs. Default: standard input.",
+        help="Texts, pages, mail, PDF, Word, Excel, JSON Lines, CSV or Parquet; folders or URLs. Default: stdin.",
     )
 
     source = parser.add_argument_group("input")
@@ -36,8 +36,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--field", metavar="NAME", help='The field or column with the text, if not "text".')
     add(
         "--input-format",
-        choices=("text", "lines", "jsonl", "csv", "parquet"),
+        choices=("text", "lines", "jsonl", "csv", "tsv", "parquet", "mail", "pdf", "docx", "xlsx"),
         help="How to read the input, if not as its name says. With lines, each line is a document.",
+    )
+    add(
+        "--markup",
+        choices=("html", "markdown", "plain", "none"),
+        help="Link only what a reader of it sees. Default: as a file's suffix says. none takes the text as it stands.",
     )
     flag(source, "--given-spans", 'Link exactly the spans under each record\'s "mentions".')
 
@@ -90,7 +95,7 @@ def run(options: Namespace) -> None:
     references = chosen_references(options.references, options.reference_rule)
     job = Job(
         source,
-        Options(options.concepts, references, options.threshold, options.candidates, options.explain),
+        Options(options.concepts, references, options.threshold, options.candidates, options.explain, options.markup),
         Reading(options.input_format, options.field, options.given_spans, eager=is_filter),
         destination.output(options.format, options.compress, options.ids),
         keeps_going=options.rejects is not None,

@@ -14,6 +14,7 @@ from typing import Any, BinaryIO, TextIO, cast
 from wikinym.errors import WikinymError
 from wikinym.files.compression import SIGNATURE_BYTES, compression_of_start, decompressing
 from wikinym.files.locations import STANDARD_STREAM, Location, display_name, file_system, is_url
+from wikinym.files.signatures import binary_kind
 
 _BUFFER_BYTES = 2**16
 
@@ -58,12 +59,18 @@ def text_encoding(file: io.BufferedReader) -> str:
 @contextlib.contextmanager
 def as_text(file: io.BufferedReader, name: str) -> Iterator[TextIO]:
     """`open_text` for a file that is already open."""
+    require_text(file, name)
     counter = _LineCounter(file)
     try:
         yield io.TextIOWrapper(cast(BinaryIO, counter), text_encoding(file), newline="")
     except UnicodeDecodeError as error:
         line = counter.line_ends - error.object.count(b"\n", error.start) + 1
         raise WikinymError(f"{name}, line {line}: {not_text(error)}") from error
+
+
+def require_text(file: io.BufferedReader, name: str) -> None:
+    if kind := binary_kind(file.peek()):
+        raise WikinymError(f"{name} is {kind}, and not text.{' Save it as CSV.' if kind == 'a workbook' else ''}")
 
 
 def not_text(error: UnicodeDecodeError) -> str:

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, islice
 from operator import attrgetter
@@ -16,6 +17,7 @@ from wikinym.errors import WikinymError
 from wikinym.files.locations import Location, display_name
 from wikinym.files.reading import open_bytes
 from wikinym.formats import jsonl
+from wikinym.formats.fields import free_name
 
 _CANDIDATE = pa.struct([("id", pa.string()), ("title", pa.string()), ("type", pa.string()), ("score", pa.float64())])
 # Not an Arrow map, which some libraries cannot load.
@@ -37,8 +39,11 @@ _MENTION = pa.struct(
         ("confidence", pa.float64()),
         ("candidates", pa.list_(_CANDIDATE)),
         ("explanation", pa.list_(_FEATURE)),
+        ("page", pa.int32()),
     ]
 )
+# These are null where JSON leaves them out.
+_OPTIONAL = ("candidates", "explanation", "page")
 # Other fields differ from record to record, so they are one JSON object. That keeps all shards of a job alike.
 SCHEMA = pa.schema(
     [("id", pa.string()), ("text", pa.string()), ("mentions", pa.list_(_MENTION)), ("fields", pa.string())]
@@ -70,10 +75,12 @@ def to_batch(documents: Sequence[Document]) -> pa.RecordBatch:
 
 def _column(mentions: list[Mention], field: pa.Field) -> pa.Array:
     values = list(map(attrgetter(field.name), mentions))
-    if not pa.types.is_nested(field.type):
+    if field.name not in _OPTIONAL:
         return pa.array(values, field.type)
     if not any(values):
         return pa.nulls(len(values), field.type)
+    if not pa.types.is_nested(field.type):
+        return pa.array([value or None for value in values], field.type)
     return pa.array([_structs(value) if value else None for value in values], field.type)
 
 
@@ -126,6 +133,8 @@ def read_parquet(name: str, file: BinaryIO, batch_bytes: int) -> Iterator[pa.Rec
         raise WikinymError(f"Parquet cannot be read from a pipe, as {name} is. Give the file's name.")
     try:
         parquet = pq.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
+        if repeated := [column for column, count in Counter(parquet.schema_arrow.names).items() if count > 1]:
+            raise WikinymError(f"{name} has two columns called {repeated[0]!r}.")
         schema = pa.schema(map(_plain_field, parquet.schema_arrow))
         pending: list[pa.RecordBatch] = []
         size = 0
@@ -144,26 +153,68 @@ def read_parquet(name: str, file: BinaryIO, batch_bytes: int) -> Iterator[pa.Rec
         raise WikinymError(f"{name} is damaged or not a Parquet file: {error}") from error
 
 
+def records_of(batch: pa.RecordBatch) -> list[dict[str, Any] | ValueError]:
+    """Each row as JSON Lines would have it, or the reason why it cannot be."""
+    try:
+        rows = batch.to_pylist()
+    except (OverflowError, ValueError):
+        rows = [_row_with_care(batch, number) for number in range(batch.num_rows)]
+    if has_own_schema(batch):
+        return [row if isinstance(row, ValueError) else _with_fields(row) for row in rows]
+    return rows
+
+
+def has_own_schema(batch: pa.RecordBatch) -> bool:
+    """Also after pandas or Polars has written it again, with other widths of the same types."""
+    if not set(SCHEMA.names) <= set(batch.schema.names):
+        return False
+    mention = getattr(batch.schema.field("mentions").type, "value_type", pa.null())
+    return pa.types.is_struct(mention) and {"start", "kind", "cluster"} <= {field.name for field in mention}
+
+
+def _row_with_care(batch: pa.RecordBatch, number: int) -> dict[str, Any] | ValueError:
+    row = {}
+    for name, column in zip(batch.schema.names, batch.columns, strict=True):
+        try:
+            row[name] = column[number].as_py()
+        except (OverflowError, ValueError) as error:
+            value = column[number].value if pa.types.is_temporal(column.type) else 0
+            # Databases store an infinite date as the largest number of its type.
+            if not value or abs(value) < 2 ** (column.type.bit_width - 1) - 1:
+                return ValueError(f"the column {name!r} holds a value that Python cannot ({error}).")
+            row[name] = "infinity" if value > 0 else "-infinity"
+    return row
+
+
+def _with_fields(row: dict[str, Any]) -> dict[str, Any] | ValueError:
+    """Undoes what the fixed schema does to a record."""
+    for mention in row["mentions"] or []:
+        for name in _OPTIONAL:
+            if not mention.get(name):
+                mention.pop(name, None)
+        if "explanation" in mention:
+            mention["explanation"] = {feature["name"]: feature["value"] for feature in mention["explanation"]}
+    try:
+        fields = msgspec.json.decode(row.pop("fields") or "{}", type=dict)
+    except (TypeError, msgspec.DecodeError) as error:
+        return ValueError(f"the column 'fields' does not hold a JSON object ({error}).")
+    for name, value in fields.items():
+        row[free_name(name, row)] = value
+    return row
+
+
 def read_documents(source: Location) -> Iterator[Document]:
     """The documents of a file that `link` or `corpus` wrote. A message calls a row a line."""
     name = display_name(source)
     with open_bytes(source) as file:
-        rows = (row for batch in read_parquet(name, file, 2**20) for row in batch.to_pylist())
-        yield from jsonl.read((_as_json_line(row, name) for row in rows), name)
+        rows = (row for batch in read_parquet(name, file, 2**20) for row in records_of(batch))
+        yield from jsonl.read((_as_json_line(row, name, number) for number, row in enumerate(rows, 1)), name)
 
 
-def _as_json_line(row: dict[str, Any], name: str) -> str:
-    """Undoes what the fixed schema does to a record."""
-    try:
-        for mention in row.get("mentions") or []:
-            if candidates := mention.pop("candidates", None):
-                mention["candidates"] = candidates
-            if explanation := mention.pop("explanation", None):
-                mention["explanation"] = {feature["name"]: feature["value"] for feature in explanation}
-        fields = msgspec.json.decode(row.pop("fields", None) or "{}")
-        return msgspec.json.encode(fields | row).decode()
-    except (AttributeError, KeyError, TypeError, msgspec.DecodeError) as error:
-        raise WikinymError(f"{name} does not have the columns that wikinym writes: {error}") from error
+def _as_json_line(row: dict[str, Any] | ValueError, name: str, number: int) -> str:
+    if isinstance(row, ValueError):
+        raise WikinymError(f"{name}, row {number}: {row}")
+    return msgspec.json.encode(row).decode()
 
 
 def _plain_field(field: pa.Field) -> pa.Field:

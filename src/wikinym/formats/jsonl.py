@@ -15,6 +15,7 @@ T = TypeVar("T")
 ARRAY_START = re.compile(r"\s*\[\s*(?:\{|$)")
 _encode = msgspec.json.Encoder().encode
 _OWN_KEYS = frozenset(["id", "text", "mentions"])
+_MOST_WAITING = 10_000
 
 
 class _Line(msgspec.Struct):
@@ -65,9 +66,25 @@ def _records(lines: Iterator[str], name: str) -> Iterator[tuple[str | msgspec.Ra
 
 
 def read(lines: Iterable[str], name: str) -> Iterator[Document]:
+    # Texts without annotations would pass for texts without names. Such records wait until one with mentions comes.
+    waiting: list[Document] | None = []
     for line, record, place in decode_lines(lines, name, _Line):
         fields = {key: value for key, value in record.items() if key not in _OWN_KEYS}
-        yield Document(line.text, checked(map(_simplified, line.mentions), line.text, place), line.id, fields)
+        document = Document(line.text, checked(map(_simplified, line.mentions), line.text, place), line.id, fields)
+        if waiting is None:
+            yield document
+        elif "mentions" in record:
+            yield from (*waiting, document)
+            waiting = None
+        else:
+            waiting.append(document)
+            if len(waiting) == _MOST_WAITING:
+                break
+    if waiting:
+        raise WikinymError(
+            f'{name} has no annotations: none of its first {len(waiting):,} records has "mentions", only '
+            f"{', '.join(map(repr, record))}. `wikinym link` finds them."
+        )
 
 
 def _simplified(label: Label) -> Mention:

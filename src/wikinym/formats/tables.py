@@ -9,7 +9,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from wikinym.errors import WikinymError
 from wikinym.files.locations import Location, display_name
@@ -27,23 +27,42 @@ class BadRow(NamedTuple):
     content: str
 
 
+class NoHeaderError(WikinymError):
+    pass
+
+
 class Table:
     """Iterating gives each row's line number and its cells by column name, and stops with an error at a bad row.
 
     The header is the first row with all the `required` columns. These and the `optional` ones are named as the
-    caller spells them, and the rest as the file does. Cells are not trimmed.
+    caller spells them, and the rest as the file does. Cells are not trimmed. A plain TSV has no quoting.
     """
 
-    def __init__(self, lines: Iterable[str], name: str, required: Sequence[str], optional: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        lines: Iterable[str],
+        name: str,
+        required: Sequence[str],
+        optional: Sequence[str] = (),
+        *,
+        is_plain_tsv: bool = False,
+    ) -> None:
         csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
         self.name = name
         lines = iter(lines)
         head = list(islice(lines, _HEAD_LINES))
-        line, self._delimiter = _find_header(head, name, required)
+        line, self._delimiter = _find_header(head, name, required, "\t" if is_plain_tsv else _DELIMITERS)
         # In a table typed as `a, b`, the space belongs to the delimiter.
         is_spaced = head[line - 1].count(f"{self._delimiter} ") == head[line - 1].count(self._delimiter) > 0
-        self._rows = _parse(chain(head[line - 1 :], lines), self._delimiter, is_spaced, line)
-        self._header = cast(list[str], next(self._rows)[1])
+        lines = chain(head[line - 1 :], lines)
+        self._rows: Iterator[tuple[int, list[str] | BadRow]] = (
+            ((number, _split(text, self._delimiter)) for number, text in enumerate(lines, line))
+            if is_plain_tsv
+            else _parse(lines, self._delimiter, is_spaced, line)
+        )
+        if isinstance(header := next(self._rows)[1], BadRow):
+            raise WikinymError(f"{name}, line {line}: {header.problem}")
+        self._header = header
         self.columns = _column_names(self._header, [*required, *optional], f"{name}, line {line}")
         self._needed = max((self.columns.index(column) + 1 for column in required), default=0)
 
@@ -60,7 +79,8 @@ class Table:
         for line, cells in self._rows:
             if isinstance(cells, BadRow):
                 yield line, cells
-            elif cells == self._header or not any(map(str.strip, cells)):
+            # Files that were joined repeat their header. In a single column, that may as well be a text.
+            elif not cells or (cells == self._header and width > 1):
                 continue
             elif len(cells) != width and (len(cells) < self._needed or any(map(str.strip, cells[width:]))):
                 problem = f"the row has {len(cells)} of the header's {width} cells."
@@ -86,7 +106,8 @@ def open_table(source: Location, required: Sequence[str], optional: Sequence[str
 def _parse(
     lines: Iterator[str], delimiter: str, is_spaced: bool, line: int
 ) -> Iterator[tuple[int, list[str] | BadRow]]:
-    """Each row with its first line. An unbalanced quotation mark spoils only the line that it is on."""
+    """Each row with its first line. A blank one has no cells. An unbalanced quotation mark spoils only its line."""
+    width = 0
     taken: list[str] = []
     returned: list[str] = []
 
@@ -98,7 +119,12 @@ def _parse(
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=is_spaced, strict=True):
-                yield line, cells
+                width = width or len(cells)
+                if delimiter == "\t" and len(taken) > 1 and (rows := _merged_rows(taken, cells, width)):
+                    yield from _unmerged(rows, line, "".join(taken))
+                else:
+                    # A program that writes an empty text quotes it, and a spreadsheet's blank row is bare.
+                    yield line, cells if '"' in taken[0] or any(map(str.strip, cells)) else []
                 line += len(taken)
                 taken.clear()
             return
@@ -106,10 +132,39 @@ def _parse(
             first = taken[0].rstrip("\r\n")
             # Many programs write tab-separated files without any quoting.
             is_literal = delimiter in ("\t", _NO_DELIMITER) and "limit" not in str(error)
-            yield line, first.split(delimiter) if is_literal else BadRow(f"the quoting is broken ({error}).", first)
+            yield line, _split(first, delimiter) if is_literal else BadRow(f"the quoting is broken ({error}).", first)
             returned.extend(reversed(taken[1:]))
             line += 1
             taken.clear()
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    return line.rstrip("\r\n").split(delimiter) if line.strip() else []
+
+
+def _merged_rows(lines: list[str], cells: list[str], width: int) -> list[list[str]] | None:
+    """The lines of a quoted cell as rows, if they may be those of a file without quoting.
+
+    There one text may start with a quotation mark, and a later one end with it.
+    """
+    rows = [_split(line, "\t") for line in lines]
+    # Only quoting doubles a quotation mark, and without that it would have ended the cell.
+    if any('"' in cell and ("\n" in cell or "\r" in cell) for cell in cells):
+        return None
+    is_whole = [len(row) == width and bool(row[0].strip() or not rows[0][0].strip()) for row in rows if row]
+    return rows if is_whole[0] and is_whole[-1] and 2 * sum(is_whole) > len(is_whole) else None
+
+
+def _unmerged(rows: list[list[str]], line: int, content: str) -> Iterator[tuple[int, list[str] | BadRow]]:
+    """A column of numbers, such as ids, settles that these are rows."""
+    if any(all(cell.isdigit() for cell in column) for column in zip(*filter(None, rows), strict=False)):
+        yield from enumerate(rows, line)
+        return
+    problem = (
+        f"a quotation mark here and one on line {line + len(rows) - 1} enclose what looks like rows. If they are, "
+        "give `link` the option --input-format tsv, which reads no quoting. Or save the table as CSV."
+    )
+    yield line, BadRow(problem, content)
 
 
 def _key(name: str) -> str:
@@ -120,30 +175,50 @@ def _filled(cells: list[str]) -> list[str]:
     return [cell.strip() for cell in cells if cell.strip()]
 
 
-def _find_header(head: list[str], name: str, required: Sequence[str]) -> tuple[int, str]:
-    """The header's line, and the delimiter that gives it the most cells."""
+def _find_header(head: list[str], name: str, required: Sequence[str], delimiters: str) -> tuple[int, str]:
+    """The first line that is a header, and the delimiter that gives it the most cells."""
     wanted = set(map(_key, required))
-    headers: list[tuple[int, int, str]] = []
-    widest: list[str] = []
-    for delimiter in _DELIMITERS:
-        above: list[str] = []
-        for line, cells in _parse(iter(head), delimiter, is_spaced=True, line=1):
-            if isinstance(cells, BadRow):
-                continue
-            filled = _filled(cells)
-            # Below a row that is just as wide, this would be data that happens to spell the column names.
-            if filled and wanted <= set(map(_key, filled)) and len(above) < max(2, len(filled)):
-                headers.append((-len(cells), line, delimiter if len(cells) > 1 else _NO_DELIMITER))
-                break
-            if not above and len(filled) > len(widest):
-                widest = filled
-            above = filled
-    if headers:
-        return min(headers)[1:]
-    if not widest:
+    readings = {delimiter: _head_rows(head, delimiter) for delimiter in delimiters}
+    for line in range(1, len(head) + 1):
+        # A line that some delimiter puts inside a quoted cell, or into a table that has begun, is data.
+        if not all(line in rows and not _continues(rows, line) for rows in readings.values()):
+            continue
+        fitting = {each: rows[line] for each, rows in readings.items() if wanted <= set(map(_key, rows[line]))}
+        if fitting:
+            delimiter = max(fitting, key=lambda each: len(fitting[each]))
+            if _may_be_titles(readings[delimiter], line):
+                return line, delimiter if len(fitting[delimiter]) > 1 else _NO_DELIMITER
+    first_rows = [next(filter(None, map(_filled, rows.values())), []) for rows in readings.values()]
+    if not any(first_rows):
         raise WikinymError(f"{name} is empty: it has no header row.")
-    found = ", ".join(repr(cell[:40]) for cell in widest[:20])
-    raise WikinymError(f"{name} has no header row with {' and '.join(map(repr, required))}. It starts with {found}.")
+    found = ", ".join(repr(cell[:40]) for cell in max(first_rows, key=len)[:20])
+    raise NoHeaderError(f"{name} has no header row with {' and '.join(map(repr, required))}. It starts with {found}.")
+
+
+def _head_rows(head: list[str], delimiter: str) -> dict[int, list[str]]:
+    """The rows by their first lines. A quoted cell may go on beyond the head."""
+    reader = csv.reader(head, delimiter=delimiter, skipinitialspace=True)
+    rows, line = {}, 1
+    with contextlib.suppress(csv.Error):  # a cell over the limit
+        for cells in reader:
+            rows[line], line = cells, reader.line_num + 1
+    return rows
+
+
+def _continues(rows: dict[int, list[str]], line: int) -> bool:
+    """Whether a row has as many cells as an earlier one that is too full for a title."""
+    width = len(rows[line])
+    return width > 1 and any(len(cells) == width == len(_filled(cells)) for at, cells in rows.items() if at < line)
+
+
+def _may_be_titles(rows: dict[int, list[str]], line: int) -> bool:
+    """Whether the rows above a line are not a table of their own."""
+    above = [len(_filled(cells)) for at, cells in rows.items() if at < line]
+    width = len(_filled(rows[line]))
+    if width > 1:
+        return max(above, default=0) < width
+    # In a single column, only a blank row tells several lines of title from data.
+    return max(above, default=0) <= 1 and (sum(above) <= 1 or above[-1] == 0)
 
 
 def _column_names(header: list[str], known: Sequence[str], place: str) -> list[str]:
@@ -153,5 +228,7 @@ def _column_names(header: list[str], known: Sequence[str], place: str) -> list[s
         column = spellings.get(_key(cell), cell.strip()) or f"column {number}"
         if column in columns and column in known:
             raise WikinymError(f"{place}: two columns are called {column!r}.")
-        columns.append(f"{column} {number}" if column in columns else column)
+        while column in columns:
+            column = f"{column} {number}"
+        columns.append(column)
     return columns

@@ -7,6 +7,7 @@ import msgspec
 from wikinym.errors import WikinymError
 
 DEFAULT_THRESHOLD = 0.3
+_MOST_CANDIDATES = 1_000_000
 References = bool | Literal["last"]
 ReferenceRule = Literal["salient", "last"]
 Markup = Literal["plain", "html", "markdown", "none"]
@@ -32,8 +33,8 @@ class Options(msgspec.Struct, frozen=True, gc=False):
     def __post_init__(self) -> None:
         if self.threshold is not None and not 0 <= self.threshold <= 1:
             raise WikinymError(f"The threshold is a probability from 0 to 1, not {self.threshold}.")
-        if self.candidates < 0:
-            raise WikinymError(f"The number of candidates cannot be {self.candidates}.")
+        if not 0 <= self.candidates <= _MOST_CANDIDATES:
+            raise WikinymError(f"The number of candidates is from 0 to {_MOST_CANDIDATES:,}, not {self.candidates}.")
         if self.references not in (False, True, "last"):
             raise WikinymError(f"`references` is True, False or 'last', not {self.references!r}.")
         if self.markup is not None and self.markup not in MARKUPS:

@@ -1,6 +1,7 @@
 """Reads a list of entities from a table or from JSON Lines."""
 
 import ast
+import contextlib
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -18,6 +19,7 @@ _NAME_COLUMNS = ("name", "names", "alias", "aliases")
 _TEXT_COLUMNS = ("id", "title", "type", "fine_type", "description", "gender", "wiki", "block")
 # Not the comma, which many names contain.
 _split_names = re.compile(r"[|;\r\n]").split
+_LIST_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|None""")
 _TYPE_OF_WORD = {
     word: type
     for type, words in {
@@ -112,10 +114,19 @@ def _text(column: str, value: Any) -> str:
 
 def _names(column: str, value: Any) -> list[str]:
     if isinstance(value, str) and value.startswith(("['", '["', "[]")):
-        # pandas and databases write a list into a cell like this.
-        try:
-            value = ast.literal_eval(value)
-        except (SyntaxError, ValueError) as error:
-            raise ValueError(f"{value[:60]!r} starts like a list of names, but is none.") from error
+        value = _listed(value)
     names = [_text(column, name) for name in value] if isinstance(value, list) else _split_names(_text(column, value))
     return list(filter(None, map(str.strip, names)))
+
+
+def _listed(cell: str) -> Any:
+    """pandas and databases write a list into a cell as Python or JSON does, and an array without the commas."""
+    try:
+        return msgspec.json.decode(cell)
+    except (msgspec.DecodeError, RecursionError):
+        items = _LIST_ITEM.findall(cell)
+    is_list = cell.rstrip().endswith("]") and not _LIST_ITEM.sub("", cell).strip("[], \r\n")
+    with contextlib.suppress(SyntaxError):
+        if is_list:
+            return list(map(ast.literal_eval, items))
+    raise ValueError(f"{cell[:60]!r} starts like a list of names, but is none.")
