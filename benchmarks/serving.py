@@ -15,7 +15,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import msgspec
@@ -141,10 +141,10 @@ async def batches(linker: wikinym.Linker, server: psutil.Process, port: int) -> 
 
 
 @contextlib.contextmanager
-def running_server(kb: object) -> Iterator[tuple[psutil.Process, int]]:
+def running_server(kb: object, set_limits: Callable[[], None] | None = None) -> Iterator[tuple[psutil.Process, int]]:
     """Its process and its port."""
     command = [sys.executable, "-m", "wikinym", "serve", str(kb), "--port", "0"]
-    with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=set_limits) as server:
         try:
             yield server, int(re.findall(r":(\d+)/", server.stderr.readline())[0])
         finally:

@@ -6,7 +6,8 @@ import wikinym
 
 @pytest.fixture(scope="session")
 def server(demo_kb, german_kb):
-    with running(demo_kb, german_kb, "--max-body", "2MB", "--allow-host", "Linker.test") as server:
+    allowed = "--allow-host", "Linker.test", "--allow-origin", "https://App.test:443/"
+    with running(demo_kb, german_kb, "--max-body", "2MB", *allowed) as server:
         yield server
 
 

@@ -2,8 +2,10 @@
 
 import contextlib
 import re
+import resource
 import subprocess
 import sys
+from functools import partial
 
 import httpx
 import msgspec
@@ -16,10 +18,11 @@ class Server(httpx.Client):
 
 
 @contextlib.contextmanager
-def running(*arguments):
+def running(*arguments, open_files=None):
     """A client for the server. The server must stop when told to, and never print a traceback."""
     command = [sys.executable, "-m", "wikinym", "serve", *map(str, arguments), "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    limit = open_files and partial(resource.setrlimit, resource.RLIMIT_NOFILE, (open_files, open_files))
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=limit) as process:
         try:
             greeting = process.stderr.readline()
             assert greeting.startswith("Serving"), greeting + process.stderr.read()

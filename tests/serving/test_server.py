@@ -65,13 +65,33 @@ def test_only_its_own_names_reach_it(server, path):
     assert {status(host) for host in ("other.test", "localhost.other.test", "127.0.0.1.other.test:80", "a:b")} == {403}
 
 
-def test_other_sites_reach_only_spotlight(server):
-    foreign = {"Origin": "https://other.test", "Sec-Fetch-Site": "cross-site"}
-    for reply in (server.post("/link", json={"text": "a"}, headers=foreign), server.get("/info", headers=foreign)):
-        assert reply.status_code == 403
-        assert "access-control-allow-origin" not in reply.headers
-    assert server.get("/", headers=foreign).status_code == 200
-    assert server.get("/rest/spot?text=a", headers=foreign).headers["access-control-allow-origin"] == "*"
+FOREIGN = [
+    {"Origin": "https://other.test", "Sec-Fetch-Site": "cross-site"},
+    {"Origin": "http://localhost:3000", "Sec-Fetch-Site": "same-site"},
+    # An image, a sandboxed frame, and a page that calls a network address without HTTPS.
+    {"Sec-Fetch-Site": "cross-site"},
+    {"Origin": "null"},
+    {"Origin": "http://other.test"},
+]
+
+
+@pytest.mark.parametrize("headers", FOREIGN)
+def test_other_sites_reach_no_endpoint(server, headers):
+    for path, methods in server.get("/openapi.json").json()["paths"].items():
+        for method in methods:
+            reply = server.request(method, path.replace("{kb}", "en"), params={"text": "a"}, headers=headers)
+            assert (reply.status_code, "--allow-origin" in reply.text) == (403, True)
+            assert "access-control-allow-origin" not in reply.headers
+    assert server.get("/", headers=headers).status_code == 200
+
+
+def test_its_own_page_and_an_allowed_site_may_call(server):
+    for headers in ({"Origin": server.url}, {"Sec-Fetch-Site": "same-origin"}, {"Sec-Fetch-Site": "none"}):
+        assert server.get("/rest/spot?text=a", headers=headers).status_code == 200
+    allowed = {"Origin": "https://app.test", "Sec-Fetch-Site": "cross-site"}
+    for path, status in (("/rest/spot?text=a", 200), ("/rest/spot", 400), ("/info", 200)):
+        reply = server.get(path, headers=allowed)
+        assert (reply.status_code, reply.headers["access-control-allow-origin"]) == (status, "https://app.test")
 
 
 def test_short_texts_are_answered_while_a_long_one_is_linked(server):
@@ -122,7 +142,17 @@ def test_a_rebuild_changes_no_answer_and_a_new_worker_refuses_it(demo_kb, linker
         assert "was rebuilt" in server.process.stderr.readline()
 
 
-def test_own_entities_are_served_and_kept_from_other_sites(demo_kb, tmp_path):
+def test_workers_end_when_their_parent_is_killed_and_a_star_allows_every_site(demo_kb):
+    with running(demo_kb, "--workers", "2", "--allow-origin", "*") as server:
+        assert server.get("/info", headers=FOREIGN[0]).headers["access-control-allow-origin"] == "*"
+        children = psutil.Process(server.process.pid).children()
+        assert len(children) >= 2
+        server.process.kill()
+        # The pipe ends when the last process that could write to it has gone.
+        assert "Traceback" not in server.process.communicate(timeout=60)[1]
+
+
+def test_own_entities_are_served(demo_kb, tmp_path):
     entities = tmp_path / "entities.csv"
     entities.write_text("id,names,type,description,wiki\nc-1,Zorblatt,ORG,A maker of kettles.,\np-1,Manya,,,Q7186\n")
     text = "Manya joined Zorblatt."
@@ -141,8 +171,6 @@ def test_own_entities_are_served_and_kept_from_other_sites(demo_kb, tmp_path):
             ("http://dbpedia.org/resource/Marie_Curie", str(curie["links"])),
             ("urn:wikinym:entity:c-1", "0"),
         ]
-        assert "access-control-allow-origin" not in reply.headers
-        assert server.get("/rest/spot?text=a", headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
 
 
 def test_two_of_one_language_are_named_by_folder_and_ctrl_c_stops_quietly(demo_kb, tmp_path):
@@ -156,6 +184,7 @@ def test_two_of_one_language_are_named_by_folder_and_ctrl_c_stops_quietly(demo_k
 
 def test_failures_to_start_name_their_cause(demo_kb, run_cli):
     assert "another name" in run_cli("serve", demo_kb, demo_kb).stderr
+    assert "not an origin" in run_cli("serve", demo_kb, "--port", 0, "--allow-origin", "example.org").stderr
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = run_cli("serve", demo_kb, "--port", taken.getsockname()[1])
     assert result.returncode == 1

@@ -76,7 +76,6 @@ def test_the_spacy_client_sends_128_at_once(server):
 def test_get_and_post_agree_and_every_value_is_a_string(server, name):
     reply = ask(server, name)
     assert {type(leaf) for leaf in leaves(reply.json())} == {str}
-    assert reply.headers["access-control-allow-origin"] == "*"
     for path in (f"/rest/{name}", f"/en/{name}"):
         assert server.get(path, params={"text": TEXT}).json() == reply.json()
 
@@ -141,7 +140,6 @@ def test_accept_selects_the_format(server):
 def test_errors_are_400_in_plain_text(server, form, cause):
     reply = ask(server, "annotate", **form)
     assert (reply.status_code, reply.headers["content-type"]) == (400, "text/plain; charset=utf-8")
-    assert reply.headers["access-control-allow-origin"] == "*"
     assert cause in reply.text
 
 

@@ -9,7 +9,8 @@ from msgspec import Meta
 from wikinym import __version__
 from wikinym.linking.lookup import Name, Synonym
 from wikinym.linking.options import DEFAULT_THRESHOLD
-from wikinym.serving.endpoints import Call, Endpoint, Query, Refusal
+from wikinym.serving.calls import Call
+from wikinym.serving.endpoints import Endpoint, Query, Refusal
 from wikinym.serving.service import Served
 
 _EXAMPLE_SENTENCES = 3
@@ -79,7 +80,7 @@ def health(call: Call, query: Query) -> Health:
 def info(call: Call, query: Query) -> Info:
     """List the knowledge bases and the limits."""
     described = [_describe(served) for served in call.service.served.values()]
-    return Info(__version__, DEFAULT_THRESHOLD, call.service.max_body, described)
+    return Info(__version__, DEFAULT_THRESHOLD, call.service.limits.max_body, described)
 
 
 def lookup(call: Call, query: LookupQuery) -> Names:

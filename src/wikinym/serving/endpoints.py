@@ -9,10 +9,15 @@ import msgspec
 from msgspec import Meta
 
 from wikinym.errors import WikinymError
-from wikinym.serving.service import Served, Service
+from wikinym.serving.calls import Call
+from wikinym.serving.service import Service
+from wikinym.text.allowance import Allowance
 
 JSON = "application/json"
+RETRY_SECONDS = 2
 _MAX_PARAMETERS = 100
+# The memory for each byte of a request: its text at up to four bytes a character, and the copies in the reply.
+_GROWTH = 12
 
 KnowledgeBaseName = Annotated[str, Meta(description="The name of a knowledge base. The default is the first.")]
 
@@ -21,18 +26,13 @@ class Query(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     kb: KnowledgeBaseName | None = None
 
 
-class Call(NamedTuple):
-    service: Service
-    served: Served
-    accept: str
-
-
 class Content(NamedTuple):
     """A reply that is already encoded. With a `file_name`, a browser saves it."""
 
     data: bytes
     media_type: str
     file_name: str | None = None
+    status: int = 200
 
 
 class Failure(msgspec.Struct):
@@ -62,17 +62,27 @@ class Endpoint:
         media_types: Sequence[str] = (),
         is_spotlight: bool = False,
     ) -> None:
-        """Spotlight's protocol takes the query as a form too, has errors in plain text, and is open to other sites."""
+        """Spotlight's protocol takes the query as a form too, and has errors in plain text."""
         self.method, self.path, self.answer = method, path, answer
         self.media_types, self.is_spotlight = media_types, is_spotlight
         hints = get_type_hints(answer)
         self.query_type, self.body_type, self.reply_type = hints["query"], hints.get("body"), hints["return"]
 
-    def respond(self, service: Service, kb: str | None, query: bytes, body: bytes, accept: str) -> Content:
+    def respond(
+        self, service: Service, kb: str | None, query: bytes, body: bytes, accept: str, allowance: Allowance
+    ) -> Content:
+        allowance.claim(_GROWTH * (len(query) + len(body)))
         parameters = self._parameters(query + b"&" + body if self.is_spotlight else query)
-        call = Call(service, service.choose(kb or parameters.kb), accept)
+        call = Call(service, service.choose(kb or parameters.kb), accept, allowance)
         reply = self.answer(call, parameters, self._body(body)) if self.body_type else self.answer(call, parameters)
-        return reply if isinstance(reply, Content) else Content(msgspec.json.encode(reply), JSON)
+        content = reply if isinstance(reply, Content) else Content(msgspec.json.encode(reply), JSON)
+        if len(content.data) > service.limits.max_reply:
+            raise Refusal(
+                413,
+                f"The reply would have {len(content.data):,} bytes, and the limit is {service.limits.max_reply:,}. "
+                "Send less text at a time, ask for fewer candidates, or raise --memory.",
+            )
+        return content
 
     def _parameters(self, encoded: bytes) -> Any:
         try:

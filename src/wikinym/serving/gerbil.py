@@ -8,7 +8,8 @@ from wikinym.documents import Document
 from wikinym.errors import WikinymError
 from wikinym.formats import nif
 from wikinym.linking.options import ReferenceRule, chosen_references
-from wikinym.serving.endpoints import Call, Content, Endpoint, Query
+from wikinym.serving.calls import Call
+from wikinym.serving.endpoints import Content, Endpoint, Query
 from wikinym.serving.linking import Probability
 
 TURTLE = "text/turtle"
@@ -32,7 +33,7 @@ class NifQuery(Query, kw_only=True):
 def annotate_nif(call: Call, query: NifQuery, body: str) -> Content:
     """Link the contexts of a NIF document, for any of GERBIL's tasks."""
     documents = (_linked(call, query, sent) for sent in nif.read([body], "The request"))
-    return Content(nif.writer(call.served.write_options(query.ids)).encode_all(documents), TURTLE)
+    return Content(call.write(documents, "nif", query.ids), TURTLE)
 
 
 def _linked(call: Call, query: NifQuery, sent: Document) -> Document:
@@ -40,7 +41,7 @@ def _linked(call: Call, query: NifQuery, sent: Document) -> Document:
         raise WikinymError(f"The IRI of a context may have at most {_MAX_IRI:,} characters.")
     spans = {(mention.start, mention.end) for mention in sent.mentions}
     uses_spans = query.mode == "given" or (query.mode == "auto" and bool(spans))
-    document = call.served.linker(
+    document = call.link(
         sent.text,
         spans=spans if uses_spans else None,
         concepts=query.concepts,

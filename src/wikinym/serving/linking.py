@@ -9,7 +9,8 @@ from wikinym.documents import Document, Mention
 from wikinym.formats import html, registry
 from wikinym.formats.annotated import Namespace, require_few_overlaps
 from wikinym.linking.options import References
-from wikinym.serving.endpoints import Call, Content, Endpoint, Query
+from wikinym.serving.calls import Call
+from wikinym.serving.endpoints import Content, Endpoint, Query
 
 MAX_CANDIDATES = 50
 MAX_TEXTS = 100_000
@@ -69,7 +70,7 @@ def link(call: Call, query: Query, body: LinkRequest) -> LinkedText:
 
 def batch(call: Call, query: Query, body: BatchRequest) -> LinkedBatch:
     """Link many texts. The documents are in the order of the texts."""
-    documents = call.served.linker.pipe(body.texts, **body.keywords())
+    documents = call.link_all(body.texts, **body.keywords())
     return LinkedBatch([LinkedText(document.text, document.mentions) for document in documents])
 
 
@@ -82,16 +83,15 @@ def render(call: Call, query: Query, body: LinkRequest) -> Rendering:
 
 def download(call: Call, query: DownloadQuery, body: LinkRequest) -> Content:
     """Link one text and give it as a file."""
-    writer = registry.writer(query.format, call.served.write_options(query.ids))
-    name = "wikinym" + registry.FORMATS[query.format].suffixes[0]
-    return Content(writer.encode_all([_linked(call, body)]), _FILE, name)
+    data = call.write([_linked(call, body)], query.format, query.ids)
+    return Content(data, _FILE, "wikinym" + registry.FORMATS[query.format].suffixes[0])
 
 
 def _linked(call: Call, request: LinkRequest) -> Document:
     if request.spans:
         covered = sum(min(max(end - start, 0), len(request.text)) for start, end in request.spans)
         require_few_overlaps(covered, request.text, "The request")
-    return call.served.linker(request.text, spans=request.spans, **request.keywords())
+    return call.link(request.text, spans=request.spans, **request.keywords())
 
 
 ENDPOINTS = [

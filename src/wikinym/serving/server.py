@@ -3,9 +3,12 @@
 import contextlib
 import gc
 import ipaddress
+import multiprocessing
+import os
 import pickle
 import socket
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -17,11 +20,12 @@ from uvicorn.supervisors import Multiprocess
 from wikinym.errors import WikinymError
 from wikinym.files.inputs import version_of
 from wikinym.serving.app import create_app
+from wikinym.serving.connections import Connection
+from wikinym.serving.guards import parse_origin
+from wikinym.serving.limits import Limits
 from wikinym.serving.service import Served, Service
 
 _BACKLOG = 2048
-# Longer than clients and proxies keep an idle connection, so that none is closed just as it is used again.
-_KEEP_ALIVE_SECONDS = 75
 _SHUTDOWN_SECONDS = 10
 
 
@@ -31,8 +35,9 @@ def serve(
     host: str,
     port: int,
     workers: int,
-    max_body: int,
+    limits: Limits,
     allowed_hosts: Sequence[str],
+    allowed_origins: Sequence[str],
     entities: str | None,
     say: Callable[[str], None],
 ) -> None:
@@ -42,12 +47,14 @@ def serve(
         is_local = ipaddress.ip_address(address).is_loopback
         # A server that is open to the network may be known there by any name.
         names = frozenset(name.lower() for name in ("localhost", host, *allowed_hosts))
-        service = Service(served, max_body, names if is_local or allowed_hosts else None)
+        origins = frozenset(map(parse_origin, allowed_origins))
+        service = Service(served, limits, names if is_local or allowed_hosts else None, origins)
         start_worker = partial(_start_worker, pickle.dumps(service), entities, _version(entities))
         config = uvicorn.Config(
             partial(_start, service) if workers == 1 else start_worker,
             factory=True,
             workers=workers,
+            http=partial(Connection, limits=limits),  # type: ignore[arg-type]
             ws="none",
             lifespan="off",
             backlog=_BACKLOG,
@@ -56,7 +63,7 @@ def serve(
             access_log=False,
             proxy_headers=False,
             server_header=False,
-            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_keep_alive=limits.timeout,
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
         say(f"Serving {', '.join(served)} at http://{f'[{address}]' if ':' in address else address}:{port}/")
@@ -95,6 +102,7 @@ def _version(entities: str | None) -> str | None:
 
 def _start_worker(pickled: bytes, entities: str | None, version: str | None) -> FastAPI:
     """A worker that replaces a dead one may find the files changed, and must not answer differently from the rest."""
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         if _version(entities) != version:
             raise WikinymError(f"{entities} has changed since the server started. Start it again.")
@@ -102,3 +110,10 @@ def _start_worker(pickled: bytes, entities: str | None, version: str | None) -> 
     except WikinymError as error:
         print(f"wikinym: {error}", file=sys.stderr)
         sys.exit(STARTUP_FAILURE)
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot stop its workers, which would then hold on to the port."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

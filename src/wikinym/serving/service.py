@@ -13,6 +13,7 @@ from wikinym.formats.annotated import Namespace, WriteOptions
 from wikinym.formats.iris import parse_reference
 from wikinym.kb.entities import EntityTable
 from wikinym.linking.linker import Linker, load
+from wikinym.serving.limits import Limits
 
 # A name is a part of a path, where "rest" is Spotlight's word for the first knowledge base.
 _NAME = re.compile(r"(?!rest$)\w[\w.-]*")
@@ -59,15 +60,15 @@ class Served:
 
 
 class Service(msgspec.Struct, frozen=True):
-    """`host_names` are the names that a request's Host header may give, and None allows any."""
+    """`host_names` are the names that a request's Host header may give, and None allows any.
+
+    `origins` are the other sites whose pages may call the server.
+    """
 
     served: dict[str, Served]
-    max_body: int
+    limits: Limits
     host_names: frozenset[str] | None
-
-    @property
-    def has_own_entities(self) -> bool:
-        return any(served.linker.own for served in self.served.values())
+    origins: frozenset[str]
 
     def choose(self, name: str | None) -> Served:
         if name is None:

@@ -5,16 +5,14 @@ from typing import Annotated, Literal, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
-from msgspec.structs import replace
 
-from wikinym.documents import Document, Mention
+from wikinym.documents import Candidate, Document, Mention
 from wikinym.errors import WikinymError
-from wikinym.formats import registry
 from wikinym.formats.iris import entity_iri
-from wikinym.serving.endpoints import JSON, Call, Content, Endpoint, KnowledgeBaseName
+from wikinym.serving.calls import Call
+from wikinym.serving.endpoints import JSON, Content, Endpoint, KnowledgeBaseName
 from wikinym.serving.gerbil import TURTLE
 from wikinym.serving.linking import MAX_CANDIDATES, Probability
-from wikinym.serving.service import Served
 from wikinym.serving.spotlight_replies import (
     Annotation,
     CandidateResource,
@@ -35,6 +33,8 @@ _CLASSES_OF_TYPE = {
     "LOC": ("Schema:Place", "DBpedia:Place", "DBpedia:Location"),
 }
 _DEFAULT_CANDIDATES = 10
+# The memory of each as an object and then as JSON.
+_OPTION_BYTES = 1000
 
 
 class SpotQuery(msgspec.Struct, kw_only=True):
@@ -65,88 +65,97 @@ class CandidatesQuery(AnnotateQuery, kw_only=True):
     candidates: Annotated[int, Meta(ge=1, le=MAX_CANDIDATES, description="The most for each name.")] | None = None
 
 
-class _Option(NamedTuple):
-    """An entity for a mention, with what Spotlight says of it."""
+class _Entity(NamedTuple):
+    """What Spotlight says of an entity, whatever the mention."""
 
-    mention: Mention
+    title: str
+    iri: str
     support: int
     classes: list[str]
+    passes_filters: bool
+
+
+class _Option(NamedTuple):
+    entity: _Entity
+    score: float
     second_share: float
 
 
 class _Ranking:
     """The linked mentions of a request, each with its best entities that pass the request's filters."""
 
-    def __init__(self, served: Served, query: AnnotateQuery, count: int) -> None:
+    def __init__(self, call: Call, query: AnnotateQuery, count: int) -> None:
         if query.sparql.strip():
             raise WikinymError("This server cannot filter by `sparql`. Use `types`.")
-        self._served, self._query = served, query
+        self._served, self._query, self._count = call.served, query, count
         self._wanted = {_class_name(name) for name in query.types.split(",") if name.strip()}
-        self.document = served.linker(query.given_text(), threshold=query.confidence, candidates=count + 1)
-        self.options: list[list[_Option]] = []
-        for mention in self.document.mentions:
-            if mention.id:
-                ranked = [mention, *self._runners_up(mention)]
-                scores = [each.score for each in ranked[1:]] + [0.0]
-                options = list(map(self._option, ranked[:count], scores))
-                if self._passes(options[0]):
-                    self.options.append(list(filter(self._passes, options)))
+        self._entities: dict[tuple[str, str | None], _Entity] = {}
+        document = call.link(query.given_text(), threshold=query.confidence, candidates=count + 1)
+        self.text = document.text
+        self.mentions: list[tuple[Mention, list[_Option]]] = []
+        for mention in document.mentions:
+            best = Candidate(mention.id or "", mention.title or "", mention.type, mention.score)
+            if mention.id and self._entity(best).passes_filters:
+                options = self._options([best, *(each for each in mention.candidates or [] if each.id != best.id)])
+                call.allowance.claim(_OPTION_BYTES * len(options))
+                self.mentions.append((mention, options))
 
-    def iri(self, mention: Mention) -> str:
-        return entity_iri(mention, "dbpedia", self._served.write_options("dbpedia").wiki) or ""
-
-    def _runners_up(self, mention: Mention) -> list[Mention]:
+    def _options(self, ranked: list[Candidate]) -> list[_Option]:
+        next_scores = [each.score for each in ranked[1:]] + [0.0]
         return [
-            replace(self._served.as_mention(row), score=each.score)
-            for each in mention.candidates or []
-            if each.id != mention.id and (row := self._served.find(each.id)) is not None
+            _Option(entity, each.score, round(min(next_score / each.score, 1.0), 4) if each.score else 0.0)
+            for each, next_score in zip(ranked[: self._count], next_scores, strict=False)
+            if (entity := self._entity(each)).passes_filters
         ]
 
-    def _option(self, mention: Mention, next_score: float) -> _Option:
-        row = self._served.find(mention.id or "")
-        classes = list(_CLASSES_OF_TYPE.get(mention.type or "", ()))
-        if mention.fine_type and f"DBpedia:{mention.fine_type}" not in classes:
-            classes.append(f"DBpedia:{mention.fine_type}")
-        share = round(min(next_score / mention.score, 1.0), 4) if mention.score else 0.0
-        return _Option(mention, 0 if row is None else self._served.links(row), classes, share)
+    def _entity(self, candidate: Candidate) -> _Entity:
+        key = candidate.id, candidate.type
+        if key not in self._entities:
+            self._entities[key] = self._describe(candidate)
+        return self._entities[key]
 
-    def _passes(self, option: _Option) -> bool:
-        if option.support < self._query.support:
-            return False
-        is_listed = any(_class_name(name) in self._wanted for name in option.classes)
-        return not self._wanted or is_listed == (self._query.policy == "whitelist")
+    def _describe(self, candidate: Candidate) -> _Entity:
+        served, query = self._served, self._query
+        row = served.find(candidate.id)
+        entity = Mention(0, 0, id=candidate.id, title=candidate.title) if row is None else served.as_mention(row)
+        support = 0 if row is None else served.links(row)
+        classes = list(_CLASSES_OF_TYPE.get(candidate.type or "", ()))
+        if entity.fine_type and f"DBpedia:{entity.fine_type}" not in classes:
+            classes.append(f"DBpedia:{entity.fine_type}")
+        is_listed = any(_class_name(name) in self._wanted for name in classes)
+        passes = support >= query.support and (not self._wanted or is_listed == (query.policy == "whitelist"))
+        iri = entity_iri(entity, "dbpedia", served.write_options("dbpedia").wiki)
+        return _Entity(entity.title or "", iri or "", support, classes, passes)
 
 
 def annotate(call: Call, query: AnnotateQuery) -> Annotation | Content:
     """Link a text, as DBpedia Spotlight's annotate does."""
     media_type = _negotiate(call.accept, *_DOCUMENT_FORMATS)
-    ranking = _Ranking(call.served, query, 1)
-    best = [options[0] for options in ranking.options]
+    ranking = _Ranking(call, query, 1)
     if media_type in _DOCUMENT_FORMATS:
-        writer = registry.writer(_DOCUMENT_FORMATS[media_type], call.served.write_options("dbpedia"))
-        document = Document(ranking.document.text, [option.mention for option in best])
-        return Content(writer.encode_all([document]), media_type)
+        document = Document(ranking.text, [mention for mention, _ in ranking.mentions])
+        return Content(call.write([document], _DOCUMENT_FORMATS[media_type], "dbpedia"), media_type)
     resources = [
         Resource(
-            ranking.iri(mention),
-            str(support),
-            ",".join(classes),
+            entity.iri,
+            str(entity.support),
+            ",".join(entity.classes),
             mention.text,
             str(mention.start),
-            str(mention.score),
+            str(score),
             str(second_share),
         )
-        for mention, support, classes, second_share in best
+        for mention, [(entity, score, second_share)] in ranking.mentions
     ]
     settings = (str(query.confidence), str(query.support), query.types, query.sparql, query.policy)
-    reply = Annotation(ranking.document.text, *settings, resources or UNSET)
+    reply = Annotation(ranking.text, *settings, resources or UNSET)
     return reply if media_type == JSON else Content(as_xml(reply), media_type)
 
 
 def spot(call: Call, query: SpotQuery) -> Spots | Content:
     """Find the names in a text, as DBpedia Spotlight's spot does."""
     media_type = _negotiate(call.accept)
-    document = call.served.linker(query.given_text())
+    document = call.link(query.given_text())
     # Spotlight gives a single spot as an object, on which spacy-dbpedia-spotlight crashes.
     forms = [SurfaceForm(mention.text, str(mention.start)) for mention in document.mentions]
     reply = Spots(SpottedText(document.text, forms or UNSET))
@@ -157,25 +166,25 @@ def candidates(call: Call, query: CandidatesQuery) -> Spots | Content:
     """Rank the entities for each name in a text, as DBpedia Spotlight's candidates does."""
     media_type = _negotiate(call.accept)
     # spacy-dbpedia-spotlight crashes on a list of resources. Unlike pyspotlight, it never names a disambiguator.
-    ranking = _Ranking(call.served, query, query.candidates or (_DEFAULT_CANDIDATES if query.disambiguator else 1))
+    ranking = _Ranking(call, query, query.candidates or (_DEFAULT_CANDIDATES if query.disambiguator else 1))
     all_links = max(call.served.kb.manifest.counts["links"], 1)
     forms = []
-    for options in ranking.options:
+    for mention, options in ranking.mentions:
         resources = [
             CandidateResource(
-                mention.title or "",
-                ranking.iri(mention).split("dbpedia.org/resource/", 1)[-1],
-                str(mention.score),
+                entity.title,
+                entity.iri.split("dbpedia.org/resource/", 1)[-1],
+                str(score),
                 str(second_share),
-                str(support),
-                f"{support / all_links:.4G}",
-                str(mention.score),
-                ", ".join(classes),
+                str(entity.support),
+                f"{entity.support / all_links:.4G}",
+                str(score),
+                ", ".join(entity.classes),
             )
-            for mention, support, classes, second_share in options
+            for entity, score, second_share in options
         ]
-        forms.append(SurfaceForm(options[0].mention.text, str(options[0].mention.start), _one_or_many(resources)))
-    reply = Spots(SpottedText(ranking.document.text, _one_or_many(forms)))
+        forms.append(SurfaceForm(mention.text, str(mention.start), _one_or_many(resources)))
+    reply = Spots(SpottedText(ranking.text, _one_or_many(forms)))
     return reply if media_type == JSON else Content(as_xml(reply), media_type)
 
 

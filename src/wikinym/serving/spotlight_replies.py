@@ -7,6 +7,9 @@ from lxml import etree
 from msgspec import UNSET, UnsetType, field
 
 from wikinym.errors import WikinymError
+from wikinym.text.allowance import claim
+
+_ATTRIBUTE_BYTES = 450
 
 
 def _attribute(name: str) -> str:
@@ -72,6 +75,7 @@ def as_xml(reply: Annotation | Spots) -> bytes:
 
 
 def _element(tag: str, fields: dict[str, Any]) -> etree._Element:
+    claim(_ATTRIBUTE_BYTES * len(fields))
     element = etree.Element(tag)
     for key, value in fields.items():
         if key.startswith("@"):
