@@ -13,6 +13,7 @@ from wikinym.documents import Document, Mention
 from wikinym.errors import WikinymError
 from wikinym.formats.annotated import WriteOptions, Writer, checked, require_few_overlaps
 from wikinym.formats.iris import UNKNOWN_PREFIX, entity_iri, is_iri, name_entity
+from wikinym.text.allowance import claim
 
 _NIF = "http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#"
 _ITS = "http://www.w3.org/2005/11/its/rdf#"
@@ -29,6 +30,8 @@ _TYPE_OF_CLASS = {"Person": "PER", "Organisation": "ORG", "Organization": "ORG",
 
 # A long prefix that is used often would fill the memory. Real files grow less than ten times.
 _MAX_EXPANSION = 50
+# The memory of a triple apart from its strings, if it is the first of its subject.
+_TRIPLE_BYTES = 700
 
 _Properties = defaultdict[str, list[str]]
 
@@ -79,7 +82,9 @@ def _parse(turtle: str, name: str) -> dict[str, _Properties]:
             subject, value = getattr(quad.subject, "value", ""), getattr(quad.object, "value", "")
             predicate = quad.predicate.value
             graph[subject][predicate].append(value)
-            room -= len(subject) + len(predicate) + len(value)
+            size = len(subject) + len(predicate) + len(value)
+            claim(_TRIPLE_BYTES + size)
+            room -= size
             if room < 0:
                 raise WikinymError(f"{name} grows over {_MAX_EXPANSION} times as its prefixes are written out.")
     except SyntaxError as error:

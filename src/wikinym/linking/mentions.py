@@ -15,6 +15,7 @@ from cython.cimports.wikinym.text.key_table import KeyTable
 from wikinym.documents import Candidate, Mention
 from wikinym.kb.entities import TYPE_NAMES
 from wikinym.linking.choices import REASONS
+from wikinym.text.allowance import claim
 
 _KIND_NAMES = cython.declare(tuple, ("name", "concept", "pronoun", "description"))
 _TYPE_NAMES = cython.declare(tuple, TYPE_NAMES)
@@ -40,6 +41,8 @@ class MentionMaker:
 
     def make(self, text: str, spans: cython.pointer[cython.const[Span]], count: cython.int) -> list[Mention]:
         """The threshold acts only here, after every choice is made. So a lower one only ever adds links."""
+        if count > 100 or self.candidates:
+            claim(count * (300 + 100 * self.candidates + 500 * self.choices.explain))  # about the bytes of the objects
         self.cluster_count = 0
         self.clusters.clear(count)
         mentions = []
