@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from wikinym.building.pipeline import build
+    from wikinym.building.upgrading.pipeline import upgrade
     from wikinym.corpus.pipeline import make_corpus
     from wikinym.documents import Document, Mention
     from wikinym.errors import NotFoundError, WikinymError
@@ -26,6 +27,7 @@ __all__ = [
     "load",
     "make_corpus",
     "to_arrow",
+    "upgrade",
 ]
 
 # Each name is imported on first use, so that linking never pays for what building needs.
@@ -41,6 +43,7 @@ _MODULES = {
     "load": "linking.linker",
     "make_corpus": "corpus.pipeline",
     "to_arrow": "formats.arrow",
+    "upgrade": "building.upgrading.pipeline",
 }
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from wikinym.building.upgrading.advice import is_outdated
 from wikinym.errors import WikinymError
 from wikinym.files.atomic import atomic
 from wikinym.files.locations import Location
@@ -25,8 +26,11 @@ class Workspace(WorkFolder):
         self.progress_file = self.scratch / "progress.json"
 
     def holds(self, recipe: str) -> bool:
-        """Whether the output is a knowledge base of this recipe, with no byte damaged."""
-        if not (self.output / MANIFEST_FILE).exists() or read_manifest(self.output).recipe != recipe:
+        """Whether the output is a knowledge base of this recipe, up to date and with no byte damaged."""
+        if not (self.output / MANIFEST_FILE).exists():
+            return False
+        manifest = read_manifest(self.output)
+        if manifest.recipe != recipe or is_outdated(manifest):
             return False
         try:
             KnowledgeBase(self.output).verify()
@@ -34,9 +38,9 @@ class Workspace(WorkFolder):
             return False
         return True
 
-    def progress(self, fresh: Manifest) -> Progress:
-        """How far an earlier build of the same recipe came."""
-        if self.resume(fresh.recipe) and self.progress_file.exists():
+    def progress(self, fresh: Manifest, key: str = "") -> Progress:
+        """How far an earlier run came that had the same recipe, and the same `key` of whatever else it depends on."""
+        if self.resume(fresh.recipe + key) and self.progress_file.exists():
             return msgspec.json.decode(self.progress_file.read_bytes(), type=Progress)
         progress = Progress(fresh, [])
         self.save(progress)

@@ -21,6 +21,7 @@ COMMANDS = {
     "demo": "Build a miniature wiki that comes with the package, and link a paragraph.",
     "download": "Download a wiki's dump, and print the folder to build from.",
     "build": "Build a knowledge base from a Wikipedia dump.",
+    "upgrade": "Give a knowledge base this version's types, index and models, without the dump.",
     "link": "Find, type and link the names in texts.",
     "lookup": "Show a name's senses, and the other names of its likeliest entity.",
     "info": "Describe a knowledge base.",

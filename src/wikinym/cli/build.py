@@ -1,6 +1,7 @@
 """`wikinym build`"""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from wikinym.cli.options import add_machine, add_server, flag, pass_on_only_given, say
 
@@ -33,9 +34,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from wikinym.building.pipeline import build
+
+    say_ready(build(**vars(options), progress=True, notify=lambda notice: say(f"Note: {notice}")))
+
+
+def say_ready(folder: Path) -> None:
     from wikinym.kb.manifest import read_manifest
 
-    folder = build(**vars(options), progress=True, notify=lambda notice: say(f"Note: {notice}"))
     counts = read_manifest(folder).counts
     summary = ", ".join(f"{counts[name]:,} {name}" for name in ("articles", "entities", "names"))
     say(f"{folder} is ready: {summary}.")

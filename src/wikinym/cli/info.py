@@ -14,6 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     import msgspec
 
+    from wikinym.building.upgrading.advice import what_an_upgrade_gives, what_needs_a_build
     from wikinym.kb.store import KnowledgeBase
 
     opened = KnowledgeBase(options.kb)
@@ -21,10 +22,12 @@ def run(options: Namespace) -> None:
         opened.verify()
     manifest = opened.manifest
     size = sum(path.stat().st_size for path in opened.folder.rglob("*") if path.is_file())
+    upgrade, new_build = what_an_upgrade_gives(manifest), what_needs_a_build(manifest)
     if options.json:
         described = msgspec.structs.asdict(manifest)
-        del described["arrays"], described["samples"], described["tables"]
-        print_json({"format": described.pop("wikinym_format"), **described, "bytes": size})
+        del described["arrays"], described["samples"], described["tables"], described["extraction"]
+        described |= {"bytes": size, "upgrade": upgrade, "new_build": new_build}
+        print_json({"format": described.pop("wikinym_format"), **described})
         return
     rows = {
         "Wiki": f"{manifest.wiki} ({manifest.language}), dump of {manifest.dump_date or 'unknown date'}",
@@ -44,3 +47,6 @@ def run(options: Namespace) -> None:
         print(f"{label:20} {value}")
     for notice in manifest.notices:
         print(f"{'Note':20} {notice}")
+    print(f"{'Upgrade':20} {upgrade or 'Not needed.'}")
+    for gain in new_build:
+        print(f"{'New build':20} {gain}")

@@ -8,17 +8,14 @@ import msgspec
 from wikinym.files.work_folder import replaced_folder
 from wikinym.kb.arrays import HEADER, MAGIC, array_path, damaged
 from wikinym.kb.folder import SLIM_KNOWLEDGE_BASE
+from wikinym.kb.layout import serves_linking
 from wikinym.kb.manifest import LANGUAGE_FILE, MANIFEST_FILE, write_manifest
 from wikinym.kb.store import KnowledgeBase, sample_checksums
-from wikinym.wiki.index import ARRAY_PREFIX
-
-_ARTICLE_ARRAYS = ("article_fold", "article_group_starts", "article_shard_groups")
-_WITHHELD_SUFFIXES = (".withheld_positions", ".withheld_values")
 
 
 def export_slim(kb: KnowledgeBase, output: Path) -> int:
     """Return the number of files in its index."""
-    kept = {name: checksum for name, checksum in kb.manifest.arrays.items() if _serves_linking(name)}
+    kept = {name: checksum for name, checksum in kb.manifest.arrays.items() if serves_linking(name)}
     with replaced_folder(output, SLIM_KNOWLEDGE_BASE) as folder:
         (folder / "index").mkdir()
         for name, checksum in kept.items():
@@ -34,7 +31,3 @@ def export_slim(kb: KnowledgeBase, output: Path) -> int:
         manifest.samples = sample_checksums(folder)
         write_manifest(folder / MANIFEST_FILE, manifest)
     return len(kept)
-
-
-def _serves_linking(name: str) -> bool:
-    return not (name.startswith(ARRAY_PREFIX) or name.endswith(_WITHHELD_SUFFIXES) or name in _ARTICLE_ARRAYS)

@@ -79,4 +79,6 @@ def sample_checksum(path: Path) -> int:
 
 
 def damaged(path: Path, fault: str) -> WikinymError:
-    return WikinymError(f"The knowledge base is damaged: {path} {fault}. Copy it again, or rebuild it.")
+    can_upgrade = path.suffix == SUFFIX and (path.parent.parent / "tables").is_dir()
+    remedy = "make its index anew with `wikinym upgrade`" if can_upgrade else "rebuild it"
+    return WikinymError(f"The knowledge base is damaged: {path} {fault}. Copy it again, or {remedy}.")

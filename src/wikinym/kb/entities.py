@@ -40,12 +40,27 @@ class EntityTable:
         if not 0 <= entity < self.count:
             raise IndexError(entity)
         title: str = self.titles.get(entity)
-        wikidata = f"Q{self.wikidata[entity]}" if self.wikidata[entity] else None
+        id: str = _public_id(self, entity)
         return Identity(
-            wikidata or (f"{self.wiki}:{self.page_id[entity]}" if self.page_id[entity] else f"{self.wiki}:{title}"),
+            id,
             title,
             TYPE_NAMES[self.type[entity]],
             self.fine_types.get(self.fine_type[entity]) or None,
-            wikidata,
+            id if self.wikidata[entity] else None,
             article_url(self.article_url, title),
         )
+
+
+@cython.cfunc
+def _public_id(entities: EntityTable, entity: cython.int) -> str:
+    """The id that best outlasts a rename. `KnowledgeBase.find_id` leads back from it."""
+    if entities.wikidata[entity]:
+        return f"Q{entities.wikidata[entity]}"
+    if entities.page_id[entity]:
+        return f"{entities.wiki}:{entities.page_id[entity]}"
+    return f"{entities.wiki}:{entities.titles.get(entity)}"
+
+
+def public_ids(entities: EntityTable, rows: list[int]) -> list[str | None]:
+    """None for a row of -1."""
+    return [_public_id(entities, row) if 0 <= row < entities.count else None for row in rows]

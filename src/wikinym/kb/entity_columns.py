@@ -7,8 +7,9 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wikinym.kb.entities import TYPE_NAMES
+from wikinym.kb.entities import TYPE_NAMES, EntityTable, public_ids
 from wikinym.kb.store import KnowledgeBase
+from wikinym.kb.writing import mapped_strings
 
 Rows = npt.NDArray[np.integer[Any]]
 
@@ -22,26 +23,15 @@ def entity_columns(kb: KnowledgeBase, rows: Rows) -> dict[str, pa.Array]:
     def numbers(name: str) -> pa.Array:
         return pa.array(np.asarray(kb.array(f"entity_{name}"))).take(places)
 
-    titles = _strings(kb, "titles").take(places).cast(pa.string())
-    wikidata = _prefixed("Q", _unless_zero(numbers("wikidata")).cast(pa.string()))
-    page_ids = _unless_zero(numbers("page_id")).cast(pa.string())
+    ids = pa.array(public_ids(EntityTable(kb), rows.tolist()), pa.string())
     return {
-        "id": pc.coalesce(wikidata, _prefixed(f"{kb.manifest.wiki}:", pc.coalesce(page_ids, titles))),
-        "title": titles,
+        "id": ids,
+        "title": mapped_strings(kb, "titles").take(places).cast(pa.string()),
         "type": pa.array(TYPE_NAMES).take(numbers("type")),
-        "fine_type": _strings(kb, "fine_types").take(_unless_zero(numbers("fine_type"))).cast(pa.string()),
-        "wikidata": wikidata,
+        "fine_type": mapped_strings(kb, "fine_types").take(_unless_zero(numbers("fine_type"))).cast(pa.string()),
+        "wikidata": pc.if_else(pc.equal(numbers("wikidata"), 0), None, ids),
     }
-
-
-def _strings(kb: KnowledgeBase, name: str) -> pa.Array:
-    offsets, content = kb.array(f"{name}.offsets"), kb.array(f"{name}.bytes")
-    return pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(content))
 
 
 def _unless_zero(numbers: pa.Array) -> pa.Array:
     return pc.if_else(pc.equal(numbers, 0), None, numbers)
-
-
-def _prefixed(prefix: str, strings: pa.Array) -> pa.Array:
-    return pc.binary_join_element_wise(prefix, strings, "")

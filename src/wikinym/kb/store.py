@@ -69,14 +69,8 @@ class KnowledgeBase:
         raise self._left_out(name)
 
     def table_file(self, name: str) -> Path:
-        """A file under `tables`, if it still has the size that the build gave it."""
         self._require_unchanged()
-        path = self.folder / "tables" / name
-        if not path.is_file():
-            raise damaged(path, "is missing")
-        if self.manifest.tables.get(name) not in (None, path.stat().st_size):
-            raise damaged(path, "is not the file that the manifest lists")
-        return path
+        return checked_table_file(self.folder, self.manifest, name)
 
     @cached_property
     def titles(self) -> StringTable:
@@ -186,6 +180,16 @@ def find_table(folder: Path, name: str) -> Path:
     """A table is a folder of Parquet files, or else one file."""
     path = folder / "tables" / name
     return path if path.is_dir() else path.with_suffix(".parquet")
+
+
+def checked_table_file(folder: Path, manifest: Manifest, name: str) -> Path:
+    """A file under `tables`, if it still has the size that the build gave it."""
+    path = folder / "tables" / name
+    if not path.is_file():
+        raise damaged(path, "is missing")
+    if manifest.tables.get(name) not in (None, path.stat().st_size):
+        raise damaged(path, "is not the file that the manifest lists")
+    return path
 
 
 def sample_checksums(folder: Path) -> dict[str, int]:

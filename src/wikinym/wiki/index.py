@@ -4,8 +4,9 @@ A node is anything that a title can lead to. The entities come first, with their
 articles that are no entity: the disambiguation pages.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,9 @@ from wikinym.kb.entities import EntityTable
 from wikinym.kb.store import KnowledgeBase
 from wikinym.wikitext.titles import normalise_title
 
-# Linking reads no array whose name starts so, and a slim export leaves them out.
-ARRAY_PREFIX = "wiki_"
 LINK_COLUMNS = ("link_targets", "other_targets")
 _CACHED_ROW_GROUPS = 32
+_CATEGORY_NAMESPACE = 14
 
 
 class WikiIndex:
@@ -73,6 +73,40 @@ class WikiIndex:
             return article if article >= 0 else None
         return self.array("other_article")[node - self.entities.count]
 
+    def category(self, title: str) -> int | None:
+        """With or without any of the names that the wiki has for "Category:"."""
+        self.kb.require_full("categories")
+        aliases = self.kb.language.wikitext.namespace_aliases
+        prefixes = ["Category", self.kb.manifest.category_prefix]
+        prefixes += [name for name, number in aliases.items() if number == _CATEGORY_NAMESPACE]
+        prefix, _, name = title.partition(":")
+        has_prefix = prefix.replace("_", " ").strip().casefold() in map(str.casefold, prefixes)
+        return self.find("category_by_title", name if has_prefix else title)
+
+    def walk(self, edges: str, start: int, depth: int | None) -> Iterator[int]:
+        """The categories that "parents" or "subcategories" lead to, each once and the nearest first."""
+        seen = _flags(len(self.array("category_hidden")))
+        seen[start] = True
+        level = [start]
+        for _ in count() if depth is None else range(depth):
+            previous, level = level, []
+            for row in (row for category in previous for row in self.group(edges, category)):
+                if not seen[row]:
+                    seen[row] = True
+                    level.append(row)
+                    yield row
+            if not level:
+                return
+
+    def members(self, start: int, depth: int | None) -> Iterator[int]:
+        """The articles of a category and of its subcategories, each once."""
+        seen = _flags(len(self.array("article_node")))
+        for category in chain([start], self.walk("subcategories", start, depth)):
+            for row in self.group("category_articles", category):
+                if not seen[row]:
+                    seen[row] = True
+                    yield row
+
     def cells(self, article: int, *columns: str) -> list[pa.Scalar]:
         """An article's values. Its neighbours' are kept, so that going through articles in order reads each once."""
         rows = self._store.row_group(article)
@@ -91,4 +125,9 @@ class WikiIndex:
 
     def _stored(self, name: str) -> str:
         self.kb.require_full("articles, categories, links between pages, Freebase ids or sources of types")
-        return ARRAY_PREFIX + name
+        return f"wiki_{name}"
+
+
+def _flags(count: int) -> "memoryview[int]":
+    """The system hands out zeroed memory only as it is touched, so a short walk stays cheap in a large wiki."""
+    return np.zeros(count, np.uint8).data

@@ -1,17 +1,22 @@
 """What the objects of a `Wiki` share. Each holds only its row, and reads a field when asked for it."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import Any, Protocol, TypeVar, overload
 
 import numpy as np
 
 from wikinym.formats.urls import article_url
+from wikinym.kb.store import KnowledgeBase
 from wikinym.wiki.index import WikiIndex
 
-if TYPE_CHECKING:
-    from wikinym.wiki.wiki import Wiki
-
 _SHOWN_PAGES = 5
+
+
+class AnyWiki(Protocol):
+    """What a page needs of another `Wiki`, to find itself there."""
+
+    kb: KnowledgeBase
+    _index: WikiIndex
 
 
 class Page:
@@ -39,7 +44,7 @@ class Page:
     def _language_lines(self) -> list[str]:
         raise NotImplementedError
 
-    def _title_in(self, other: "Wiki") -> str | None:
+    def _title_in(self, other: AnyWiki) -> str | None:
         own, theirs = self._index.kb.manifest, other.kb.manifest
         return self.title if own.wiki == theirs.wiki else self.language_links.get(theirs.link_prefix)
 

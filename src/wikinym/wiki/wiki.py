@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from wikinym.errors import NotFoundError
 from wikinym.kb.store import KnowledgeBase
-from wikinym.wiki.articles import Article, Entity, article_of
-from wikinym.wiki.categories import Category
 from wikinym.wiki.index import WikiIndex
+from wikinym.wiki.objects import Article, Category, Entity, article_of
 from wikinym.wiki.pages import Pages
 
 
@@ -64,10 +63,7 @@ class Wiki:
         raise NotFoundError(f"{self.kb.folder} has no category {title!r}.")
 
     def find_category(self, title: str) -> Category | None:
-        self.kb.require_full("categories")
-        prefix, _, name = title.partition(":")
-        has_prefix = prefix.replace("_", " ").strip().casefold() in self._category_prefixes()
-        row = self._index.find("category_by_title", name if has_prefix else title)
+        row = self._index.category(title)
         return None if row is None else Category(self._index, row)
 
     def entities(self) -> Pages[Entity]:
@@ -83,7 +79,3 @@ class Wiki:
     def categories(self) -> Iterator[Category]:
         """All categories, in the order of their titles."""
         return (Category(self._index, row) for row in range(len(self._index.array("category_hidden"))))
-
-    def _category_prefixes(self) -> set[str]:
-        aliases = (name for name, number in self.kb.language.wikitext.namespace_aliases.items() if number == 14)
-        return {name.casefold() for name in ("Category", self.kb.manifest.category_prefix, *aliases)}

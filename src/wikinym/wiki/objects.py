@@ -1,19 +1,17 @@
-"""The entities and articles of a `Wiki`."""
+"""The entities, articles and categories of a `Wiki`. They lead to each other, so they share a module."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import Any, Self
 
 import msgspec
 
 from wikinym.documents import GENDERS
 from wikinym.errors import WikinymError
+from wikinym.formats.urls import article_url
 from wikinym.kb.entities import NAME_GRADE
 from wikinym.wiki.index import LINK_COLUMNS, WikiIndex
-from wikinym.wiki.pages import Page, Pages
+from wikinym.wiki.pages import AnyWiki, Page, Pages
 from wikinym.wikitext.page import PageKind
-
-if TYPE_CHECKING:
-    from wikinym.wiki.categories import Category
-    from wikinym.wiki.wiki import Wiki
 
 
 class _Target(Page):
@@ -121,16 +119,14 @@ class Entity(_Target):
 
     @property
     def article(self) -> "Article | None":
-        self._index.kb.require_full("articles")
         return article_of(self._index, self._row)
 
-    def in_wiki(self, other: "Wiki") -> "Entity | None":
+    def in_wiki(self, other: AnyWiki) -> "Entity | None":
         """The same entity in another knowledge base, by its Wikidata id or else its language link."""
-        if self.wikidata and (found := other.find_entity(id=self.wikidata)):
-            return found
-        title = self._title_in(other)
-        row = other.kb.find_entity(title) if title else None
-        return None if row is None else other.entities()[row]
+        row = other.kb.find_wikidata(self.wikidata) if self.wikidata else None
+        if row is None and (title := self._title_in(other)):
+            row = other.kb.find_entity(title)
+        return None if row is None else Entity(other._index, row)
 
     @property
     def _identity(self) -> Any:
@@ -227,25 +223,88 @@ class Article(_Target):
 
     @property
     def categories(self) -> "Pages[Category]":
-        from wikinym.wiki.categories import Category  # the two name each other
-
         return Pages(Category, self._index, self._index.group("article_categories", self._row))
 
-    def in_wiki(self, other: "Wiki") -> "Article | None":
+    def in_wiki(self, other: AnyWiki) -> "Article | None":
         """The same article in another knowledge base, by its Wikidata id or else its language link."""
         if self.entity and (found := self.entity.in_wiki(other)):
             return found.article
         title = self._title_in(other)
-        return other.find_article(title) if title else None
+        return article_of(other._index, other._index.node(title)) if title else None
 
     def _value(self, column: str) -> Any:
         return self._index.cells(self._row, column)[0].as_py()
 
 
+class Category(Page):
+    """A `depth` counts levels of categories, and None is all of them. The graph has cycles, but no page comes twice."""
+
+    __slots__ = ()
+
+    @property
+    def title(self) -> str:
+        """Without "Category:"."""
+        return self._index.string("category_titles", self._row)
+
+    @property
+    def url(self) -> str:
+        manifest = self._index.kb.manifest
+        return article_url(manifest.article_url, f"{manifest.category_prefix}:{self.title}")
+
+    @property
+    def page_id(self) -> int | None:
+        """None if the category has members but no page."""
+        return self._index.array("category_page_id")[self._row] or None
+
+    @property
+    def hidden(self) -> bool:
+        return bool(self._index.array("category_hidden")[self._row])
+
+    @property
+    def parents(self) -> Pages[Self]:
+        return Pages(type(self), self._index, self._index.group("parents", self._row))
+
+    @property
+    def subcategories(self) -> Pages[Self]:
+        return Pages(type(self), self._index, self._index.group("subcategories", self._row))
+
+    @property
+    def articles(self) -> Pages[Article]:
+        return Pages(Article, self._index, self._index.group("category_articles", self._row))
+
+    def descendants(self, depth: int | None = None) -> Iterator["Category"]:
+        """The subcategories down to a depth, the nearest first."""
+        return (Category(self._index, row) for row in self._index.walk("subcategories", self._row, _checked(depth)))
+
+    def ancestors(self, depth: int | None = None) -> Iterator["Category"]:
+        """The parents up to a depth, the nearest first."""
+        return (Category(self._index, row) for row in self._index.walk("parents", self._row, _checked(depth)))
+
+    def members(self, depth: int | None = 0) -> Iterator[Article]:
+        """The articles of this category, and of its subcategories down to a depth."""
+        return (Article(self._index, row) for row in self._index.members(self._row, _checked(depth)))
+
+    def in_wiki(self, other: AnyWiki) -> "Category | None":
+        """The same category in another knowledge base, by its language link."""
+        title = self._title_in(other)
+        row = other._index.category(title) if title else None
+        return None if row is None else Category(other._index, row)
+
+    def _language_lines(self) -> list[str]:
+        return self._index.lines("category_language_links", self._row)
+
+
 def article_of(index: WikiIndex, node: int | None) -> Article | None:
+    index.kb.require_full("articles")
     row = None if node is None else index.article(node)
     return None if row is None else Article(index, row)
 
 
 def _entity_of(index: WikiIndex, node: int) -> Entity | None:
     return Entity(index, node) if node >= 0 and index.is_entity(node) else None
+
+
+def _checked(depth: int | None) -> int | None:
+    if depth is not None and depth < 0:
+        raise WikinymError(f"A depth cannot be {depth}. None means all levels.")
+    return depth

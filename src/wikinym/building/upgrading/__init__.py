@@ -1,0 +1,1 @@
+"""Bringing a stored knowledge base to this version, from its source tables alone."""
