@@ -41,7 +41,7 @@ class DumpServer(ThreadingHTTPServer):
             lines = [f"{hashlib.sha256(content).hexdigest()}  {name}\n" for name, content in files.items()]
             self.files[folder + "SHA256SUMS"] = "".join(lines).encode()
 
-    def add_legacy(self, wiki, day, jobs, unfinished=()):
+    def add_legacy(self, wiki, day, jobs, unfinished=(), state="in-progress"):
         status = {}
         for job, parts in jobs.items():
             files = {f"{wiki}-{day}-{name}": content for name, content in parts.items()}
@@ -49,7 +49,7 @@ class DumpServer(ThreadingHTTPServer):
             described = {
                 name: {"size": len(data), "sha1": hashlib.sha1(data).hexdigest()} for name, data in files.items()
             }
-            status[job] = {"status": "in-progress" if job in unfinished else "done", "files": described}
+            status[job] = {"status": state if job in unfinished else "done", "files": described}
         self.files[f"/{wiki}/{day}/dumpstatus.json"] = json.dumps({"version": "0.8", "jobs": status}).encode()
 
     def content(self, path):
@@ -83,7 +83,7 @@ class Handler(BaseHTTPRequestHandler):
             self.reply(416, {})
         else:
             start = start // 2 if fault == "wrong range" else start
-            body = {"corrupt": content[::-1], "too long": content + b"more"}.get(fault, content)[start:]
+            body = (content[::-1] if fault == "corrupt" else content + b"more" * (fault == "too long"))[start:]
             headers = {"Content-Range": f"bytes {start}-{len(content) - 1}/{len(content)}"} if start else {}
             headers |= {"Content-Encoding": "gzip"} if fault == "label as gzip" else {}
             self.reply(206 if start else 200, headers, body, cut=fault == "cut")

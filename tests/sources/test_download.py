@@ -1,4 +1,5 @@
 import bz2
+import contextlib
 import datetime
 import gzip
 import threading
@@ -58,12 +59,105 @@ def test_the_newest_complete_legacy_run_is_fetched_with_its_side_tables(legacy):
     assert fetch() == {LEGACY_PAGES: PAGES, "xxwiki-20261101-page_props.sql.gz": PROPERTIES}
 
 
-@pytest.mark.parametrize("day", ["2026-11-01", "2026-12-01"])
-def test_an_export_is_preferred_and_takes_the_tables_of_the_nearest_legacy_run(legacy, tmp_path, day):
+def test_an_export_without_a_legacy_run_takes_the_tables_of_the_nearest(legacy, tmp_path):
+    day = "2026-12-01"
     legacy.add_export("xxwiki", day, {"p10p19.xml.bz2": PAGES, "p1p9.xml.bz2": PAGES})
     files = find_files([download("xxwiki", tmp_path / "dump")])
     assert [path.name for path in files.xml] == [f"xxwiki-{day}-p1p9.xml.bz2", f"xxwiki-{day}-p10p19.xml.bz2"]
     assert files.tables == {"page_props": tmp_path / "dump" / "xxwiki-20261101-page_props.sql.gz"}
+
+
+def fetched(server):
+    return sorted(path.rpartition("/")[2] for path, _ in server.requests if path.endswith((".bz2", ".gz")))
+
+
+def publish(server, state):
+    """The run of November, as far as it has come."""
+    jobs = {"articles": "articlesdump", "multistream": "articlesmultistreamdump"}
+    server.files.clear()
+    server.add_legacy("xxwiki", "20261101", JOBS, unfinished=[job for name, job in jobs.items() if name not in state])
+    if "export" in state:
+        server.add_export("xxwiki", "2026-11-01", {"p1p9.xml.bz2": PAGES})
+
+
+def test_legacy_files_are_preferred_and_only_an_export_brings_the_table_of_pages(server, tmp_path):
+    jobs = JOBS | {"pagetable": {"page.sql.gz": b"titles"}}
+    server.add_export("xxwiki", "2026-11-01", {"p1p9.xml.bz2": PAGES})
+    server.add_legacy("xxwiki", "20261101", jobs)
+    assert set(fetch(tmp_path / "a")) == {LEGACY_PAGES, "xxwiki-20261101-page_props.sql.gz"}
+    server.add_legacy("xxwiki", "20261101", jobs, ["articlesdump", "articlesmultistreamdump"], "failed")
+    assert {"xxwiki-2026-11-01-p1p9.xml.bz2", "xxwiki-20261101-page.sql.gz"} < set(fetch(tmp_path / "b"))
+
+
+@pytest.mark.parametrize("own_folder", [False, True])
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("articles multistream", "articles multistream export"),
+        ("articles", "articles multistream"),
+        ("export", "articles multistream export"),
+        ("articles", "export"),
+    ],
+)
+def test_the_same_command_works_a_week_later_and_fetches_nothing_twice(server, tmp_path, before, after, own_folder):
+    folder = [tmp_path / "dump"] if own_folder else []
+    publish(server, before)
+    files = fetch(*folder)
+    publish(server, after)
+    assert fetch(*folder) == files
+    assert fetched(server) == sorted(files)
+
+
+@pytest.mark.parametrize("after", ["articles multistream export", "export"])
+def test_a_download_that_stopped_is_finished_a_week_later(server, after):
+    publish(server, "articles")
+    server.faults["pages-articles.xml.bz2"] = ["cut", (404, {})]
+    with pytest.raises(WikinymError, match="404"):
+        fetch()
+    publish(server, after)
+    [pages] = find_files([download("xxwiki")]).xml
+    assert pages.read_bytes() == PAGES
+    assert server.ranges_asked(pages.name)[-1] == ("bytes=10-" if "articles" in after else None)
+
+
+@pytest.mark.parametrize("faults", [[], [(404, {})]])
+def test_a_folder_keeps_its_run_when_a_newer_one_is_out(legacy, tmp_path, faults):
+    legacy.faults[LEGACY_PAGES] = faults
+    with contextlib.suppress(WikinymError):
+        fetch(tmp_path)
+    legacy.add_legacy("xxwiki", "20261201", JOBS)
+    notices = []
+    assert fetch(tmp_path, say=notices.append)[LEGACY_PAGES] == PAGES
+    assert "For that of 2026-12-01, name another folder" in notices[0]
+
+
+@pytest.mark.parametrize("state", ["in-progress", "waiting", "failed"])
+@pytest.mark.parametrize("table", ["pagepropstable", "redirecttable"])
+def test_a_run_with_an_unfinished_table_gives_way_to_the_newest_complete_one(legacy, table, state):
+    legacy.add_legacy("xxwiki", "20261201", JOBS | {"redirecttable": {"redirect.sql.gz": b"rows"}}, [table], state)
+    legacy.add_export("xxwiki", "2026-12-01", {"p1p9.xml.bz2": PAGES})
+    notices = []
+    assert LEGACY_PAGES in fetch(say=notices.append)
+    assert notices[0].startswith("The run of 2026-12-01 has no finished ") and "2026-11-01" in notices[0]
+    assert LEGACY_PAGES not in fetch(tables=False)
+
+
+@pytest.mark.parametrize("options", [{}, {"date": "20261201"}])
+def test_a_dump_without_wikidata_ids_is_never_taken_in_silence(server, options):
+    server.add_legacy("xxwiki", "20260601", JOBS)
+    server.add_legacy("xxwiki", "20261201", JOBS | {"redirecttable": {"redirect.sql.gz": b"rows"}}, ["pagepropstable"])
+    notices = []
+    assert "xxwiki-20261201-redirect.sql.gz" in fetch(say=notices.append, **options)
+    server.files.clear()
+    download("xxwiki", or_cached=True, say=notices.append)
+    assert len([notice for notice in notices if "Wikidata ids" in notice]) == 2
+
+
+def test_a_run_whose_status_file_is_an_error_page_is_passed_over(legacy):
+    legacy.files["/xxwiki/20261201/dumpstatus.json"] = b"<html>Oops</html>"
+    notices = []
+    assert LEGACY_PAGES in fetch(say=notices.append)
+    assert "20261201/dumpstatus.json is not a dump's status file" in notices[0]
 
 
 def test_an_export_alone_is_enough_and_is_found_without_listings(server):
@@ -98,6 +192,15 @@ def test_manners(server, monkeypatch):
     (agent,) = {headers["User-Agent"] for _, headers in server.requests}
     assert agent.startswith("wikinym/")
     assert "(ada@example.org X-Other: 1) httpx/" in agent
+
+
+def test_the_user_agent_gives_the_url_in_the_packages_metadata(legacy, monkeypatch, tmp_path):
+    metadata = "Name: wikinym\nVersion: 7.0\nProject-URL: Source, https://example.org/wikinym\n"
+    (tmp_path / "wikinym-7.0.dist-info").mkdir()
+    (tmp_path / "wikinym-7.0.dist-info" / "METADATA").write_text(metadata)
+    monkeypatch.syspath_prepend(tmp_path)
+    fetch()
+    assert legacy.requests[0][1]["User-Agent"].startswith("wikinym/7.0 (https://example.org/wikinym) httpx/")
 
 
 @pytest.mark.parametrize(
@@ -248,6 +351,7 @@ def test_a_build_says_that_a_part_is_missing(server, tmp_path, lost, missing):
 def test_a_build_by_name_downloads_once_into_the_cache(legacy, tmp_path):
     for _ in range(2):
         kb = KnowledgeBase(wikinym.build("xxwiki", tmp_path / "kb", workers=1))
+        legacy.add_export("xxwiki", "2026-11-01", {"p1p9.xml.bz2": PAGES})
     assert (kb.titles[kb.find_wikidata("Q585")], kb.manifest.dump_date) == ("Oslo", "2026-11-01")
     assert (tmp_path / "cache" / "xxwiki-2026-11-01" / LEGACY_PAGES).exists()
     assert legacy.ranges_asked(LEGACY_PAGES) == [None]

@@ -219,9 +219,12 @@ def test_parts_of_two_dumps_are_refused(tmp_path, name, wiki, message):
         (["p9p10.xml.bz2", "p11p99.xml.bz2", "p100r7r9.xml.bz2"], ["p100r1r6.xml.bz2"]),
         (
             [f"pages-articles-multistream{part}.bz2" for part in ("2.xml-p5p8", "2.xml-p10p11", "10.xml-p12p13")],
-            ["pages-articles-multistream-index2.txt-p5p8.bz2", "pages-meta-current.xml.bz2", "stub-articles.xml.gz"],
+            ["pages-articles-multistream-index2.txt-p5p8.bz2", "pages-articles3.xml-p6p7.bz2", "stub-articles.xml.gz"],
         ),
         (["pages-articles.xml.bz2"], ["pages-articles1.xml-p1p4.bz2", "pages-articles.xml", "abstract.xml.gz"]),
+        (["pages-meta-current.xml.bz2"], ["pages-articles1.xml-p1p4.bz2", "p1p9.xml.bz2"]),
+        (["pages-articles1.xml-p1p4 (1).bz2", "pages-articles-multistream2.xml-p5p8.bz2"], []),
+        (["pages-articles-multistream1.xml.bz2", "pages-articles2.xml.bz2"], ["pages-articles1.xml.bz2"]),
     ],
 )
 def test_each_page_is_read_from_one_file_in_the_order_of_the_numbers(tmp_path, wanted, unwanted):

@@ -14,6 +14,8 @@ from wikinym.errors import WikinymError
 from wikinym.kb.manifest import BUILT_BY, FORMAT, Extraction, Manifest, read_manifest
 from wikinym.languages import Language, is_language_code, read_own_rules
 from wikinym.sources.dumps import DumpFiles, Site, apply_siteinfo, find_files, missing_pages, read_site
+from wikinym.sources.dumps.names import has_all_namespaces
+from wikinym.sources.dumps.siteinfo import siteinfo_fault
 
 PathLike = str | os.PathLike[str]
 
@@ -29,8 +31,10 @@ class Inputs:
     own_rules: dict[str, Any]
 
     def xml_bytes(self) -> int:
-        """An estimate, since compressed files do not say."""
-        return sum(path.stat().st_size * _USUAL_COMPRESSION.get(path.suffix, 1) for path in self.files.xml)
+        """An estimate of the XML that a build does not skip, since compressed files do not say."""
+        sizes = {path: path.stat().st_size * _USUAL_COMPRESSION.get(path.suffix, 1) for path in self.files.xml}
+        # Talk and user pages are about half of a dump that has them.
+        return sum(size // 2 if has_all_namespaces(path.name) else size for path, size in sizes.items())
 
     def manifest(self, settings: BuildSettings) -> Manifest:
         """What is known of the knowledge base before it is built."""
@@ -78,6 +82,9 @@ def gather_inputs(
         if not path.is_file():
             raise WikinymError(f"{path} is not a file.")
     files = find_files([_located(source, date, mirror, progress, notify) for source in sources])
+    if files.siteinfo and (fault := siteinfo_fault(files.siteinfo)):
+        notify(f"{fault} The build goes on with the language's own rules for links.")
+        files = msgspec.structs.replace(files, siteinfo=None)
     site = read_site(files)
     code, own_rules = _chosen_rules(site, language)
     chosen = apply_siteinfo(settings.language(code, own_rules), files.siteinfo)

@@ -2,8 +2,8 @@
 
 # The SQL tables as Parquet.
 SQL_TABLES = "sql"
-# The sorted 64-bit ids of the pages that those mark as disambiguation pages.
-DISAMBIGUATION_IDS = "disambiguation_ids"
+# The sorted 64-bit ids of the pages that those mark as disambiguation pages, and as redirects.
+DISAMBIGUATION_IDS, REDIRECT_IDS = "disambiguation_ids", "redirect_ids"
 # A gz or xz dump, cut into shards.
 PIECES = "pieces"
 # Wikidata's items, and DBpedia's statements.

@@ -13,6 +13,7 @@ import pyarrow as pa
 from wikinym.errors import WikinymError
 from wikinym.files.reading import damaged, open_bytes
 from wikinym.sources.chunks import read_chunks, whole_lines
+from wikinym.sources.dumps.site import language_code
 from wikinym.sources.line_search import lines_with
 from wikinym.sources.ranges import TAIL_BYTES, can_split, read_range, read_tail, split
 
@@ -157,11 +158,6 @@ def _gender(statements: tuple[_Statement[_ItemId], ...]) -> str | None:
 
 
 @functools.cache
-def language_code(wiki: str) -> str:
-    """The prefix of links to a Wikipedia: "zh-yue" for "zh_yuewiki"."""
-    return wiki.removesuffix("wiki").replace("_", "-")
-
-
 def _item_numbers(statements: tuple[_Statement[_ItemId], ...]) -> Sequence[int]:
     return [item.number or int(item.id[1:]) for item in _best_values(statements)] if statements else ()
 

@@ -56,10 +56,17 @@ class Parser:
     # Whether each field of names may hold several.
     _name_fields: dict[str, bool]
 
-    def __init__(self, language: Language, namespaces: dict[int, str], first_letter: bool = True) -> None:
+    def __init__(
+        self,
+        language: Language,
+        namespaces: dict[int, str],
+        first_letter: bool = True,
+        own_prefixes: tuple[str, ...] = (),
+    ) -> None:
+        """A link with one of `own_prefixes` stays in the wiki. The default is the language's code."""
         rules = language.wikitext
         self._source = Buffer()
-        self._titles = Titles(language, namespaces, first_letter)
+        self._titles = Titles(language, namespaces, first_letter, own_prefixes or (language.code,))
         self._structure = Structure(self._source, language.code in rules.converter_languages)
         self._templates = Templates(rules, self._titles, self._structure)
         self._links = Links(rules, self._templates)

@@ -13,7 +13,7 @@ cdef class Target:
 @cython.final
 cdef class Titles:
     cdef dict namespaces
-    cdef str own_code
+    cdef tuple own_prefixes
     cdef tuple file_endings
     cdef bint first_letter
     cdef bint dotted_i

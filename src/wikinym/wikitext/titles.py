@@ -61,7 +61,9 @@ class Target:
 @cython.final
 @cython.cclass
 class Titles:
-    def __init__(self, language: Language, namespaces: dict[int, str], first_letter: bool) -> None:
+    def __init__(
+        self, language: Language, namespaces: dict[int, str], first_letter: bool, own_prefixes: tuple[str, ...]
+    ) -> None:
         rules = language.wikitext
         local = rules.namespace_aliases | {name: number for number, name in namespaces.items() if name}
         self.namespaces = (
@@ -69,7 +71,7 @@ class Titles:
             | dict.fromkeys(rules.language_prefixes, OTHER_LANGUAGE)
             | {_cleaned(name).lower(): number for name, number in local.items()}
         )
-        self.own_code = language.code
+        self.own_prefixes = own_prefixes
         self.file_endings = tuple([f".{extension}" for extension in rules.file_extensions])
         self.first_letter = first_letter
         self.dotted_i = language.code in rules.dotted_i_languages
@@ -105,7 +107,7 @@ class Titles:
             prefix = title[start:colon].strip(" ").lower()
             namespace = self.namespaces.get(prefix)
             # "w:" leads to the English Wikipedia from every other one.
-            if namespace in (OTHER_LANGUAGE, OTHER_SITE) and self.own_code == ("en" if prefix == "w" else prefix):
+            if namespace in (OTHER_LANGUAGE, OTHER_SITE) and ("en" if prefix == "w" else prefix) in self.own_prefixes:
                 target.is_escaped = True
                 start = colon + 1
                 colon = title.find(":", start)

@@ -1,6 +1,7 @@
 """The stage `read`: the dump, read once, becomes the tables `articles` and `pages`."""
 
 from wikinym.building.build import Build
+from wikinym.building.extract.repeats import find_repeats
 from wikinym.building.extract.shard_reader import ShardReader
 from wikinym.building.scratch import PIECES
 from wikinym.errors import WikinymError
@@ -14,6 +15,11 @@ def read_dump(build: Build) -> None:
         build.folder / "tables", build.scratch, build.site, build.language, build.settings.keep_wikitext
     )
     outcomes = list(build.runner.map(reader, list(enumerate(shards)), "Reading the dump"))
+    if again := [(number, shards[number].without(pages)) for number, pages in find_repeats(build, shards).items()]:
+        for number, _ in again:
+            reader.marker(number).unlink()
+        for (number, _), outcome in zip(again, build.runner.map(reader, again, "Leaving out copies"), strict=True):
+            outcomes[number] = outcome
     if too_long := [title for outcome in outcomes for title in outcome.too_long]:
         others = f" and {len(too_long) - 1:,} more" if too_long[1:] else ""
         build.say(f"Left out for having over {MAX_PAGE_LENGTH:,} characters: the page {too_long[0]!r}{others}.")

@@ -15,9 +15,10 @@ import pyarrow.parquet as pq
 
 from wikinym.building.extract.columns import Rows
 from wikinym.building.extract.name_uses import NameUses
-from wikinym.building.scratch import DISAMBIGUATION_IDS, USES
+from wikinym.building.scratch import DISAMBIGUATION_IDS, REDIRECT_IDS, USES
 from wikinym.files.atomic import atomic
 from wikinym.kb.articles import shard_file
+from wikinym.kb.mapping import map_file
 from wikinym.languages import Language
 from wikinym.sources.dumps import DumpShard, Page, Site, read_pages
 from wikinym.text.tokens import Tokens
@@ -78,15 +79,26 @@ class ShardReader:
 
     def __call__(self, task: tuple[int, DumpShard]) -> ReadShard:
         number, shard = task
-        marker = self.scratch / "read" / f"{number}.json"
+        marker = self.marker(number)
         if not marker.exists():
             outcome = self._read(shard, shard_file(number))
             with atomic(marker) as path:
                 path.write_bytes(msgspec.json.encode(outcome))
         return msgspec.json.decode(marker.read_bytes(), type=ReadShard)
 
+    def marker(self, number: int) -> Path:
+        """The file that says that a shard has been read."""
+        return self.scratch / "read" / f"{number}.json"
+
+    def _is_sql_redirect(self, page_id: int) -> bool:
+        path = self.scratch / REDIRECT_IDS
+        if not (size := path.stat().st_size):
+            return False
+        with path.open("rb") as file:
+            return _is_among(map_file(file, size).cast("q"), page_id)
+
     def _read(self, shard: DumpShard, file_name: str) -> ReadShard:
-        parser = Parser(self.language, self.site.namespaces, self.site.first_letter)
+        parser = Parser(self.language, self.site.namespaces, self.site.first_letter, self.site.own_prefixes())
         tokens = Tokens(self.language)
         schema = _ARTICLES.append(pa.field("wikitext", pa.string())) if self.keep_wikitext else _ARTICLES
         flagged = memoryview((self.scratch / DISAMBIGUATION_IDS).read_bytes()).cast("q")
@@ -102,12 +114,13 @@ class ShardReader:
                     continue
                 parsed = parser.parse(page.title, page.text)
                 redirect = _redirect_target(parser, page, parsed)
+                if redirect is None and not page.text and self._is_sql_redirect(page.id):
+                    redirect = ""  # an export has lost its text, and the SQL table will give its target
                 if page.namespace != 0 or redirect is not None:
                     pages.rows.add((page.id or None, page.namespace, page.title, redirect, *_page_fields(parsed)))
                     pages.grow(1)
                     continue
-                place = bisect_left(flagged, page.id)
-                if page.id in flagged[place : place + 1]:
+                if _is_among(flagged, page.id):
                     parsed.kind = "disambiguation"
                 # A number that is random, yet the same in every build. The lowest ones are withheld for training.
                 eligible = parsed.kind == "article" and parsed.link_targets
@@ -128,6 +141,11 @@ def _redirect_target(parser: Parser, page: Page, parsed: ParsedPage) -> str | No
         return (parsed.redirect or "") if parsed.kind == "redirect" else None
     namespace, title = parser.title(page.redirect) or (None, "")
     return title if namespace == page.namespace else ""
+
+
+def _is_among(sorted_ids: memoryview, page_id: int) -> bool:
+    place = bisect_left(sorted_ids, page_id)
+    return page_id in sorted_ids[place : place + 1]
 
 
 class _RowGroups:

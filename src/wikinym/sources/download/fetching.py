@@ -10,16 +10,18 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 from wikinym.errors import WikinymError
+from wikinym.files.atomic import atomic
 from wikinym.files.locks import locked
 from wikinym.runner.progress import Progress
-from wikinym.sources.download.runs import RemoteFile, find_run
+from wikinym.sources.download.runs import RemoteFile, Run, find_run
 from wikinym.sources.download.server import CONNECTIONS, Server
 from wikinym.sources.download.transfer import is_intact, transfer
-from wikinym.sources.dumps.files import PARTIAL_SUFFIX, is_xml_dump
+from wikinym.sources.dumps.names import PARTIAL_SUFFIX, is_xml_dump, run_of
 from wikinym.sources.dumps.parts import DOWNLOAD_LIST, downloaded_files
 
 DEFAULT_MIRROR = "https://dumps.wikimedia.org"
 _MEGABYTE = 1_000_000
+_WITHOUT_TABLES = "This dump has no SQL tables, which would add Wikidata ids, language links and more categories."
 
 
 def is_wiki_name(text: str) -> bool:
@@ -47,8 +49,8 @@ def download(
 ) -> Path:
     """Fetch the dump of `date`, or the newest complete one, and return the folder to build from.
 
-    Without `folder`, each run gets its own in the cache. Files that are already there and intact are kept. With
-    `or_cached`, a finished download in the cache will do if the server cannot be reached or has no such run.
+    Without `folder`, each run gets its own in the cache. A folder keeps the run that it has begun.
+    With `or_cached`, a finished download in the cache will do if the server cannot be reached or has no such run.
     """
     if not is_wiki_name(wiki):
         raise WikinymError(f"{wiki!r} is not the name of a Wikipedia, such as enwiki, simplewiki or zh_yuewiki.")
@@ -57,42 +59,89 @@ def download(
         day = datetime.date.fromisoformat(date) if date and date != "latest" else None
     except ValueError as error:
         raise WikinymError(f"{date!r} is not a date, such as 2026-11-01 or 20261101.") from error
+    earlier_day = _downloaded_day(Path(folder), wiki) if folder and not day else None
     with Server(mirror or os.environ.get("WIKINYM_MIRROR") or DEFAULT_MIRROR, backoff_seconds, say) as server:
         try:
-            run = find_run(server, wiki, day)
+            run = find_run(server, wiki, day, tables, say)
         except WikinymError as error:
             if not (or_cached and (cached := _newest_cached(wiki, day))):
                 raise
-            say(f"{error} Using the dump in {cached}.")
+            has_ids = any("-page_props." in name for name in downloaded_files(cached))
+            say(f"{error} Using the dump in {cached}{'' if has_ids else ', which has no Wikidata ids'}.")
             return cached
-        files = run.pages + [file for file in run.side_files if tables or "siteinfo" in file.name]
+        if folder and earlier_day and earlier_day != run.day:
+            say(f"{folder} holds the dump of {earlier_day}, which stays. For that of {run.day}, name another folder.")
+            if _is_whole(Path(folder), downloaded_files(Path(folder))):
+                return Path(folder).absolute()
+            run = find_run(server, wiki, earlier_day, tables, say)
         target = Path(folder or cache_folder() / f"{wiki}-{run.day}").absolute()
-        say(f"{wiki} of {run.day}: {len(files)} {'file' if len(files) == 1 else 'files'}, kept in {target}")
-        if tables and not run.side_files:
-            say("This dump has no SQL tables, which would add Wikidata ids, language links and more categories.")
-        if unchecked := [file.name for file in files if not file.algorithm]:
-            say(f"The server publishes no checksum for {', '.join(unchecked)}.")
         target.mkdir(parents=True, exist_ok=True)
         with locked(target / ".download.lock", f"Another download is writing to {target}."):
+            pages, files = _choose_pages(target, wiki, run)
+            files = [*files, *run.siteinfo, *(run.table_files(pages) if tables else ())]
+            names = list(dict.fromkeys([*pages, *(file.name for file in files)]))
+            say(f"{wiki} of {run.day}: {len(names)} {'file' if len(names) == 1 else 'files'}, kept in {target}")
+            if tables and (lacking := run.lacks(pages)):
+                say(_about_tables(lacking) if run.table_files(pages) else _WITHOUT_TABLES)
+            if unchecked := [file.name for file in files if not file.algorithm]:
+                say(f"The server publishes no checksum for {', '.join(unchecked)}.")
+            _record(target, names, (wiki, str(run.day)))
             _fetch_all(server, _prepare(target, files), progress)
     return target
 
 
-def _newest_cached(wiki: str, day: datetime.date | None) -> Path | None:
+def _about_tables(lacking: list[str]) -> str:
+    loss = ", so a build gets Wikidata ids only from --wikidata" if "page_props" in lacking else ""
+    return f"This dump has no finished {', '.join(lacking)}{loss}. The same command fetches what is done by then."
+
+
+def _downloaded_pages(folder: Path) -> list[str]:
+    return list(filter(is_xml_dump, downloaded_files(folder)))
+
+
+def _downloaded_day(folder: Path, wiki: str) -> datetime.date | None:
+    """The date of this wiki's dump, if an earlier download has begun to put one into the folder."""
+    held_wiki, day = next((run_of(Path(name)) for name in _downloaded_pages(folder)), ("", ""))
+    return datetime.date.fromisoformat(day) if day and held_wiki == wiki else None
+
+
+def _is_whole(folder: Path, names: list[str]) -> bool:
     """A file gets its name only once it is verified, so a folder with all its names is whole."""
-    for folder in sorted(cache_folder().absolute().glob(f"{wiki}-{day or '*'}"), reverse=True):
-        if (names := downloaded_files(folder)) and all((folder / name).is_file() for name in names):
-            return folder
-    return None
+    return bool(names) and all((folder / name).is_file() for name in names)
+
+
+def _choose_pages(folder: Path, wiki: str, run: Run) -> tuple[list[str], list[RemoteFile]]:
+    """The names of the XML files, and those of them that the server has.
+
+    A run's sets of files are finished days apart. The one that the folder has begun stays, so nothing is fetched twice.
+    """
+    held = {path.name.removesuffix(PARTIAL_SUFFIX) for path in folder.iterdir()}
+    begun = [files for files in run.page_sets if any(file.name in held for file in files)]
+    if not begun and _downloaded_day(folder, wiki) == run.day and _is_whole(folder, _downloaded_pages(folder)):
+        return _downloaded_pages(folder), []
+    files = (begun or run.page_sets)[0]
+    return [file.name for file in files], files
+
+
+def _newest_cached(wiki: str, day: datetime.date | None) -> Path | None:
+    folders = sorted(cache_folder().absolute().glob(f"{wiki}-{day or '*'}"), reverse=True)
+    return next((folder for folder in folders if _is_whole(folder, downloaded_files(folder))), None)
+
+
+def _record(folder: Path, names: list[str], run: tuple[str, str]) -> None:
+    """Write the list of the download, unless the folder holds another dump."""
+    for path in sorted(folder.iterdir()):
+        if is_xml_dump(path.name.removesuffix(PARTIAL_SUFFIX)) and run_of(path) != run:
+            raise WikinymError(f"{folder} holds another dump ({path.name}). Choose another folder, or remove that one.")
+    # What an earlier download began and this one does not want would keep builds away for ever.
+    for name in set(downloaded_files(folder)).difference(names):
+        (folder / Path(name + PARTIAL_SUFFIX).name).unlink(missing_ok=True)
+    with atomic(folder / DOWNLOAD_LIST) as path:
+        path.write_text("".join(f"{name}\n" for name in names), "utf-8")
 
 
 def _prepare(folder: Path, files: list[RemoteFile]) -> dict[Path, RemoteFile]:
     """Make a partial file for each one that is still needed. While there is any, a build refuses the folder."""
-    names = {file.name for file in files}
-    for path in sorted(folder.iterdir()):
-        if (name := path.name.removesuffix(PARTIAL_SUFFIX)) not in names and is_xml_dump(name):
-            raise WikinymError(f"{folder} holds another dump ({path.name}). Choose another folder, or remove that one.")
-    (folder / DOWNLOAD_LIST).write_text("".join(f"{file.name}\n" for file in files), "utf-8")
     needed = {}
     for file in files:
         path, partial = folder / file.name, folder / (file.name + PARTIAL_SUFFIX)

@@ -95,8 +95,12 @@ class Server:
 
 def _user_agent() -> str:
     """Wikimedia blocks generic agents, and asks for a way to reach whoever runs the program."""
-    version = next((found.version for found in importlib.metadata.distributions(name="wikinym")), "0")
-    contact = " ".join(os.environ.get("WIKINYM_CONTACT", "").split()) or "builds an entity linker from a dump"
+    package = next(iter(importlib.metadata.distributions(name="wikinym")), None)
+    version = package.version if package else "0"
+    # Each is a label, a comma and the URL.
+    urls = [entry.partition(",")[2].strip() for entry in package.metadata.get_all("Project-URL", [])] if package else []
+    contacts = [*urls[:1], " ".join(os.environ.get("WIKINYM_CONTACT", "").split())]
+    contact = "; ".join(filter(None, contacts)) or "builds an entity linker from a dump"
     return f"wikinym/{version} ({contact}) httpx/{httpx.__version__}".encode("ascii", "replace").decode()
 
 

@@ -1,41 +1,21 @@
-"""Which files make up a dump, going by Wikimedia's file names."""
+"""Which files make up a dump."""
 
+import filecmp
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
 
 from wikinym.errors import WikinymError
-from wikinym.files.compression import SUFFIX_PATTERN
+from wikinym.sources.dumps import names
+from wikinym.sources.dumps.names import run_of
+from wikinym.sources.dumps.parts import uncovered
 from wikinym.sources.sql import TABLES
 
-# Marks a file that is still being downloaded.
-PARTIAL_SUFFIX = ".part"
-
-_RUN = re.compile(r"(?P<wiki>[a-z0-9_]+)-(?P<date>\d{8}|\d{4}-\d\d-\d\d|latest)-")
-_XML = re.compile(rf"(?P<stem>.+\.xml(?:-p\d+p\d+)?){SUFFIX_PATTERN}", re.IGNORECASE)
-_TABLE = re.compile(rf"(?:.*-)?(?P<table>\w+)\.sql{SUFFIX_PATTERN}")
-_SITEINFO = re.compile(rf".*siteinfo.*\.json{SUFFIX_PATTERN}")
-_WITHOUT_PAGES = re.compile(r"-multistream-index|-(?:md5|sha1)sums\.|^SHA256SUMS$|^dumpstatus\.json$|-rss\.xml$")
-_WITHOUT_TEXT = re.compile(r"-(?:stub-|abstract|pages-logging)")
-_REVISION_RANGE = re.compile(r"(?<=\d)r\d+r\d+(?=\.xml)")
-# A run publishes the same pages several times over. These are its sets of files, the cheapest to read first.
-_PAGE_SETS = [
-    re.compile(pattern)
-    for pattern in (
-        r"pages-articles-multistream\.xml",
-        r"pages-articles\.xml",
-        r"pages-articles-multistream\d+\.xml",
-        r"pages-articles\d+\.xml",
-        r"p\d+[pr]\d+(?:r\d+)?\.xml",
-        r"pages-meta-current\.xml",
-        r"pages-meta-current\d+\.xml",
-        r"pages-meta-history\.xml",
-        r"pages-meta-history\d+\.xml",
-    )
-]
+_SAMPLE_BYTES = 4096
 
 
 class DumpFiles(msgspec.Struct, frozen=True):
@@ -54,69 +34,101 @@ def find_files(paths: Iterable[str | os.PathLike[str]]) -> DumpFiles:
         if path.is_dir():
             inside = [file for file in path.iterdir() if file.is_file() and not file.name.startswith(".")]
             _refuse_partial(inside)
-            xml += [file for file in inside if is_xml_dump(file.name)]
+            xml += [file for file in inside if names.is_xml_dump(file.name)]
             others += inside
         elif not path.is_file():
             raise WikinymError(f"{path} is not a file or a folder.")
-        elif _TABLE.fullmatch(path.name) or _SITEINFO.fullmatch(path.name):
+        elif names.table_of(path.name) or names.is_siteinfo(path.name):
             others.append(path)
         else:
             xml.append(path)
-    xml = _each_page_once([file for file in xml if not _WITHOUT_PAGES.search(file.name)])
+    xml = _each_page_once([file for file in xml if not names.has_no_pages(file.name)])
     if not xml:
         raise WikinymError(f"There is no XML dump in {', '.join(map(str, given)) or 'an empty list of files'}.")
-    wiki, date = run_of(xml[0])
-    if wiki:
-        same_run = [file for file in xml[0].parent.iterdir() if run_of(file) == (wiki, date)]
+    wiki, date = max(map(run_of, xml))
+    for folder in dict.fromkeys(file.parent for file in xml if wiki):
+        same_run = [file for file in folder.iterdir() if run_of(file) == (wiki, date)]
         _refuse_partial(same_run)
         others += same_run
     others = [file for file in others if not wiki or run_of(file)[0] in (wiki, "")]
     # The last one wins: that of the same run, else the newest.
     others.sort(key=lambda file: (run_of(file)[1] == date, run_of(file)[1], file))
-    tables = {
-        match["table"]: file for file in others if (match := _TABLE.fullmatch(file.name)) and match["table"] in TABLES
-    }
-    return DumpFiles(xml, tables, next((file for file in reversed(others) if _SITEINFO.fullmatch(file.name)), None))
-
-
-def is_xml_dump(name: str) -> bool:
-    return bool(_XML.fullmatch(name)) and not (_WITHOUT_TEXT.search(name) or _WITHOUT_PAGES.search(name))
-
-
-def run_of(path: Path) -> tuple[str, str]:
-    """The wiki and the date (as YYYY-MM-DD) in a file's name. Either is empty if the name does not give it."""
-    if not (match := _RUN.match(path.name)):
-        return "", ""
-    digits = match["date"].replace("-", "")
-    return match["wiki"], f"{digits[:4]}-{digits[4:6]}-{digits[6:]}" if digits.isdigit() else ""
+    tables = {table: file for file in others if (table := names.table_of(file.name)) and table in TABLES}
+    return DumpFiles(xml, tables, next((file for file in reversed(others) if names.is_siteinfo(file.name)), None))
 
 
 def _refuse_partial(files: list[Path]) -> None:
     for file in sorted(files):
-        if file.suffix == PARTIAL_SUFFIX and _RUN.match(file.name):
+        if file.suffix == names.PARTIAL_SUFFIX and run_of(file)[0]:
             raise WikinymError(f"{file} is a download that stopped early. Run the download again, or remove the file.")
 
 
 def _each_page_once(files: list[Path]) -> list[Path]:
-    """Drop second copies, and sort by the numbers in the names."""
-    best_set: dict[tuple[str, str], int] = {}
-    ranks = {file: rank for file in files if (rank := _page_set(file)) is not None}
-    for file, rank in ranks.items():
-        best_set[run_of(file)] = min(rank, best_set.get(run_of(file), rank))
-    by_content: dict[Path, Path] = {}
-    for file in sorted(files, key=_by_number):
-        if file not in ranks or ranks[file] == best_set[run_of(file)]:
-            # A file and its unpacked copy are one. Of a page's history over several files, the last has the newest.
-            stem = match["stem"] if (match := _XML.fullmatch(file.name)) else file.name
-            by_content[file.parent.resolve() / _REVISION_RANGE.sub("", stem)] = file
-    return list(by_content.values())
+    """Drop the files that plainly add nothing, and sort by the numbers in the names.
+
+    That only saves time. Whatever still overlaps is found by its page ids, when the pages are read.
+    """
+    sets: dict[tuple[tuple[str, str], int], list[Path]] = defaultdict(list)
+    for file in files:
+        if page_set := names.page_set(file.name):
+            sets[run_of(file), page_set[0]].append(file)
+    kept: dict[tuple[str, str], list[Path]] = defaultdict(list)
+    needless: set[Path] = set()
+    for (run, _), members in sorted(sets.items()):
+        needless.update(_covered(members, kept[run]))
+        kept[run] += [file for file in members if file not in needless]
+    # The last one wins: of the files with a page's history, it has the newest revision.
+    by_content = {
+        file.parent.resolve() / names.content_name(file.name): file
+        for file in sorted(files, key=_by_number)
+        if file not in needless
+    }
+    return _without_copies(list(by_content.values()))
 
 
-def _page_set(file: Path) -> int | None:
-    if run := _RUN.match(file.name):
-        return next((rank for rank, pattern in enumerate(_PAGE_SETS) if pattern.match(file.name, run.end())), None)
-    return None
+def _covered(files: list[Path], better: list[Path]) -> list[Path]:
+    """The files whose pages, going by the names, are all in the better files of the same run."""
+    ranges = sorted(filter(None, (names.page_range(file.name) for file in better)))
+    # The numbers of the parts whose names have no ids. None stands for a file that has all pages.
+    numbers = {_part_number(file) for file in better if not names.page_range(file.name)}
+
+    def is_covered(file: Path) -> bool:
+        if ids := names.page_range(file.name):
+            return not uncovered(ids, ranges)
+        return _part_number(file) in numbers
+
+    return [file for file in files if None in numbers or is_covered(file)]
+
+
+def _part_number(file: Path) -> str | None:
+    return page_set[1] if (page_set := names.page_set(file.name)) else None
+
+
+def _without_copies(files: list[Path]) -> list[Path]:
+    """Of files with the same bytes, keep the one whose name gives a date, or else has the shortest name."""
+    originals: dict[tuple[int, bytes], list[Path]] = defaultdict(list)
+    copies = set()
+    for file in sorted(files, key=lambda file: (not run_of(file)[1], not run_of(file)[0], len(file.name))):
+        size = file.stat().st_size
+        with file.open("rb") as content:
+            content.seek(max(0, size - _SAMPLE_BYTES) // 2)
+            alike = originals[size, content.read(_SAMPLE_BYTES)]
+        if size and any(_is_copy(file, other) for other in alike):
+            copies.add(file)
+        else:
+            alike.append(file)
+    return [file for file in files if file not in copies]
+
+
+def _is_copy(file: Path, original: Path) -> bool:
+    """Not if its name claims another date or other pages. That is a mistake, of which the user should hear."""
+    claims = [(run_of(path), names.page_range(path.name)) for path in (file, original)]
+    if run_of(file)[1] and claims[0] != claims[1]:
+        return False
+    return file.samefile(original) or filecmp.cmp(file, original, shallow=False)
 
 
 def _by_number(file: Path) -> tuple[list[int | str], Path]:
-    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", file.name))], file
+    """Parts go by their page ids or else their numbers, also where they are of two sets."""
+    parts = [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", file.name))]
+    return [(names.page_range(file.name) or (0, 0))[0], int(_part_number(file) or 0), *parts], file

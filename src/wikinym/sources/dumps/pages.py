@@ -28,7 +28,7 @@ class Page(msgspec.Struct, gc=False):
 def read_pages(shard: DumpShard, site: Site) -> Iterator[Page]:
     """The newest revision of each article, template and category page."""
     prefixes = {name: number for number, name in site.namespaces.items() if name}
-    title = None
+    title, repeats = None, dict(shard.repeats)
     try:
         for element in _page_elements(shard):
             fields, revisions = {}, []
@@ -38,7 +38,11 @@ def read_pages(shard: DumpShard, site: Site) -> Iterator[Page]:
                 else:
                     fields[name] = child
             title = fields["title"].text if "title" in fields else None
-            if page := _page(title, fields, _newest(revisions), prefixes):
+            if not (page := _page(title, fields, _newest(revisions), prefixes)):
+                continue
+            if repeats and repeats.get(key := (page.id, page.namespace, page.title)):
+                repeats[key] -= 1
+            else:
                 yield page
     except etree.XMLSyntaxError as error:
         place = f"after the page '{title}'" if title else f"from byte {shard.start:,} on"

@@ -19,6 +19,9 @@ _PAGE = b"<page>"
 _ROOT_START = b"<mediawiki>"
 _ROOT_END = b"</mediawiki>"
 
+# A page's id, namespace and title.
+PageKey = tuple[int, int, str]
+
 
 class DumpShard(msgspec.Struct, frozen=True):
     source: Path
@@ -27,6 +30,11 @@ class DumpShard(msgspec.Struct, frozen=True):
     end: int
     # gz and xz cannot be entered in the middle, so the shard's XML is copied to this file beforehand.
     piece: Path | None = None
+    # The pages that the dump has again further on, each with how many of its copies in this shard are left out.
+    repeats: dict[PageKey, int] = {}
+
+    def without(self, repeats: dict[PageKey, int]) -> "DumpShard":
+        return msgspec.structs.replace(self, repeats=repeats)
 
 
 def plan_shards(files: DumpFiles, scratch: Path, shard_bytes: int = SHARD_BYTES) -> list[DumpShard]:

@@ -8,14 +8,21 @@ from lxml import etree
 
 from wikinym.errors import WikinymError
 from wikinym.files.reading import open_bytes
-from wikinym.sources.dumps.files import DumpFiles, run_of
+from wikinym.sources.dumps.files import DumpFiles
+from wikinym.sources.dumps.names import are_of_one_run, run_of
 
 _HEADER_BYTES = 1 << 16
+_SLOW_TO_READ_BYTES = 50_000_000
 _CANONICAL_NAMESPACES = {
     -2: "Media", -1: "Special", 0: "", 1: "Talk", 2: "User", 3: "User talk", 4: "Project", 5: "Project talk",
     6: "File", 7: "File talk", 8: "MediaWiki", 9: "MediaWiki talk", 10: "Template", 11: "Template talk",
     12: "Help", 13: "Help talk", 14: "Category", 15: "Category talk",
 }  # fmt: skip
+# The Wikipedias that links reach by two prefixes, mostly their subdomain and their language's code.
+_SAME_WIKI = [
+    ("als", "gsw"), ("bat-smg", "sgs"), ("be-tarask", "be-x-old"), ("eml", "egl"), ("fiu-vro", "vro"), ("no", "nb"),
+    ("roa-rup", "rup"), ("simple", "en-simple"), ("zh-classical", "lzh"), ("zh-min-nan", "nan"), ("zh-yue", "yue"),
+]  # fmt: skip
 _WIKIPEDIA = re.compile(r"https?://(?P<subdomain>[a-z-]+)\.wikipedia\.org/")
 
 
@@ -33,10 +40,24 @@ class Site(msgspec.Struct, frozen=True):
     first_letter: bool = True
     namespaces: dict[int, str] = msgspec.field(default_factory=_CANONICAL_NAMESPACES.copy)
 
+    def own_prefixes(self) -> tuple[str, ...]:
+        """The language prefixes of links that stay in this wiki. In simplewiki, "en:" leads to another."""
+        prefix = language_code(self.wiki) if _WIKIPEDIA.match(self.base_url) else self.code
+        return next((prefixes for prefixes in _SAME_WIKI if prefix in prefixes), (prefix,))
+
+
+def language_code(wiki: str) -> str:
+    """The prefix of links to a Wikipedia: "zh-yue" for "zh_yuewiki"."""
+    return wiki.removesuffix("wiki").replace("_", "-")
+
 
 def read_site(files: DumpFiles) -> Site:
     """Read the header of every part, and refuse parts that do not belong together."""
-    sites = {path: _read_header(path) for path in files.xml}
+    sites, first_pages = {}, {}
+    for path in files.xml:
+        root = _parse_head(path)
+        sites[path] = _read_header(path, root)
+        first_pages[path] = root.findtext("{*}page/{*}id", ""), root.findtext("{*}page/{*}title", "")
     for field, difference in (("wiki", "wikis"), ("code", "languages"), ("date", "dates")):
         examples = {value: path for path, site in sites.items() if (value := getattr(site, field))}
         if len(examples) > 1:
@@ -45,11 +66,25 @@ def read_site(files: DumpFiles) -> Site:
                 f"{first_path} ({first}) and {second_path} ({second}) are dumps of different {difference}. "
                 "Build from the files of one dump."
             )
+    _refuse_same_start(first_pages)
     return max(sites.values(), key=lambda site: (bool(site.wiki), bool(site.code), bool(site.date)))
 
 
-def _read_header(path: Path) -> Site:
-    root, header = _parse_head(path)
+def _refuse_same_start(first_pages: dict[Path, tuple[str, str]]) -> None:
+    """Spare the user the reading of two large dumps, after which their pages would show the same."""
+    starters: dict[tuple[str, str], Path] = {}
+    for path, page in first_pages.items():
+        if page[1] and path.stat().st_size >= _SLOW_TO_READ_BYTES:
+            other = starters.setdefault(page, path)
+            if other != path and not are_of_one_run(other, path):
+                raise WikinymError(
+                    f"{other} and {path} start with the same page, {page[1]!r}, so they are two dumps of one wiki. "
+                    "Build from one of them."
+                )
+
+
+def _read_header(path: Path, root: etree._Element) -> Site:
+    header = root.find("{*}siteinfo")
     code = root.get("{http://www.w3.org/XML/1998/namespace}lang", "")
     date = run_of(path)[1]
     if header is None:
@@ -70,8 +105,8 @@ def _read_header(path: Path) -> Site:
     return Site(wiki, code, base_url, date, first_letter, _CANONICAL_NAMESPACES | namespaces)
 
 
-def _parse_head(path: Path) -> tuple[etree._Element, etree._Element | None]:
-    """The root element and its <siteinfo>. A fault further on is left for the page reader to describe."""
+def _parse_head(path: Path) -> etree._Element:
+    """The root element, with the start of its content. A fault further on is left for the page reader to describe."""
     with open_bytes(path) as file:
         head = file.read(_HEADER_BYTES)
     root = etree.fromstring(head, etree.XMLParser(recover=True, resolve_entities=False)) if head.strip() else None
@@ -80,4 +115,4 @@ def _parse_head(path: Path) -> tuple[etree._Element, etree._Element | None]:
             f"{path} is not a MediaWiki XML dump: {'it does not start with <mediawiki>' if head else 'it is empty'}. "
             "Dumps may be plain, bz2, gz or xz."
         )
-    return root, root.find("{*}siteinfo")
+    return root

@@ -44,10 +44,7 @@ def apply_siteinfo(language: Language, path: Path | None) -> Language:
     """The language with the wiki's namespace aliases and redirect words added, and its own link trail and prefix."""
     if path is None:
         return language
-    try:
-        query = msgspec.json.decode(b"".join(read_chunks(path)).decode("utf-8-sig"), type=_Siteinfo).query
-    except ValueError as error:
-        raise WikinymError(f"{path} is not a wiki's siteinfo as JSON in UTF-8: {error}") from error
+    query = _read(path)
     rules = language.wikitext
     aliases = {
         name: namespace.id
@@ -66,6 +63,22 @@ def apply_siteinfo(language: Language, path: Path | None) -> Language:
         link_prefix=_from_php(letters and f"[{letters}]+", rules.link_prefix),
     )
     return msgspec.structs.replace(language, wikitext=rules)
+
+
+def siteinfo_fault(path: Path) -> str | None:
+    """Why the file cannot be used. Wikimedia has published error pages under its name, with the right checksum."""
+    try:
+        _read(path)
+    except WikinymError as error:
+        return str(error).replace(str(path), path.name).rstrip(".") + "."
+    return None
+
+
+def _read(path: Path) -> _Query:
+    try:
+        return msgspec.json.decode(b"".join(read_chunks(path)).decode("utf-8-sig"), type=_Siteinfo).query
+    except ValueError as error:
+        raise WikinymError(f"{path} is not a wiki's siteinfo as JSON in UTF-8: {error}") from error
 
 
 def _from_php(pattern: str | None, otherwise: str) -> str:
