@@ -125,7 +125,7 @@ def test_a_page_in_two_parts_of_a_dump_counts_once(partial):
     assert sorted(map(str, partial.articles())) == ["Bergen", "Oslo", "Ski"]
     assert partial.article("Oslo").links_in.titles == ["Ski"]
     assert partial.category("Cities: old").articles.titles == ["Oslo", "Bergen"]
-    assert partial.category("Stubs").articles == []
+    assert partial.article("Bergen").categories.titles == ["Cities: old"]
 
 
 def test_wikitext_needs_the_build_option(wiki, partial):

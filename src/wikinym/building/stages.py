@@ -47,10 +47,10 @@ GIVEN_TABLES = tables("namespaces language_rules seeds outside_types")
 
 # fmt: off
 STAGES = [
-    Stage("sql", read_sql_tables, DUMP, scratch(files.SQL_TABLES, files.DISAMBIGUATION_IDS)),
+    Stage("sql", read_sql_tables, DUMP, scratch(files.SQL_TABLES, files.DISAMBIGUATION_IDS, files.REDIRECT_IDS)),
     Stage("outside", convert_outside_data, DUMP, scratch(files.ITEMS, files.STATEMENTS),
           background="Reading Wikidata and DBpedia"),
-    Stage("read", read_dump, DUMP + scratch(files.DISAMBIGUATION_IDS),
+    Stage("read", read_dump, DUMP + scratch(files.DISAMBIGUATION_IDS, files.REDIRECT_IDS),
           tables("articles pages") + scratch(files.USES, files.PIECES)),
     Stage("article_index", index_articles, tables("articles"), index("articles first_sentences")),
     # A build leaves it out, since `read` has listed the uses in passing.

@@ -1,7 +1,6 @@
 """The items of a Wikidata JSON dump that concern one wiki: those with a page there, and all classes."""
 
 import codecs
-import functools
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -157,7 +156,6 @@ def _gender(statements: tuple[_Statement[_ItemId], ...]) -> str | None:
     return "other" if len(genders) > 1 else next(iter(genders), None)
 
 
-@functools.cache
 def _item_numbers(statements: tuple[_Statement[_ItemId], ...]) -> Sequence[int]:
     return [item.number or int(item.id[1:]) for item in _best_values(statements)] if statements else ()
 

@@ -6,8 +6,8 @@ from wikinym.building.build import Build
 from wikinym.building.extract.sql_tables import add_sql_views
 from wikinym.building.scratch import ITEMS, STATEMENTS
 from wikinym.kb.sql import literal, parquet, scalar, write_query
-from wikinym.sources import wikidata
 from wikinym.sources.dumps.pages import CATEGORY, TEMPLATE
+from wikinym.sources.dumps.site import language_code
 
 
 def make_ids(build: Build) -> None:
@@ -74,7 +74,7 @@ def _write_language_links(build: Build, database: duckdb.DuckDBPyConnection) -> 
         )
         SELECT namespace, links.title, entity, code, foreign_title
         FROM links LEFT JOIN entities ON entities.title = if(namespace = 0, links.title, NULL)
-        WHERE (namespace != 0 OR entity IS NOT NULL) AND code != {literal(wikidata.language_code(build.site.wiki))}
+        WHERE (namespace != 0 OR entity IS NOT NULL) AND code != {literal(language_code(build.site.wiki))}
         QUALIFY row_number() OVER (PARTITION BY namespace, links.title, code ORDER BY source, foreign_title) = 1
         ORDER BY namespace, entity, links.title, code"""
     write_query(database, query, build.table("language_links"))

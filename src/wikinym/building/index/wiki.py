@@ -15,7 +15,7 @@ from wikinym.kb.articles import ArticleStore
 from wikinym.kb.sql import batches, columns_of, parquet, scalar, write_columns
 from wikinym.kb.writing import array_writer, new_array, write_groups, write_joined_strings, write_lookup, write_strings
 from wikinym.sources.dumps.pages import CATEGORY
-from wikinym.sources.wikidata import language_code
+from wikinym.sources.dumps.site import language_code
 
 _LANGUAGE_LINE = "code || ':' || foreign_title || chr(10)"
 

@@ -1,6 +1,7 @@
 """What a dump's header says about its wiki."""
 
 import re
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -46,6 +47,7 @@ class Site(msgspec.Struct, frozen=True):
         return next((prefixes for prefixes in _SAME_WIKI if prefix in prefixes), (prefix,))
 
 
+@cache
 def language_code(wiki: str) -> str:
     """The prefix of links to a Wikipedia: "zh-yue" for "zh_yuewiki"."""
     return wiki.removesuffix("wiki").replace("_", "-")
