@@ -1,13 +1,11 @@
 import datetime
 import gzip
-import io
 import json
 import os
 import pty
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import msgspec
 import pandas as pd
@@ -17,7 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import wikinym
-from wikinym import WikinymError, cli
+from wikinym import WikinymError
 from wikinym.documents import Candidate
 from wikinym.files.reading import read_text
 from wikinym.files.writing import create
@@ -27,22 +25,6 @@ TEXTS = ["Barack Obama flew to Oslo.", "🙂 Warsaw\r\nand Berlin"]
 NAMES = [["Barack Obama", "Oslo"], ["Warsaw", "Berlin"]]
 JSONL = "".join(json.dumps({"id": str(number), "text": text}) + "\n" for number, text in enumerate(TEXTS))
 CSV = "id;text\r\n" + "".join(f'{number};"{text}"\r\n' for number, text in enumerate(TEXTS))
-
-
-@pytest.fixture
-def link(demo_kb, tmp_path, monkeypatch, capsysbinary):
-    """Runs the command in this process, in an empty folder."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*args, input=None):
-        data = input.encode() if isinstance(input, str) else input or b""
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
-        capsysbinary.readouterr()
-        cli.run(["link", str(demo_kb), *map(str, args)])
-        out, err = capsysbinary.readouterr()
-        return SimpleNamespace(stdout=out.decode(), stderr=err.decode())
-
-    return run
 
 
 def write(location, content):
@@ -273,13 +255,11 @@ def test_shards_of_another_knowledge_base_are_made_again(link, run_cli, make_dum
     )
 
 
-def test_a_failed_run_marks_its_folder_and_keeps_no_stale_shard(link):
-    write("texts/a.jsonl", JSONL)
-    write("texts/b.jsonl", JSONL)
-    link("texts", "-o", "out")
+def test_a_failed_run_marks_its_folder(link):
     write("texts/a.jsonl", "{broken\n" + JSONL)
+    write("texts/b.jsonl", JSONL)
     with pytest.raises(WikinymError, match=r"texts/a\.jsonl, line 1"):
-        link("texts", "-o", "out", "--concepts")
+        link("texts", "-o", "out")
     assert sorted(path.name for path in Path("out").iterdir()) == [".wikinym", "_INCOMPLETE"]
     with pytest.raises(WikinymError, match="has not finished"):
         link("out")

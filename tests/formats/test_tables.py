@@ -1,11 +1,15 @@
 import csv
 import io
+import random
 
+import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from wikinym import WikinymError
+from wikinym.files.compression import compress
 from wikinym.files.reading import open_text, read_text
 from wikinym.files.writing import create
 from wikinym.formats.tables import BadRow, Table, open_table
@@ -41,6 +45,81 @@ def test_what_the_csv_module_writes_is_read_back(texts, delimiter):
     file = io.StringIO(newline="")
     csv.writer(file, delimiter=delimiter).writerows([("id", "text"), *enumerate(texts)])
     assert [row["text"] for row in rows_of(file.getvalue())] == texts
+
+
+CELL_PIECES = [
+    "Oslo",
+    " ",
+    ",",
+    ";",
+    "|",
+    "\t",
+    '"',
+    "'",
+    "\n",
+    "\r\n",
+    "é",
+    "\\",
+    "text",
+    "id",
+    "\nid;text\n",
+    "| text |",
+]
+
+
+def written_by(writer, columns, rows, delimiter):
+    if writer == "pandas":
+        return pd.DataFrame(rows, columns=columns).to_csv(sep=delimiter, index=False)
+    if writer == "polars":
+        return pl.DataFrame(rows, columns, orient="row").write_csv(separator=delimiter)
+    file = io.StringIO(newline="")
+    quoting = csv.QUOTE_ALL if writer == "all quoted" else csv.QUOTE_MINIMAL
+    csv.writer(file, delimiter=delimiter, quoting=quoting).writerows([columns, *rows])
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("writer", ["csv", "all quoted", "pandas", "polars"])
+def test_random_tables_come_back_row_for_row(writer):
+    chance = random.Random(writer)
+    refused = 0
+    for _ in range(400):
+        columns = ["text", *chance.sample(["id", "my, notes", "url"], chance.randint(0, 3))]
+        chance.shuffle(columns)
+        delimiter = chance.choice(",;\t|")
+        rows = [
+            ["".join(chance.choices(CELL_PIECES, k=chance.randint(0, 6))) for _ in columns]
+            for _ in range(chance.choice([1, 3, 30]))
+        ]
+        # A row of blanks, or one that repeats the header, is no row.
+        rows = [row for row in rows if "".join(row).strip() and row != columns]
+        try:
+            found = rows_of(written_by(writer, columns, rows, delimiter))
+        except WikinymError as error:
+            # The same bytes are other rows of a file without quoting.
+            assert delimiter == "\t" and "--input-format tsv" in str(error)
+            refused += 1
+        else:
+            assert found == [dict(zip(columns, row, strict=True)) for row in rows]
+    assert refused < 20
+
+
+@pytest.mark.parametrize(
+    "cell", ["Notes:\n| id | text | url |\n|---|---|---|\n| 1 | a | b |", "a | text | b", "a;text;b\n" * 80]
+)
+def test_no_line_of_a_cell_is_taken_for_the_header(cell):
+    assert [row["text"] for row in rows_of(f'id,text\n1,first\n2,"{cell}"\n3,last\n')] == ["first", cell, "last"]
+    with pytest.raises(WikinymError, match="no header row with 'text'"):
+        rows_of(f'id,body\n1,"{cell}"\n2,last\n')
+
+
+def test_a_single_column_loses_no_row():
+    assert [row["text"] for row in rows_of('text\nOslo\ntext\n""\n')] == ["Oslo", "text", ""]
+    with pytest.raises(WikinymError, match="no header row"):
+        rows_of("body\nOslo\ntext\nRome\n")
+
+
+def test_columns_of_one_name_all_come_out():
+    assert list(rows_of("text,a 4,a,a\nOslo,1,2,3\n")[0].values()) == ["Oslo", "1", "2", "3"]
 
 
 def test_one_column_keeps_its_commas():
@@ -99,3 +178,14 @@ def test_bytes_that_are_not_text_are_found_by_line(tmp_path):
     (tmp_path / "a.txt").write_bytes(b"line\n" * 50_000 + "Zürich\nmore\n".encode("latin-1"))
     with pytest.raises(WikinymError, match="line 50001: the byte 0xFC"), open_text(tmp_path / "a.txt") as file:
         list(file)
+
+
+@pytest.mark.parametrize("suffix", [".gz", ".bz2", ".xz", ".zst"])
+def test_content_tells_the_compression_and_a_damaged_later_stream_is_noticed(tmp_path, suffix):
+    first, second = compress(b"first\n", suffix), compress(random.Random(0).randbytes(50_000).hex().encode(), suffix)
+    (tmp_path / "a").write_bytes(first + first)
+    (tmp_path / f"b{suffix}").write_bytes(b"BZh9 is no signature here\n")
+    assert read_text(tmp_path / "a") + read_text(tmp_path / f"b{suffix}") == "first\nfirst\nBZh9 is no signature here\n"
+    (tmp_path / "a").write_bytes(first + b"??" + second[2:])
+    with pytest.raises(WikinymError, match="damaged"):
+        read_text(tmp_path / "a")

@@ -64,15 +64,27 @@ def _run_shards(
     job: Job, texts: Sequence[str], inputs: list[InputFile], folder: str, rejects: str | None, runner: Runner, say: Say
 ) -> int:
     from wikinym.batch.shards import link_shards, plan_shards
+    from wikinym.files.receipts import OutputFolder
 
     if texts:
         raise WikinymError("--text cannot go to an output folder. Give -o a file's name.")
     if not is_url(folder) and Path(folder).is_file():
         raise WikinymError(f"{folder} is a file, so it cannot be the output folder.")
     shards = plan_shards(job, inputs, folder)
-    check_outputs([*(shard.output for shard in shards), rejects], _read_by(job, inputs))
-    with _rejects_file(rejects) as rejects_file:
-        totals, skipped = link_shards(job, shards, folder, rejects_file, runner)
+    read = _read_by(job, inputs)
+    check_outputs([*(shard.output for shard in shards), rejects], read)
+    outputs = OutputFolder(folder, shards)
+    with outputs.claimed(), _rejects_file(rejects) as rejects_file:
+        if to_remove := outputs.take_stock(job.keeps_going):
+            check_outputs([*to_remove, rejects], read)
+        skipped = sum(shard.receipt is not None for shard in shards)
+        outputs.begin()
+        totals = link_shards(job, shards, runner)
+        if rejects_file:
+            outputs.copy_rejects(rejects_file)
+        edited = outputs.publish()
+    if edited:
+        say(f"Set aside {_count(len(edited), 'output')} that had been changed since the last run, such as {edited[0]}.")
     done_before = f" Skipped {_count(skipped, 'file')} that an earlier run had done." if skipped else ""
     say(f"{folder} holds {_count(totals.documents, 'document')} in {_count(len(shards), 'file')}.{done_before}")
     return totals.rejected

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-import duckdb
 import msgspec
 
 from wikinym.corpus.card import CARD_FILE, REPORT_FILE, CorpusReport, Split, write_card
@@ -28,6 +27,7 @@ from wikinym.kb.articles import ArticleStore
 from wikinym.kb.sql import connect, parquet, scalar
 from wikinym.kb.store import KnowledgeBase
 from wikinym.runner import Runner
+from wikinym.runner.failures import explained
 
 # The rest is for the workers.
 _DATABASE_SHARE_OF_MEMORY = 0.35
@@ -85,10 +85,8 @@ def make_corpus(
     work = WorkFolder(Path(output), CORPUS, [opened.folder, coverage])
     with work.claimed(), Runner(workers, memory, cluster, progress) as runner:
         work.resume(recipe_of(opened, settings))
-        try:
+        with explained(output):
             report = _make(opened, settings, gold, work.scratch, work.folder, runner)
-        except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
-            raise WikinymError(f"There is too little memory or disk for {output}. {error}") from error
         write_card(work.folder, report)
         work.publish()
     return report
