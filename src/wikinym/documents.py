@@ -67,7 +67,7 @@ class DocumentEntity(msgspec.Struct):
 class Document:
     """A text and its mentions, sorted by position. `fields` holds what else its input record had."""
 
-    __slots__ = ("_describe", "fields", "id", "mentions", "text")
+    __slots__ = ("_describe", "fields", "id", "mentions", "reader", "text")
 
     def __init__(
         self,
@@ -82,6 +82,12 @@ class Document:
         self.id = id
         self.fields = {} if fields is None else fields
         self._describe = describe
+        # Set by the linker where the text has a layout.
+        self.reader: Callable[[Document], Document] | None = None
+
+    def readable(self) -> "Document":
+        """The document as a reader sees it: without markup or code, with lines joined and words mended."""
+        return self if self.reader is None else self.reader(self)
 
     @property
     def entities(self) -> list[DocumentEntity]:

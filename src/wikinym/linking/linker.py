@@ -5,12 +5,14 @@ import os
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from wikinym.documents import Document, Mention
 from wikinym.errors import WikinymError
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.engine import Engine
+from wikinym.linking.layout.reader import LayoutReader
 from wikinym.linking.options import Markup, Options, References
 from wikinym.linking.own_entities.index import OwnEntities
 from wikinym.linking.own_entities.reading import EntityList, read_entity_list
@@ -71,8 +73,7 @@ class Linker:
         text = _checked(text)
         if spans is None:
             return self._link([text], options)[0]
-        mentions = self._engine(len(text)).link_spans(text, _sorted_spans(spans, len(text)), options)
-        return Document(text, mentions, None, None, self.first_sentence)
+        return self._link_spans(text, _sorted_spans(spans, len(text)), options)
 
     def pipe(
         self,
@@ -99,7 +100,7 @@ class Linker:
         return batches.documents(linked)
 
     def link_rest(self, text: str, certain: Sequence[tuple[int, int, int]], options: Options) -> Document:
-        """Link a text in which some mentions are known. Each is a start, an end and an entity's row, in order."""
+        """Link an article's text, with some mentions known: each a start, an end and an entity's row, in order."""
         text = _checked(text)
         mentions = self._engine(len(text)).link_rest(text, certain, options)
         return Document(text, mentions, None, None, self.first_sentence)
@@ -129,10 +130,40 @@ class Linker:
             self._local.engine = Engine(self.kb, self.dictionary_only, self.own)
             return self._local.engine
 
+    def _layout_reader(self, text_length: int) -> LayoutReader:
+        reader = None if text_length > _LONG_TEXT else getattr(self._local, "layout_reader", None)
+        if reader is None:
+            reader = LayoutReader(self.kb, self.own and self.own.names)
+            if text_length <= _LONG_TEXT:
+                self._local.layout_reader = reader
+        return reader
+
     def _link(self, texts: list[str], options: Options) -> list[Document]:
-        linked = self._engine(len(texts[-1])).link(texts, options)
+        length = len(texts[-1])
+        shown, views = self._layout_reader(length).views(texts, options.markup)
+        linked = self._engine(length).link(shown, options)
         describe = self.first_sentence
-        return [Document(text, mentions, None, None, describe) for text, mentions in zip(texts, linked, strict=True)]
+        documents = [Document(text, found, None, None, describe) for text, found in zip(texts, linked, strict=True)]
+        for number, view in views:
+            view.restore(linked[number])
+            documents[number].reader = partial(self._readable, options.markup)
+        return documents
+
+    def _link_spans(self, text: str, spans: Sequence[tuple[Any, ...]], options: Options) -> Document:
+        engine, view = self._engine(len(text)), self._layout_reader(len(text)).view(text, options.markup, True)
+        if view is None:
+            return Document(text, engine.link_spans(text, spans, options), None, None, self.first_sentence)
+        mentions = view.link_spans(spans, partial(engine.link_spans, options=options))
+        document = Document(text, mentions, None, None, self.first_sentence)
+        document.reader = partial(self._readable, options.markup)
+        return document
+
+    def _readable(self, markup: Markup | None, document: Document) -> Document:
+        """The layout is read again, so that documents need not keep a second text that few will ask for."""
+        view = self._layout_reader(len(document.text)).view(document.text, markup, False)
+        if view is None:
+            return document
+        return Document(view.text, view.shown(document.mentions), document.id, document.fields, self.first_sentence)
 
     def _in_threads(self, batches: Iterable[list[str]], options: Options, workers: int) -> Iterator[list[Document]]:
         from concurrent.futures import Future, ThreadPoolExecutor

@@ -18,11 +18,16 @@ from wikinym.languages import Language
 MAX_TEXT_LENGTH = 100_000_000
 
 
+def check_length(text: str) -> None:
+    if len(text) > MAX_TEXT_LENGTH:
+        raise WikinymError(f"A text has {len(text):,} characters, and the limit is {MAX_TEXT_LENGTH:,}. Split it.")
+
+
 def copy_text(text: str, memory: Buffer, offset: cython.Py_ssize_t) -> cython.int:
     """Put the code points of `text` into `memory`, from the `offset`-th on."""
     length: cython.Py_ssize_t = len(text)
     if length > MAX_TEXT_LENGTH:
-        raise WikinymError(f"A text has {length:,} characters, and the limit is {MAX_TEXT_LENGTH:,}. Split it.")
+        check_length(text)
     codes = cython.cast(cython.pointer[cython.Py_UCS4], memory.reserve(4 * (offset + length)))
     PyUnicode_AsUCS4(text, codes + offset, length, False)
     return 0

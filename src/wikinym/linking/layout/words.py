@@ -1,0 +1,141 @@
+# cython: language_level=3
+"""What a reader sees but does not take as it stands: addresses, paths, hashtags, handles and footnote digits."""
+
+import re
+import unicodedata
+from functools import cache
+
+import cython
+from cython.cimports.libc.stdint import uint32_t
+from cython.cimports.wikinym.linking.layout.edits import Edits
+from cython.cimports.wikinym.linking.layout.signs import code_at, kind_at
+from cython.cimports.wikinym.linking.layout.vocabulary import Vocabulary
+from cython.cimports.wikinym.text import traits
+
+from wikinym.linking.layout.edits import PLACEHOLDER
+from wikinym.linking.layout.tags import split_tag
+
+# In these scripts the next word may follow an address or a number without a space.
+_UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef"
+_IN_WORD = rf"[^\W{_UNSPACED}]"
+_LETTER = rf"[^\W\d_{_UNSPACED}]"
+_IN_FILE_NAME = rf"(?:{_IN_WORD}|[.+~-])"
+_IN_FOLDER = r"[^\s\\/:*?\"<>|,;\u3000-\u303f\uff00-\uff20]"
+_EXTENSION = (
+    r"\.(?i:docx?|xlsx?|pptx?|od[tsp]|pdf|rtf|txt|md|rst|tex|[ct]sv|jsonl?|xml|ya?ml|toml|ini|cfg|conf|log|html?|php"
+    r"|css|js|py|rb|rs|sh|java|cpp|sql|exe|dll|zip|gz|bz2|xz|tar|rar|7z|jpe?g|png|gif|svg|tiff?|mp[34]|mov|wav|eml)"
+    rf"(?!{_IN_WORD})"
+)
+_NUMBERS = rf"\d{{1,3}}(?:[,–-]\d{{1,3}}){{0,20}}(?!{_IN_WORD}|[.,]\d)"
+_KINDS = {
+    "address": rf"(?<![A-Za-z0-9])(?:[a-z]{{2,12}}://|www\.|mailto:)(?:[^\s<>\"{_UNSPACED}]|(?<=[/=])\w+)+"
+    rf"|(?<!{_IN_FILE_NAME})@?{_IN_FILE_NAME}++@{_IN_WORD}{_IN_FILE_NAME}*\.{_LETTER}{{2,}}"
+    rf"|(?<!{_IN_FILE_NAME}){_IN_FILE_NAME}{{1,80}}\.[a-z]{{2,4}}/[^\s<>\"{_UNSPACED}]+"
+    rf"|(?<![^\s(\[\"'“‘=:{_UNSPACED}])(?:(?:~|\.\.?|\$\w+)/|/[a-zA-Z.]{_IN_FOLDER}*+/)(?:{_IN_FOLDER}|/)*",
+    "drive": r"(?<![A-Za-z0-9])[A-Za-z]:[\\/]|(?<![\w\\])(?:\\|%\w+%|\.\.?)\\(?=\w)",
+    "file": rf"(?<!{_IN_FILE_NAME})(?:{_IN_FILE_NAME}|[/\\]){{1,200}}{_EXTENSION}",
+    "tag": rf"(?<!{_IN_WORD})(?<![&/#@])[#@＃](?=[\d_]{{0,9}}{_LETTER}){_IN_WORD}{{2,60}}(?!{_IN_WORD})",
+    "repost": r"(?<![\w#@])RT(?!\w)",
+    "footnote": rf"(?<={_LETTER}{{2}}){_NUMBERS}",
+    "late_footnote": rf"(?<={_LETTER}{{4}}\.){_NUMBERS}(?=\s|$)",
+    "ligature": "[\ufb00-\ufb06]",
+}
+# The names of folders and files may hold spaces.
+_REST_OF_PATH = (
+    rf"(?:{_IN_FOLDER}++(?: {_IN_FOLDER}++){{0,3}}\\+|{_IN_FOLDER}*+[\\/])*+"
+    rf"(?:(?:{_IN_FOLDER}++ (?![a-z]+ )){{0,4}}?{_IN_FOLDER}{{1,100}}?{_EXTENSION}|{_IN_FOLDER}*)"
+)
+_SIGN_OF_A_POST = re.compile(r"(?<!\w)[#@]\w|^RT:|^RT if\b")
+
+
+@cache
+def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Compiled at first need, since that takes as long as linking a hundred sentences."""
+    return re.compile("|".join([f"(?P<{kind}>{each})" for kind, each in _KINDS.items()])), re.compile(_REST_OF_PATH)
+
+
+def read_words(text: str, vocabulary: Vocabulary) -> Edits | None:
+    at: cython.Py_ssize_t = _next_sign(text, 0)
+    if at == len(text):
+        return None
+    edits: Edits = Edits(text)
+    pattern, rest_of_path = _patterns()
+    is_post = None
+    done: cython.Py_ssize_t = 0
+    while at < len(text):
+        # The patterns are slow, so they see only the characters between the spaces around a sign.
+        start: cython.Py_ssize_t = at
+        end: cython.Py_ssize_t = at + 1
+        while start > done and not kind_at(text, start - 1) & traits.SPACE:
+            start -= 1
+        while not kind_at(text, end) & traits.SPACE:
+            end += 1
+        done = start
+        while done < end and (found := pattern.search(text, done, end)):
+            start, done = found.span()
+            kind = found.lastgroup
+            if kind == "drive":
+                done = rest_of_path.match(text, done).end()  # type: ignore[union-attr]
+            if kind in ("address", "drive") or (kind == "file" and not vocabulary.links(found[0], True)):
+                edits.replace(start, start + len(text[start:done].rstrip(".,;:!?)]'”’")), PLACEHOLDER)
+            elif kind == "tag":
+                split_tag(text, start, done, edits, vocabulary)
+            elif kind == "repost":
+                is_post = _SIGN_OF_A_POST.search(text) is not None if is_post is None else is_post
+                if is_post:
+                    edits.replace(start, done, PLACEHOLDER)
+            elif kind == "footnote":
+                _drop_footnote(text, start, done, edits, vocabulary)
+            elif kind == "late_footnote":
+                edits.replace(start, done, "")
+            elif kind == "ligature":
+                edits.replace(start, done, unicodedata.normalize("NFKC", found[0]))
+        done = max(done, end)
+        at = _next_sign(text, done)
+    return edits
+
+
+@cython.cfunc
+def _next_sign(text: str, start: cython.Py_ssize_t) -> cython.Py_ssize_t:
+    """The next character that hints at one of the kinds, or the end of the text. Clean prose has few."""
+    at: cython.Py_ssize_t
+    for at in range(start, len(text)):
+        code: uint32_t = code_at(text, at)
+        # One test without branches for "./0123456789", "#", "@", "R", "\" and the ligatures and full-width signs.
+        is_rare: cython.bint = (code - 46 < 12) | (code == 35) | (code == 64) | (code == 82) | (code == 92)
+        if is_rare | (code >= 0xFB00) and _is_sign(text, at):
+            return at
+    return len(text)
+
+
+@cython.cfunc
+def _is_sign(text: str, at: cython.Py_ssize_t) -> cython.bint:
+    code: cython.Py_UCS4 = code_at(text, at)
+    if code == "R":
+        return code_at(text, at + 1) == "T" and not kind_at(text, at + 2) & traits.LETTER
+    if code == ".":
+        return kind_at(text, at + 1) & kind_at(text, at + 2) & (traits.HAS_LOWER | traits.HAS_UPPER) != 0
+    if code == "/":
+        return not kind_at(text, at - 1) & traits.DIGIT and (
+            not kind_at(text, at - 1) & traits.HAS_LOWER and not kind_at(text, at + 1) & traits.SPACE
+        )
+    if "0" <= code <= "9":
+        before: uint32_t = kind_at(text, at - 1 - (code_at(text, at - 1) == "."))
+        return before & (traits.LETTER | traits.UNSPACED | traits.SYLLABLE) == traits.LETTER
+    return code in "#@＃\\" or "\ufb00" <= code <= "\ufb06"
+
+
+def _drop_footnote(text: str, start: int, end: int, edits: Edits, vocabulary: Vocabulary) -> None:
+    """Digits after a known word with a capital, unless the wiki knows the two together, as it does a gene's name."""
+    first: cython.Py_ssize_t = start
+    while kind_at(text, first - 1) & (traits.HAS_LOWER | traits.HAS_UPPER | traits.MARK) and start - first < 40:
+        first -= 1
+    word, number = text[first:start], text[start:end]
+    if not word[:1].isupper() or kind_at(text, first - 1) & traits.DIGIT or code_at(text, first - 1) == "_":
+        return
+    if vocabulary.articles_with(word + number) or vocabulary.name_across(word + number[:1], text[start + 1 : end + 20]):
+        return
+    if vocabulary.links(f"{word} {number}") > 2:
+        edits.replace(start, start, " ")
+    elif vocabulary.is_frequent(word) if word.isupper() or len(word) < 4 else vocabulary.articles_with(word):
+        edits.replace(start, end, "")
