@@ -83,11 +83,14 @@ class Document:
         self.fields = {} if fields is None else fields
         self._describe = describe
         # Set by the linker where the text has a layout.
-        self.reader: Callable[[Document], Document] | None = None
+        self.reader: Callable[[Document, bool], Document] | None = None
 
-    def readable(self) -> "Document":
-        """The document as a reader sees it: without markup or code, with lines joined and words mended."""
-        return self if self.reader is None else self.reader(self)
+    def readable(self, *, keep_plain: bool = False) -> "Document":
+        """The document as a reader sees it: without markup or code, with lines joined and words mended.
+
+        With `keep_plain`, only HTML and Markdown are changed.
+        """
+        return self if self.reader is None else self.reader(self, keep_plain)
 
     @property
     def entities(self) -> list[DocumentEntity]:
@@ -117,4 +120,4 @@ class Document:
         """How a notebook shows a document."""
         from wikinym.formats.html import STYLE, render
 
-        return f"<style>{STYLE}</style>{render(self)}"
+        return f"<style>{STYLE}</style>{render(self.readable(keep_plain=True))}"

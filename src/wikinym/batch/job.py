@@ -108,7 +108,7 @@ class Job(msgspec.Struct, frozen=True):
         rejects: list[BadRecord] = []
         documents, failure = self._decode(batch, rejects)
         for document, linked in zip(documents, self._link(documents), strict=True):
-            document.mentions = linked.mentions
+            document.mentions, document.reader = linked.mentions, linked.reader
             if isinstance(document, FileDocument):
                 document.extracted.mark_pages(document.mentions)
         return Linked(self._encode(documents), len(documents), rejects, failure)

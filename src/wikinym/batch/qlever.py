@@ -64,7 +64,7 @@ class Encoder:
         lines = RecordLines(self.kb.language)
         iris: dict[str, bytes] = {}
         entities: list[Entity] = []
-        for document in documents:
+        for document in map(Document.readable, documents):
             linked = []
             for mention in document.mentions:
                 entity_id = mention.id

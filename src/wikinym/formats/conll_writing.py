@@ -151,6 +151,7 @@ class _Encoder:
         return _Encoder, (self.layout, self.options)
 
     def __call__(self, document: Document) -> bytes:
+        document = document.readable()
         written = document.mentions if self.layout == "links" else [m for m in document.mentions if m.kind == "name"]
         mentions = without_overlaps(written)
         name = "" if document.id is None else " ".join(str(document.id).split())

@@ -24,15 +24,15 @@ def _encode(document: Document, colour: bool) -> bytes:
         return f"\x1b[{style}m{text}\x1b[0m" if colour and style else text
 
     pieces = [] if document.id is None else [styled(f"{document.id}: ", _DIM)]
-    position = 0
-    for mention in document.mentions:
-        name = document.text[mention.start : mention.end]
-        pieces.append(styled(document.text[position : mention.start]))
+    position, shown = 0, document.readable(keep_plain=True)
+    for mention in shown.mentions:
+        name = shown.text[mention.start : mention.end]
+        pieces.append(styled(shown.text[position : mention.start]))
         pieces.append(styled(name if colour else f"[{name}]", _COLOURS.get(mention.type or "", _BOLD)))
         label = ", ".join(filter(None, [mention.title or "no article", mention.type]))
         pieces.append(styled(f" [{label}]" if colour else f"({label})", _DIM))
         position = mention.end
-    pieces.append(styled(document.text[position:].rstrip("\r\n")) + "\n")
+    pieces.append(styled(shown.text[position:].rstrip("\r\n")) + "\n")
     pieces.extend(styled(line, _DIM) + "\n" for mention in document.mentions for line in _details(mention))
     return "".join(pieces).encode()
 
@@ -43,4 +43,4 @@ def _details(mention: Mention) -> list[str]:
     if mention.explanation:
         features = sorted(mention.explanation.items(), key=lambda feature: -abs(feature[1]))[:_FEATURES_SHOWN]
         lines.append("    " + ", ".join(f"{name} {value:.3g}" for name, value in features))
-    return [f"  {mention.text} ({mention.start}-{mention.end})", *lines] if lines else []
+    return [f"  {' '.join(mention.text.split())} ({mention.start}-{mention.end})", *lines] if lines else []

@@ -146,7 +146,7 @@ class Linker:
         documents = [Document(text, found, None, None, describe) for text, found in zip(texts, linked, strict=True)]
         for number, view in views:
             view.restore(linked[number])
-            documents[number].reader = partial(self._readable, options.markup)
+            documents[number].reader = partial(self._readable, view.markup)
         return documents
 
     def _link_spans(self, text: str, spans: Sequence[tuple[Any, ...]], options: Options) -> Document:
@@ -155,11 +155,13 @@ class Linker:
             return Document(text, engine.link_spans(text, spans, options), None, None, self.first_sentence)
         mentions = view.link_spans(spans, partial(engine.link_spans, options=options))
         document = Document(text, mentions, None, None, self.first_sentence)
-        document.reader = partial(self._readable, options.markup)
+        document.reader = partial(self._readable, view.markup)
         return document
 
-    def _readable(self, markup: Markup | None, document: Document) -> Document:
+    def _readable(self, markup: Markup, document: Document, keep_plain: bool) -> Document:
         """The layout is read again, so that documents need not keep a second text that few will ask for."""
+        if keep_plain and markup == "plain":
+            return document
         view = self._layout_reader(len(document.text)).view(document.text, markup, False)
         if view is None:
             return document

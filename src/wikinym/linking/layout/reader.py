@@ -31,6 +31,7 @@ class View:
     """A document's text after some passes."""
 
     text = cython.declare(str, visibility="readonly")
+    markup = cython.declare(str, visibility="readonly")
     source: str
     passes: list[Edits]
 
@@ -132,7 +133,7 @@ class LayoutReader:
         if text is source:
             return None
         view: View = View()
-        view.source, view.text, view.passes = source, text, passes
+        view.source, view.text, view.passes, view.markup = source, text, passes, markup
         return view
 
 

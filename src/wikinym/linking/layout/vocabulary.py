@@ -23,7 +23,7 @@ class Vocabulary:
         wiki: Spotter = open_spotter(kb, self.tokens)
         self.spotters = [wiki]
         if own_names is not None:
-            self.spotters.append(Spotter(self.tokens, own_names, wiki.endings, from_punctuation=True))
+            self.spotters.append(Spotter(self.tokens, own_names, wiki.endings))
 
     def folded(self, text: str, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> uint64_t:
         """The folded hash that this part of the text would have as one token."""
