@@ -1,6 +1,6 @@
 """Checks that a knowledge base of format 1 links as it did, and that an upgrade is as good as a new build, and quicker.
 
-Usage: python benchmarks/upgrade.py DATA [--old KB] [--workers N]
+Usage: python benchmarks/upgrade.py DATA [--old KB] [--workers N] [--speed]
 
 KB is the English sample with both side files, as the last release built it. Without one, that release builds it
 here, which is slow unless WIKINYM_RELEASED names an optimised copy of it (see tests/released.py). With --speed, that
