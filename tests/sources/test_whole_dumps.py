@@ -106,13 +106,15 @@ def test_an_export_need_not_start_at_the_first_id(tmp_path):
     assert missing_pages([tmp_path / f"{RUN}p90000p99000.xml.bz2"]) == ["1 to 89,999"]
 
 
-def test_the_tables_or_the_red_links_show_that_the_last_part_is_missing(tmp_path):
-    items = sql(
-        "page_props", "pp_page pp_propname pp_value", [(1, "wikibase_item", "Q1"), (5001, "wikibase_item", "Q2")]
-    )
-    _, notices = build(tmp_path, {RUN + LEGACY[0]: dump(OSLO), f"{RUN}page_props.sql.gz": items})
+def test_the_tables_and_the_red_links_show_that_the_last_part_is_missing(tmp_path):
+    rows = [(1, "wikibase_item", "Q1"), (5001, "wikibase_item", "Q2")]
+    files = {
+        RUN + LEGACY[0]: dump(OSLO, page(2, "Map", "[[Oslo]] and [[Oslo]].")),
+        f"{RUN}page_props.sql.gz": sql("page_props", "pp_page pp_propname pp_value", rows),
+    }
+    _, notices = build(tmp_path, files)
     assert notices[0].startswith("This dump lacks its last part: 50% of the pages")
-    assert notices[1].startswith("100% of the links lead to no page")
+    assert notices[1].startswith("33% of the links lead to no page")
 
 
 @pytest.mark.parametrize(

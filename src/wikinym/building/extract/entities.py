@@ -6,6 +6,7 @@ from wikinym.building.build import Build
 from wikinym.building.extract.sql_tables import add_sql_views
 from wikinym.building.scratch import USES
 from wikinym.kb.sql import literal, parquet, scalar, write_query
+from wikinym.sources.dumps.names import part_number
 
 # Each round doubles the length of the chains that are resolved.
 _REDIRECT_ROUNDS = 10
@@ -70,10 +71,12 @@ def _number_entities(build: Build, database: duckdb.DuckDBPyConnection) -> None:
         ORDER BY entity, hops.title""")
     # The share is of links and not of titles, since even a whole wiki has many titles with one link and no page.
     without_page = scalar(database, "SELECT sum(links) FILTER (article IS NULL) / sum(links) FROM targets")
-    if not build.settings.partial and (without_page or 0) > 0.5:
+    # Only large wikis come in numbered parts, and they have far fewer red links than small ones.
+    most = 0.25 if any(part_number(path.name) for path in build.files.xml) else 0.5
+    if not build.settings.partial and (without_page or 0) > most:
         build.say(
             f"{without_page:.0%} of the links lead to no page in this dump, and are left out as red links. "
-            "If the dump is only a part of a wiki, build with --partial."
+            "If the dump is only a part of a wiki, add what is missing or build with --partial."
         )
 
 

@@ -115,10 +115,11 @@ def _choose_pages(folder: Path, wiki: str, run: Run) -> tuple[list[str], list[Re
 
     A run's sets of files are finished days apart. The one that the folder has begun stays, so nothing is fetched twice.
     """
-    held = {path.name.removesuffix(PARTIAL_SUFFIX) for path in folder.iterdir()}
+    listed = _downloaded_pages(folder)
+    held = set(listed) or {path.name.removesuffix(PARTIAL_SUFFIX) for path in folder.iterdir()}
     begun = [files for files in run.page_sets if any(file.name in held for file in files)]
-    if not begun and _downloaded_day(folder, wiki) == run.day and _is_whole(folder, _downloaded_pages(folder)):
-        return _downloaded_pages(folder), []
+    if not begun and _downloaded_day(folder, wiki) == run.day and _is_whole(folder, listed):
+        return listed, []
     files = (begun or run.page_sets)[0]
     return [file.name for file in files], files
 

@@ -70,8 +70,8 @@ def _each_page_once(files: list[Path]) -> list[Path]:
     """
     sets: dict[tuple[tuple[str, str], int], list[Path]] = defaultdict(list)
     for file in files:
-        if page_set := names.page_set(file.name):
-            sets[run_of(file), page_set[0]].append(file)
+        if (rank := names.page_set(file.name)) is not None:
+            sets[run_of(file), rank].append(file)
     kept: dict[tuple[str, str], list[Path]] = defaultdict(list)
     needless: set[Path] = set()
     for (run, _), members in sorted(sets.items()):
@@ -89,23 +89,19 @@ def _each_page_once(files: list[Path]) -> list[Path]:
 def _covered(files: list[Path], better: list[Path]) -> list[Path]:
     """The files whose pages, going by the names, are all in the better files of the same run."""
     ranges = sorted(filter(None, (names.page_range(file.name) for file in better)))
-    # The numbers of the parts whose names have no ids. None stands for a file that has all pages.
-    numbers = {_part_number(file) for file in better if not names.page_range(file.name)}
+    # The numbers of the parts whose names have no ids. 0 stands for a file that has all pages.
+    numbers = {names.part_number(file.name) for file in better if not names.page_range(file.name)}
 
     def is_covered(file: Path) -> bool:
         if ids := names.page_range(file.name):
             return not uncovered(ids, ranges)
-        return _part_number(file) in numbers
+        return names.part_number(file.name) in numbers
 
-    return [file for file in files if None in numbers or is_covered(file)]
-
-
-def _part_number(file: Path) -> str | None:
-    return page_set[1] if (page_set := names.page_set(file.name)) else None
+    return [file for file in files if 0 in numbers or is_covered(file)]
 
 
 def _without_copies(files: list[Path]) -> list[Path]:
-    """Of files with the same bytes, keep the one whose name gives a date, or else has the shortest name."""
+    """Of files with the same bytes, keep the one whose name gives a date, or else the shortest name."""
     originals: dict[tuple[int, bytes], list[Path]] = defaultdict(list)
     copies = set()
     for file in sorted(files, key=lambda file: (not run_of(file)[1], not run_of(file)[0], len(file.name))):
@@ -131,4 +127,4 @@ def _is_copy(file: Path, original: Path) -> bool:
 def _by_number(file: Path) -> tuple[list[int | str], Path]:
     """Parts go by their page ids or else their numbers, also where they are of two sets."""
     parts = [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", file.name))]
-    return [(names.page_range(file.name) or (0, 0))[0], int(_part_number(file) or 0), *parts], file
+    return [(names.page_range(file.name) or (0, 0))[0], names.part_number(file.name), *parts], file

@@ -19,6 +19,7 @@ _WITHOUT_PAGES = re.compile(r"-multistream-index|-rss\.xml$")
 _WITHOUT_TEXT = re.compile(r"-(?:stub-|abstract|pages-logging)")
 _REVISION_RANGE = re.compile(r"(?<=\d)r\d+r\d+(?=\.xml)")
 _PAGE_RANGE = re.compile(r"-p(\d+)(?:p(\d+)|r\d+r\d+)(?:\.|$)")
+_PART = re.compile(r"-pages-[a-z-]+(\d+)\.xml")
 _EXPORT = r"p\d+[pr]\d+(?:r\d+)?\.xml"
 # A run publishes the same pages several times over. These are its sets of files, the best first: a single file
 # cannot lack a part, and fewer namespaces and revisions are cheaper to read.
@@ -28,12 +29,12 @@ _PAGE_SETS = [
         r"pages-articles-multistream\.xml",
         r"pages-articles\.xml",
         r"pages-meta-current\.xml",
-        r"pages-articles-multistream(\d+)\.xml",
-        r"pages-articles(\d+)\.xml",
+        r"pages-articles-multistream\d+\.xml",
+        r"pages-articles\d+\.xml",
         _EXPORT,
-        r"pages-meta-current(\d+)\.xml",
+        r"pages-meta-current\d+\.xml",
         r"pages-meta-history\.xml",
-        r"pages-meta-history(\d+)\.xml",
+        r"pages-meta-history\d+\.xml",
     )
 ]
 
@@ -85,12 +86,15 @@ def has_all_namespaces(name: str) -> bool:
     return is_export(name) or "-pages-meta-" in name
 
 
-def page_set(name: str) -> tuple[int, str | None] | None:
-    """The rank of the file's set among those of its run, and the number of its part in a legacy run."""
-    for rank, pattern in enumerate(_PAGE_SETS if _RUN.match(name) else ()):
-        if match := pattern.match(without_run(name)):
-            return rank, match[1] if pattern.groups else None
-    return None
+def page_set(name: str) -> int | None:
+    """The rank of the file's set among those of its run."""
+    ranks = (rank for rank, pattern in enumerate(_PAGE_SETS) if pattern.match(without_run(name)))
+    return next(ranks, None) if _RUN.match(name) else None
+
+
+def part_number(name: str) -> int:
+    """That of a part of a legacy run, else 0."""
+    return int(match[1]) if (match := _PART.search(name)) else 0
 
 
 def page_range(name: str) -> tuple[int, int] | None:

@@ -73,8 +73,8 @@ def _listed_beside(parts: Sequence[Path]) -> Iterator[str]:
         sets: dict[tuple[tuple[str, str], int], set[str]] = {}
         for name in set(re.findall(r"[\w.-]+", path.read_text("utf-8", "replace"))):
             wiki, day = run = names.run_of(Path(name))
-            if wiki in wikis and (not day or days & {day, ""}) and (page_set := names.page_set(name)):
-                sets.setdefault((run, page_set[0]), set()).add(name)
+            if wiki in wikis and (not day or days & {day, ""}) and (rank := names.page_set(name)) is not None:
+                sets.setdefault((run, rank), set()).add(name)
         for members in sets.values():
             if any(names.without_run(names.content_name(name)) in own for name in members):
                 yield from members
