@@ -2,27 +2,45 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PIP := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
 COMPILED := $(shell grep -rl --include='*.py' '^. cython:' src) $(shell find src -name '*.pxd')
 # Read from pyproject.toml, since asking pip for `.[all]` would compile the package again.
 EXTRAS = $(shell $(PYTHON) -c "import shlex, tomllib; \
 	extras = tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']; \
 	print(shlex.join(need for name in extras if name != 'all' for need in extras[name]))")
 
-.PHONY: demo test lint check-install accuracy bench clean
+# The tests start hundreds of processes, so bytecode is kept whatever the environment says.
+export PYTHONDONTWRITEBYTECODE =
+# They run under the limit on open files that macOS has.
+PYTEST := ulimit -n 256; $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+# The tests that drive the compiled modules hardest for their time.
+SANITIZED_TESTS = tests/text tests/wikitext tests/linking tests/kb/test_open_files.py
 
-demo: $(VENV)/compiled
+.PHONY: demo test sanitize lint check-install accuracy bench clean checked-tree sanitized-tree
+
+demo: $(VENV)/installed $(VENV)/compiled
 	$(BIN)/wikinym demo
 
-# The tests run on a second build, in which a wrong index raises an error. They start hundreds of processes,
-# so bytecode is kept whatever the environment says.
-test: $(VENV)/compiled $(VENV)/development
-	rm -rf build/checked/tree
-	WIKINYM_CHECKED=1 $(BIN)/python setup.py --quiet build_ext --build-lib build/checked/modules
-	$(BIN)/python setup.py --quiet build_py --build-lib build/checked/tree
-	cp -R build/checked/modules/. build/checked/tree
-	PYTHONPATH=$(CURDIR)/build/checked/tree PYTHONDONTWRITEBYTECODE= \
-		$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(TESTS)
+# The tests run on a second build, in which a wrong index raises an error.
+test: checked-tree $(VENV)/development
+	export PYTHONPATH=$(CURDIR)/build/checked/tree; $(PYTEST) $(TESTS)
+
+# Bounds checks do not see raw pointers, but AddressSanitizer does. This needs Linux and GCC. Python was not built with
+# it, so it is preloaded, and the C++ library too, or the sanitizer would stop at DuckDB's first exception.
+sanitize: sanitized-tree $(VENV)/development
+	export PYTHONPATH=$(CURDIR)/build/sanitized/tree PYTHONMALLOC=malloc WIKINYM_BUILD=sanitized \
+		ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:malloc_context_size=0:quarantine_size_mb=16 \
+		LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so.6)"; \
+	$(PYTEST) --capture sys $(or $(TESTS),$(SANITIZED_TESTS))
+
+# The package with the modules of that build.
+checked-tree sanitized-tree: %-tree: $(VENV)/tools
+	rm -rf build/$*/tree
+	WIKINYM_BUILD=$* $(BIN)/python setup.py --quiet build_ext --build-lib build/$*/modules
+	WIKINYM_BUILD=$* $(BIN)/python setup.py --quiet build_py --build-lib build/$*/tree
+	cp -R build/$*/modules/. build/$*/tree
+
+sanitized-tree: $(VENV)/compiled
 
 lint: $(VENV)/development
 	$(BIN)/ruff check .
@@ -30,10 +48,13 @@ lint: $(VENV)/development
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Builds a wheel from the last commit by its git URL, and runs the demo from it, far from the checkout.
-check-install: $(VENV)/installed
-	set -e; folder=$$(mktemp -d); trap 'rm -rf "$$folder"' EXIT; \
-	WIKINYM_CHECKED=1 $(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir "$$folder" "git+file://$(CURDIR)"; \
+# Builds a wheel from the files that git knows, and runs the demo from it, far from the checkout. The copy keeps the
+# times of the files, so nothing is compiled again.
+check-install: $(VENV)/compiled
+	set -e; folder=$$(mktemp -d); trap 'rm -rf "$$folder"' EXIT; mkdir "$$folder/source"; \
+	{ git ls-files; find build/fast -name '*.c' -o -name '*.so'; } | tar -cf - -T - | tar -xf - -C "$$folder/source"; \
+	$(BIN)/python -m pip wheel --quiet --no-deps --no-build-isolation --check-build-dependencies \
+		--wheel-dir "$$folder" "$$folder/source"; \
 	$(PYTHON) -m venv --without-pip "$$folder/venv"; \
 	$(BIN)/python -m pip --python "$$folder/venv/bin/python" install --quiet --no-compile \
 		--constraint constraints.txt "$$folder"/*.whl; \
@@ -51,17 +72,20 @@ clean:
 	rm -rf $(VENV) build dist src/*.egg-info
 	find src \( -name '*.so' -o -name '*.pyd' \) -delete
 
-$(VENV)/installed: pyproject.toml constraints.txt
+$(VENV)/tools: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(PIP) --upgrade pip setuptools Cython
-	@echo "Compiling wikinym. This takes a minute or two, once."
-	$(PIP) --no-build-isolation --editable .
-	touch $@ $(VENV)/compiled
+	touch $@
 
-$(VENV)/compiled: setup.py $(COMPILED) | $(VENV)/installed
-	[ $@ -nt $(firstword $(shell ls -t $^)) ] || $(BIN)/python setup.py --quiet build_ext --inplace
+$(VENV)/compiled: setup.py $(COMPILED) $(VENV)/tools
+	@echo "Compiling wikinym. The first time, this takes a minute or two."
+	$(BIN)/python setup.py --quiet build_ext --inplace
+	touch $@
+
+$(VENV)/installed: $(VENV)/tools | $(VENV)/compiled
+	$(PIP) --no-build-isolation --editable .
 	touch $@
 
 $(VENV)/development: $(VENV)/installed
-	$(PIP) --no-compile --group dev $(EXTRAS)
+	$(PIP) --group dev $(EXTRAS)
 	touch $@

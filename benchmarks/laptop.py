@@ -123,7 +123,7 @@ def server(folder: Path, _: argparse.Namespace) -> None:
             address = next((found[0] for line in process.stderr if (found := re.search(r"http://[\d.:]+", line))), None)
             require(address, "The server did not start.")
             for kb in kbs:
-                reply = httpx.post(f"{address}/link", json={"text": PARAGRAPH, "kb": kb.name}, timeout=60)
+                reply = httpx.post(f"{address}/link?kb={kb.name}", json={"text": PARAGRAPH}, trust_env=False)
                 require(reply.raise_for_status().json()["mentions"], f"{kb.name} found nothing.")
             report("serve 20 knowledge bases", process.num_fds(), maps(process), time.monotonic() - start)
         finally:

@@ -1,6 +1,7 @@
 # cython: language_level=3
 """Memory for compiled loops that run without the interpreter lock."""
 
+import os
 from typing import Any
 
 import cython
@@ -12,6 +13,8 @@ from wikinym.text.allowance import claim
 
 # A claim takes the interpreter lock, which a smaller step is not worth.
 _CLAIMED_GROWTH = cython.declare(cython.size_t, 1 << 17)
+# Spare room would hide an overrun or a stale pointer from AddressSanitizer, so under it small buffers get none.
+_EXACT_BELOW = cython.declare(cython.size_t, 1 << 14 if os.environ.get("WIKINYM_BUILD") == "sanitized" else 0)
 
 
 def address_of(array: Any) -> cython.p_void:
@@ -33,7 +36,7 @@ class Buffer:
     def reserve(self, size: cython.size_t) -> cython.p_void:
         """At least `size` bytes that keep their content. Earlier pointers into them are void afterwards."""
         if size >= self.capacity:
-            capacity: cython.size_t = size + size // 2 + 64
+            capacity: cython.size_t = size + (1 if size < _EXACT_BELOW else size // 2 + 64)
             if capacity - self.capacity >= _CLAIMED_GROWTH:
                 with cython.gil:
                     claim(capacity - self.capacity)
