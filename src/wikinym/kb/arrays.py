@@ -16,6 +16,8 @@ HEADER = struct.Struct("<8sc3xIQ40x")
 SUFFIX = ".array"
 # Reading all of a large index takes seconds, so opening reads only pieces of each file over this size.
 _READ_WHOLE, _PIECES, _PIECE_SIZE = 1 << 16, 8, 512
+# Reading a smaller array is quicker than mapping it, and lets a sanitizer see a read past its end.
+_MAPPED_FROM = 1 << 16
 # The arrays in use, by their files. However often a knowledge base is opened, the process maps it once, since Linux
 # allows it only 65,530 maps.
 _shared: "WeakValueDictionary[tuple[int, ...], memoryview[Any]]" = WeakValueDictionary()
@@ -54,8 +56,7 @@ def map_array(path: Path, checksum: int | None = None, *, private: bool = False)
         identity = (status.st_dev, status.st_ino, status.st_mtime_ns, size, found)
         values = None if private else _shared.get(identity)
         if values is None:
-            # Reading a small file is quicker than mapping it, and lets a sanitizer see a read past its end.
-            if size <= _READ_WHOLE and not private:
+            if size < _MAPPED_FROM and not private:
                 content = memoryview(file.read())
             else:
                 content = map_file(file, status.st_size, private=private)[HEADER.size :]

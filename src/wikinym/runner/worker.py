@@ -17,6 +17,8 @@ import cloudpickle
 import psutil
 
 _WATCH_SECONDS = 0.2
+# On Windows the parent cannot move or remove a file that is still mapped here.
+_MAPS_LOCK_FILES = sys.platform == "win32"
 
 
 def serve(pipe: Connection, parent: int, modules: tuple[str, ...]) -> None:
@@ -31,8 +33,7 @@ def serve(pipe: Connection, parent: int, modules: tuple[str, ...]) -> None:
                 answer = cloudpickle.dumps((call(), None))
             except BaseException as error:  # noqa: BLE001
                 answer = _pickled_failure(error)
-            if sys.platform == "win32":
-                # There the parent could not move or remove a file that is still mapped here.
+            if _MAPS_LOCK_FILES:
                 call = None
                 gc.collect()
             pipe.send_bytes(answer)
