@@ -39,7 +39,7 @@ def with_path(folder, **variables):
 def test_more_shards_and_arrays_than_open_files(run_cli, dump, tmp_path):
     parts, kb = split_dump(dump.read_bytes(), tmp_path / "dump", 60), tmp_path / "kb"
     for arguments in (["build", parts, "-o", kb], ["corpus", kb, "-o", tmp_path / "corpus"]):
-        result = run_cli(*arguments, "--workers", 2, preexec_fn=open_files_limited_to(48))
+        result = run_cli(*arguments, "--workers", 2, preexec_fn=open_files_limited_to(56))
         assert result.returncode == 0, result.stderr
     assert wikinym.load(kb)("Marie Curie left Warsaw.").mentions[0].title == "Marie Curie"
 
@@ -90,9 +90,9 @@ def test_a_missing_openmp_is_named_before_the_build_starts(run_cli, dump, tmp_pa
         (copy / module.name).symlink_to(module)
     library = (real / "lib" / "lib_lightgbm.so").read_bytes()
     (copy / "lib" / "lib_lightgbm.so").write_bytes(library.replace(b"libgomp.so.1", b"libgomp.so.0"))
-    # Its end is missing, which only reading the dump would show.
+    # This dump is too short to train on, so only the check at the start can miss the library.
     large = tmp_path / "large.xml"
-    large.write_bytes(dump.read_bytes().rpartition(b"</mediawiki>")[0] + b"\n" * 2_000_000)
+    large.write_bytes(dump.read_bytes().replace(b"<page>", b"\n" * 2_000_000 + b"<page>", 1))
     [message] = run_cli("build", large, "-o", tmp_path / "kb", env=with_path(copy.parent)).stderr.splitlines()
     assert "needs the OpenMP library" in message
     assert run_cli("demo", env=with_path(copy.parent)).returncode == 0

@@ -55,8 +55,13 @@ class EvidenceFolder:
     path: Path
 
     def write(self, view: View, part: int, rows: pa.RecordBatch) -> None:
-        with atomic(self.path / f"{view}-{part:05}.arrow") as path, pa.ipc.new_file(path, rows.schema) as file:
-            file.write_batch(rows)
+        # Arrow does not close a file that it opens here, and Windows cannot rename an open one.
+        with (
+            atomic(self.path / f"{view}-{part:05}.arrow") as path,
+            pa.OSFile(str(path), "wb") as file,
+            pa.ipc.new_file(file, rows.schema) as writer,
+        ):
+            writer.write_batch(rows)
 
     def files(self, view: View) -> list[Path]:
         return sorted(self.path.glob(f"{view}-*.arrow"))

@@ -29,6 +29,8 @@ def connect(memory: int, threads: int, scratch: Path) -> duckdb.DuckDBPyConnecti
             "memory_limit": f"{memory}B",
             "threads": max(1, min(threads, memory // _MEMORY_PER_THREAD)),
             "temp_directory": str(spill),
+            # Reading ahead opens as many files as fit into memory. Without it, each thread has about three open.
+            "read_ahead_depth": 0,
             "autoinstall_known_extensions": False,
         }
     )

@@ -8,8 +8,8 @@ from pathlib import Path
 from wikinym.errors import WikinymError
 
 MEMORY_PER_WORKER = 512 * 2**20
-# A worker's pipe, the one that tells of its end, and a file for the thread that DuckDB starts for it.
-_FILES_PER_WORKER = 3
+# A worker's pipe, the one that tells of its end, and three files for the thread that DuckDB starts for it.
+_FILES_PER_WORKER = 5
 _SPARE_FILES = 32
 _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*([KMGT])(?:(I?)B)?", re.IGNORECASE)
 
