@@ -22,6 +22,8 @@ from wikinym.runner.failures import explained
 
 TESTS = Path(__file__).parent
 
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these tests use /proc and /dev/full")
+
 
 @pytest.fixture
 def dump(demo_kb):

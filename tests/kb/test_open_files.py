@@ -1,5 +1,6 @@
 import gc
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,8 @@ LARGE = np.arange(100_000, dtype=np.uint32)
 
 
 def maps_of(folder):
+    if sys.platform != "linux":
+        pytest.skip("only Linux lists a process's maps")
     return Path("/proc/self/maps").read_text().count(str(folder))
 
 

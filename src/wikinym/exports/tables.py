@@ -56,7 +56,7 @@ def _database(output: str, runner: Runner) -> Iterator[duckdb.DuckDBPyConnection
     is_file = output != STANDARD_STREAM and not is_url(output) and (Path(output).is_file() or not Path(output).exists())
     beside = Path(output).resolve().parent if is_file else None
     with (
-        explained(output),
+        explained(output if beside else f"the export's sorting in {tempfile.gettempdir()} (TMPDIR)"),
         tempfile.TemporaryDirectory(prefix=".wikinym-", dir=beside) as scratch,
         connect(int(runner.memory * _DATABASE_SHARE_OF_MEMORY), runner.threads, Path(scratch)) as database,
     ):

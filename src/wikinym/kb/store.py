@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from wikinym.errors import WikinymError
-from wikinym.kb.arrays import array_names, array_path, damaged, map_array, sample_checksum
+from wikinym.kb.arrays import MappedArray, array_names, array_path, damaged, map_array, sample_checksum
 from wikinym.kb.language import read_language
 from wikinym.kb.layout import check_layout
 from wikinym.kb.lookup import Groups, Lookup, StringTable
@@ -24,31 +24,33 @@ class KnowledgeBase:
     """Every array is mapped on opening, so a rebuild of the folder leaves an open knowledge base as it was."""
 
     def __init__(self, path: str | os.PathLike[str], unfinished: Manifest | None = None) -> None:
-        """`unfinished` is for the build, whose folder has no manifest yet."""
+        """`unfinished` is for the build, whose folder has no manifest yet.
+
+        Its arrays are mapped on first use: a task needs few of them, and Windows cannot replace a mapped file.
+        """
         self.manifest = unfinished or read_manifest(Path(path))
         self.folder = Path(path).resolve()
         self.is_withheld = False
         self._unfinished = unfinished
         self._identity = self._folder_identity()
-        checksums = dict.fromkeys(array_names(self.folder)) if unfinished else self.manifest.arrays
-        self._arrays = {name: map_array(array_path(self.folder, name), checksums[name]) for name in checksums}
+        self._checksums = dict.fromkeys(array_names(self.folder)) if unfinished else self.manifest.arrays
+        self._arrays: dict[str, MappedArray] = {}
+        arrays = {} if unfinished else {name: self.array(name) for name in self._checksums}
         self.language = read_language(self.folder, self.manifest)
         for name, checksum in self.manifest.samples.items():
             if sample_checksum(self.folder / name) != checksum:
                 raise damaged(self.folder / name, "has changed since the build")
         if not unfinished:
-            check_layout(self.folder, self.manifest, {name: array.values for name, array in self._arrays.items()})
+            check_layout(self.folder, self.manifest, arrays)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _reopen, (self.folder, self._unfinished, self.manifest.fingerprint, self.is_withheld)
 
     def has(self, name: str) -> bool:
-        return any(name + part in self._arrays for part in ("", ".offsets"))
+        return any(name + part in self._checksums for part in ("", ".offsets"))
 
     def array(self, name: str) -> "memoryview[Any]":
-        if name not in self._arrays:
-            raise self._left_out(name)
-        return self._arrays[name].values
+        return (self._arrays.get(name) or self._mapped(name)).values
 
     def strings(self, name: str) -> StringTable:
         return StringTable(self.array(f"{name}.offsets"), self.array(f"{name}.bytes"))
@@ -134,23 +136,23 @@ class KnowledgeBase:
         view.is_withheld = True
         for name in view.statistics():
             if view.has(name + WITHHELD_COPY):
-                view._arrays[name] = view._arrays[name + WITHHELD_COPY]
+                view._arrays[name] = view._mapped(name + WITHHELD_COPY)
             else:
-                view._arrays[name] = map_array(array_path(self.folder, name), view._arrays[name].checksum, private=True)
+                view._arrays[name] = map_array(array_path(self.folder, name), view._checksums[name], private=True)
                 positions = np.asarray(view.array(f"{name}.withheld_positions"))
                 np.asarray(view.array(name))[positions] = view.array(f"{name}.withheld_values")
         return view
 
     def statistics(self) -> list[str]:
         """The arrays that differ without the withheld articles."""
-        return [name for name in self._arrays if f"{name}.withheld_positions" in self._arrays]
+        return [name for name in self._checksums if f"{name}.withheld_positions" in self._checksums]
 
     def require_full(self, need: str) -> None:
         if self.manifest.slim:
             raise WikinymError(f"{self.folder} is a slim export, which has no {need}. Use the full knowledge base.")
 
     def checksums(self) -> dict[str, int]:
-        return {name: array.checksum for name, array in self._arrays.items()}
+        return {name: self._mapped(name).checksum for name in self._checksums}
 
     def table_sizes(self) -> dict[str, int]:
         tables = self.folder / "tables"
@@ -160,9 +162,16 @@ class KnowledgeBase:
         """Raise an error if any byte of the index, or the size of any table, has changed since the build."""
         for name in self.manifest.tables:
             self.table_file(name)
-        for name, (values, checksum) in self._arrays.items():
-            if zlib.crc32(values) != checksum:
+        for name, checksum in self.checksums().items():
+            if zlib.crc32(self.array(name)) != checksum:
                 raise damaged(array_path(self.folder, name), "does not match its checksum")
+
+    def _mapped(self, name: str) -> MappedArray:
+        if name not in self._checksums:
+            raise self._left_out(name)
+        if name not in self._arrays:
+            self._arrays[name] = map_array(array_path(self.folder, name), self._checksums[name])
+        return self._arrays[name]
 
     def _folder_identity(self) -> tuple[int, int] | None:
         path = self.folder / LANGUAGE_FILE

@@ -61,6 +61,8 @@ def explain(error: BaseException, place: object = None) -> str | None:
         return "The system allows no more processes or threads. Use fewer workers, or allow more with `ulimit -u`."
     if isinstance(error, OSError | ImportError) and _OPENMP.search(str(error)):
         return f"Training needs the OpenMP library, which LightGBM cannot load. Install it with: {_INSTALL_OPENMP}"
+    if "determine home directory" in words:
+        return "This user has no home folder. Set HOME, or for downloads WIKINYM_CACHE."
     if getattr(error, "winerror", None) in _IN_USE:
         return f"Another program has {file or place or 'a file'} open. Close it, and run the command again."
     if isinstance(error, OSError) and error.strerror:

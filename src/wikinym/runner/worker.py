@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from multiprocessing.connection import Connection
 
 import cloudpickle
@@ -24,17 +25,19 @@ _MAPS_LOCK_FILES = sys.platform == "win32"
 def serve(pipe: Connection, parent: int, modules: tuple[str, ...]) -> None:
     """Answer each pickled call with a pickled pair: its result and None, or its error and the traceback."""
     _prepare(parent, modules)
+    # A call lives until the next has ended, so the arrays that both use stay mapped, with their pages.
+    calls: list[Callable[[], object]] = []
     with contextlib.suppress(EOFError, ConnectionError):
         while True:
             task = pipe.recv_bytes()
             try:
-                # The last call lives until the next is unpacked, so the arrays that both use stay mapped.
-                call = pickle.loads(task)
-                answer = cloudpickle.dumps((call(), None))
+                calls.append(pickle.loads(task))
+                answer = cloudpickle.dumps((calls[-1](), None))
             except BaseException as error:  # noqa: BLE001
                 answer = _pickled_failure(error)
+            del calls[:-1]
             if _MAPS_LOCK_FILES:
-                call = None
+                calls.clear()
                 gc.collect()
             pipe.send_bytes(answer)
             del task, answer
