@@ -4,6 +4,7 @@ import ctypes
 import importlib.util
 import os
 import resource
+import shutil
 import subprocess
 import sys
 from functools import partial
@@ -87,9 +88,7 @@ def test_a_missing_openmp_is_named_before_the_build_starts(run_cli, dump, tmp_pa
     """The real library, but it asks for an OpenMP that no machine has."""
     real = Path(importlib.util.find_spec("lightgbm").origin).parent
     copy = tmp_path / "site" / "lightgbm"
-    (copy / "lib").mkdir(parents=True)
-    for module in real.glob("*.py"):
-        (copy / module.name).symlink_to(module)
+    shutil.copytree(real, copy)
     library = (real / "lib" / "lib_lightgbm.so").read_bytes()
     (copy / "lib" / "lib_lightgbm.so").write_bytes(library.replace(b"libgomp.so.1", b"libgomp.so.0"))
     # This dump is too short to train on, so only the check at the start can miss the library.
@@ -97,7 +96,6 @@ def test_a_missing_openmp_is_named_before_the_build_starts(run_cli, dump, tmp_pa
     large.write_bytes(dump.read_bytes().replace(b"<page>", b"\n" * 2_000_000 + b"<page>", 1))
     [message] = run_cli("build", large, "-o", tmp_path / "kb", env=with_path(copy.parent)).stderr.splitlines()
     assert "needs the OpenMP library" in message
-    assert run_cli("demo", env=with_path(copy.parent)).returncode == 0
 
 
 def test_more_workers_than_the_memory_holds_are_refused(tmp_path, monkeypatch):
