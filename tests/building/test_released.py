@@ -14,7 +14,7 @@ from wikinym.kb.manifest import FORMAT, read_manifest
 from wikinym.languages import shipped_languages
 
 # About the least on which both models are trained.
-PAGES, LONGEST_PAGE = 500, 12_000
+PAGES, LONGEST_PAGE = 850, 20_000
 
 
 @pytest.fixture(scope="module")
