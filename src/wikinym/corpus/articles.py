@@ -12,7 +12,7 @@ from wikinym.kb.store import KnowledgeBase
 Numbers = npt.NDArray[np.int32]
 
 _OFFSET_COLUMNS = ("link_starts", "link_ends", "heading_starts", "gaps")
-_COLUMNS = ("kind", "title", "text", *_OFFSET_COLUMNS, "link_targets", "other_targets")
+_COLUMNS = ("kind", "title", "text", *_OFFSET_COLUMNS, "link_italics", "link_targets", "other_targets")
 
 
 class Article(msgspec.Struct, gc=False):
@@ -26,6 +26,7 @@ class Article(msgspec.Struct, gc=False):
     link_ends: Numbers
     heading_starts: Numbers
     gaps: Numbers
+    link_italics: npt.NDArray[np.uint8]
     link_entities: Numbers
     # What its infoboxes, tables and captions link to.
     other_entities: Numbers
@@ -36,6 +37,7 @@ def read_articles(kb: KnowledgeBase, rows: Iterable[int]) -> Iterator[Article]:
     entities, lookup = kb.array("article_entity"), kb.lookup("entity_by_title")
     for batch in ArticleStore(kb).select(rows, _COLUMNS):
         lists = [split_rows(batch[name], batch[name].values.to_numpy()) for name in _OFFSET_COLUMNS]
+        lists.append(split_rows(batch["link_italics"], batch["link_italics"].values.cast("uint8").to_numpy()))
         lists += [
             split_rows(batch[name], lookup.get_all(batch[name].values)) for name in ("link_targets", "other_targets")
         ]

@@ -4,6 +4,7 @@ from wikinym.kb.entities cimport EntityTable
 from wikinym.kb.names cimport NameIndex, Sense
 from wikinym.kb.words cimport WordIndex
 from wikinym.spotting.spotter cimport Spot
+from wikinym.text.key_table cimport KeyTable
 from wikinym.text.tokens cimport Tokens
 from wikinym.text.word_set cimport WordSet
 
@@ -17,9 +18,13 @@ cdef class Conventions:
     cdef tuple possessives
     cdef bint title_case, capitalises_nouns
     cdef str text
+    # The subject, and what is linked in italics as ships and works are: these may bear the name of a place.
+    cdef KeyTable named_after
 
+    cdef int read(self, object article) except -1
     cdef bint narrow(self, int* first, int* end, int entity) except -1
     cdef bint classify(self, Mark* mark, int first, int end, int entity) except -1
+    cdef int usual_place(self, int name) noexcept
     cdef bint looks_like_name(self, const Spot* spot) noexcept
     cdef bint is_derived(self, int index) noexcept
     cdef bint is_plain(self, int index) noexcept

@@ -9,17 +9,18 @@ from cython.cimports.wikinym.kb.names import TITLE, VARIANT, WITHOUT_CAPITAL, Na
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.spotting.spotter import FOLDED, Spot
 from cython.cimports.wikinym.text import traits
+from cython.cimports.wikinym.text.hashing import mix
+from cython.cimports.wikinym.text.key_table import KeyTable
 from cython.cimports.wikinym.text.tokens import Tokens
 from cython.cimports.wikinym.text.word_set import WordSet
 
+from wikinym.corpus.articles import Article
 from wikinym.languages import Language
 
 LONGEST_ENDING = cython.declare(cython.int, 9)
 
 
 class Conventions:
-    """Set `text` to the text that the tokens hold."""
-
     def __init__(
         self, tokens: Tokens, names: NameIndex, words: WordIndex, entities: EntityTable, language: Language
     ) -> None:
@@ -27,9 +28,22 @@ class Conventions:
         rules = language.corpus
         self.titles, self.plain_words = WordSet(rules.titles), WordSet(rules.plain_words)
         self.derived_endings, self.particles = WordSet(rules.derived_endings), WordSet(rules.particles)
-        self.text = ""
+        self.text, self.named_after = "", KeyTable()
         self.possessives = tuple(language.names.possessives)
         self.title_case, self.capitalises_nouns = rules.title_case, language.text.capitalises_nouns
+
+    def read(self, article: Article) -> cython.int:
+        """Start on the article whose text the tokens hold."""
+        entities = cython.declare(cython.const[cython.int][::1], article.link_entities)
+        italics = cython.declare(cython.const[cython.uchar][::1], article.link_italics)
+        self.text = article.text
+        self.named_after.clear(entities.shape[0] + 1)
+        self.named_after.at(mix(0, article.entity))[0] = True
+        link: cython.Py_ssize_t
+        for link in range(entities.shape[0]):
+            if italics[link]:
+                self.named_after.at(mix(0, entities[link]))[0] = True
+        return 0
 
     def narrow(self, first: cython.p_int, end: cython.p_int, entity: cython.int) -> cython.bint:
         """Shrink a range of tokens to the entity's name in it. False if they are a description rather than a name."""
@@ -122,19 +136,22 @@ class Conventions:
             title: str = self.entities.titles.get(entity)
             if mark.type != PER and title.partition(" (")[0].partition(",")[0] != self.spelling(first, end):
                 return False
-        if mark.type in (MISC, ORG):
+        if mark.type in (MISC, ORG) and not self.named_after.get(mix(0, entity)):
             # "[[2008 Summer Olympics|Beijing]]" is still a place, while "[[Chelsea F.C.|Chelsea]]" is a club.
-            name: cython.int = self.name_of(first, end)
-            if name >= 0:
-                sense: cython.pointer[cython.const[Sense]] = self.main_sense(name)
-                is_usual: cython.bint = sense.count >= 5 and 2 * sense.count > self.names.names[name].links
-                if is_usual and self.entities.type[sense.entity] == LOC:
-                    title = self.entities.titles.get(entity)
-                    if not title.startswith(self.spelling(first, end) + " (") and (
-                        mark.type == MISC or title.rpartition(" ")[2].islower()
-                    ):
-                        mark.type, mark.confidence = LOC, self.entities.type_confidence[sense.entity]
+            place: cython.int = self.usual_place(self.name_of(first, end))
+            if place >= 0:
+                title = self.entities.titles.get(entity)
+                if mark.type == MISC and not title.startswith(self.spelling(first, end) + " ("):
+                    mark.type, mark.confidence = LOC, self.entities.type_confidence[place]
         return True
+
+    def usual_place(self, name: cython.int) -> cython.int:
+        """The place that most links of this name lead to, or -1."""
+        if name < 0:
+            return -1
+        sense: cython.pointer[cython.const[Sense]] = self.main_sense(name)
+        is_usual: cython.bint = sense.count >= 5 and 2 * sense.count > self.names.names[name].links
+        return cython.cast(cython.int, sense.entity) if is_usual and self.entities.type[sense.entity] == LOC else -1
 
     def _names_in_passing(self, first: cython.int, end: cython.int, entity: cython.int) -> cython.bint:
         """Whether the words are not the entity's own name, or the part of it that it goes by."""

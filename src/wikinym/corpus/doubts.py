@@ -42,6 +42,8 @@ class Doubts:
             state: cython.int = DOUBTFUL
             if flags & traits.FIRST_WORD and (share < 0.1 or self.tokens.is_starter(index)):
                 state = OUTSIDE
+            elif name < 0 and not has_company and self._is_symbol(index):
+                state = OUTSIDE
             elif self.conventions.capitalises_nouns:
                 beside: uint32_t = self.tokens.items[index - 1].flags & ~flags
                 before_name: cython.bint = self.marks[index + 1].end != 0 and not beside & traits.CAPITALISED
@@ -62,6 +64,14 @@ class Doubts:
             if state == DOUBTFUL and is_concept and not has_company and share > 0.3:
                 state = CONCEPT_WORDS
             self.marks[index].state = state
+
+    def _is_symbol(self, index: cython.int) -> cython.bint:
+        """Whether the word is like "XIXe" and "GHz": many articles use it, and its capitals are not a name's."""
+        token: cython.pointer[traits.Token] = self.tokens.items + index
+        if token.word < 0 or self.conventions.words.words[token.word].documents < 10 or token.end - token.start < 3:
+            return False
+        second: uint32_t = self.tokens.characters[self.tokens.text[token.start + 1]].flags
+        return token.flags & traits.HAS_LOWER != 0 and second & traits.HAS_UPPER != 0
 
     def _doubt_spots(self) -> cython.void:
         """Without capitals, the only sign of a name that has no label is that it is often linked elsewhere.

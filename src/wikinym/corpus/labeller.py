@@ -85,7 +85,7 @@ class Labeller:
 
     def label(self, article: Article) -> cython.int:
         self.tokens.load(article.text)
-        self.conventions.text = article.text
+        self.conventions.read(article)
         # As with tokens, there is a blank before the first and after the last.
         memory: cython.p_void = self.mark_memory.zeroed((self.tokens.count + 2) * cython.sizeof(Mark))
         self.marks = cython.cast(cython.pointer[Mark], memory) + 1

@@ -6,6 +6,7 @@ from wikinym.text.tokens cimport Tokens
 
 cdef enum:
     MOST_READINGS = 16
+    UNKNOWN = -2  # in place of an entity: there may be an article, unlike with -1
 
 cdef struct Reading:
     Mark mark

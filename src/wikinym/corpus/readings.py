@@ -3,8 +3,9 @@
 
 import cython
 from cython.cimports.wikinym.corpus.conventions import Conventions
-from cython.cimports.wikinym.corpus.readings import MOST_READINGS, Reading
+from cython.cimports.wikinym.corpus.readings import MOST_READINGS, UNKNOWN, Reading
 from cython.cimports.wikinym.corpus.surroundings import Surroundings
+from cython.cimports.wikinym.kb.entities import LOC
 from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.tokens import Tokens
 
@@ -58,6 +59,11 @@ class Readings:
                 best.mark.is_open = True
                 if reading.is_name and reading.mark.type and reading.mark.type != best.mark.type:
                     best.mark.type = 0
+        if best.mark.entity == UNKNOWN:
+            best.mark.is_open = True
+        elif best.is_name and best.mark.entity >= 0 and best.mark.type == LOC:
+            # A place that stood for an event in a link need not do so again.
+            best.mark.is_open |= self.conventions.entities.type[best.mark.entity] != LOC
         return best
 
     def _is_described(self, first: cython.int, end: cython.int, entity: cython.int) -> cython.bint:

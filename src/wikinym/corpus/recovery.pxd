@@ -24,8 +24,10 @@ cdef class Recovery:
     cdef KeyTable anchors
     # By the start and end of a link, in characters: 2 plus its entity.
     cdef KeyTable targets
+    # By word: the token at which it last ended a name that the wiki does not know.
+    cdef KeyTable namesakes
     cdef Mark* marks
-    cdef int subject, subject_name, paragraph
+    cdef int subject, subject_name, paragraph, places_as_teams
     cdef bint fine_types
 
     cdef int run(self, Mark* marks, object article) except -1
@@ -39,6 +41,11 @@ cdef class Recovery:
     cdef void _add_linked_senses(self, const Spot* spot) noexcept
     cdef void _add_usual_senses(self, const Spot* spot) noexcept
     cdef void _add_full_names(self, int first, int end) noexcept
+    cdef void _add_team(self, const Spot* spot) noexcept
+    cdef int _add_namesake(self, int index) except -1
+    cdef bint _follows_particle(self, int owner, int length) noexcept
+    cdef bint _has_rare_word(self, const Spot* spot) noexcept
+    cdef bint _is_proven(self, int name, int entity) noexcept
     cdef bint _may_be_short_form(self, int first, int end) noexcept
     cdef bint _has_one_sense(self, const Spot* spot) noexcept
     cdef float _nearness(self, int entity) noexcept

@@ -7,11 +7,11 @@ from cython.cimports.libc.stdint import int32_t, uint32_t, uint64_t
 from cython.cimports.wikinym.corpus import marks as kinds
 from cython.cimports.wikinym.corpus.conventions import Conventions
 from cython.cimports.wikinym.corpus.marks import OUTSIDE, Mark, claim, is_free
-from cython.cimports.wikinym.corpus.readings import Reading, Readings
+from cython.cimports.wikinym.corpus.readings import UNKNOWN, Reading, Readings
 from cython.cimports.wikinym.corpus.surroundings import Surroundings
-from cython.cimports.wikinym.kb.entities import LOC, MISC, PER
-from cython.cimports.wikinym.kb.names import ANCHOR, DISAMBIGUATION, Sense
-from cython.cimports.wikinym.spotting.short_forms import FIRST_PART, INITIALS, NO_FORM, ShortForm, ShortForms
+from cython.cimports.wikinym.kb.entities import LOC, MISC, ORG, PER
+from cython.cimports.wikinym.kb.names import ANCHOR, DISAMBIGUATION, REDIRECT, TITLE, Sense
+from cython.cimports.wikinym.spotting.short_forms import FIRST_PART, INITIALS, LAST_PART, NO_FORM, ShortForm, ShortForms
 from cython.cimports.wikinym.spotting.spotter import Spot, Spotter
 from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix
@@ -27,8 +27,10 @@ _CASED = cython.declare(uint32_t, traits.HAS_UPPER | traits.HAS_LOWER)
 # What each reason for a reading weighs, in log odds. Editors link the exceptions and leave the subject unlinked, so a
 # link that is spelt like the subject says little about the mentions that have none.
 _TITLE = cython.declare(cython.float, 8)
-_SUBJECTS_SURNAME = cython.declare(cython.float, 5.5)
-_SUBJECTS_NAME = cython.declare(cython.float, 4.5)
+# A work often has the name of its hero or its setting.
+_TITLE_OF_WORK = cython.declare(cython.float, 6.5)
+_SUBJECTS_SURNAME = cython.declare(cython.float, 6.5)
+_SUBJECTS_NAME = cython.declare(cython.float, 5.5)
 _ANCHOR_AND_NAME = cython.declare(cython.float, 3.5)
 _LINKED_NAME = cython.declare(cython.float, 2.5)
 _EARLIER_FULL_NAME = cython.declare(cython.float, 2.5)
@@ -39,6 +41,8 @@ _LATER_FULL_NAME = cython.declare(cython.float, 0.5)
 _SAME_PARAGRAPH = cython.declare(cython.float, 1)
 _GIVEN_NAME = cython.declare(cython.float, -1.5)
 _IN_PASSING = cython.declare(cython.float, -2.5)
+_PLACE_IN_NAME = cython.declare(cython.float, -5)
+_ALL_LINKS = cython.declare(cython.float, 1.5)
 
 
 class Recovery:
@@ -50,7 +54,7 @@ class Recovery:
         self.conventions, self.entities, self.fine_types = conventions, conventions.entities, fine_types
         self.readings = Readings(conventions, surroundings, title)
         self.first_forms, self.latest_forms = ShortForms(self.tokens), ShortForms(self.tokens)
-        self.linked, self.anchors, self.targets = KeyTable(), KeyTable(), KeyTable()
+        self.linked, self.anchors, self.targets, self.namesakes = KeyTable(), KeyTable(), KeyTable(), KeyTable()
 
     def run(self, marks: cython.pointer[Mark], article: Article) -> cython.int:
         """`marks` has the links. Single words wait for the second pass, since they may be parts of longer names."""
@@ -73,6 +77,7 @@ class Recovery:
         self.linked.clear(links.shape[0] + others.shape[0] + 1)
         self.anchors.clear(links.shape[0])
         self.targets.clear(links.shape[0])
+        self.places_as_teams = 0
         self.linked.at(mix(1, self.subject))[0] = 1
         index: cython.int
         for index in range(links.shape[0]):
@@ -82,6 +87,9 @@ class Recovery:
             self.linked.at(mix(1, others[index]))[0] = 1
         for index in range(self.tokens.count):
             if self.marks[index].end:
+                if self.marks[index].type == ORG:
+                    name: cython.int = self.conventions.name_of(index, self.marks[index].end)
+                    self.places_as_teams += self.conventions.usual_place(name) >= 0
                 key: uint64_t = self.tokens.folded_key(index, self.marks[index].end)
                 anchor: cython.pointer[int32_t] = self.anchors.at(key)
                 while anchor[0] and self.marks[anchor[0] - 1].entity != self.marks[index].entity:
@@ -98,6 +106,7 @@ class Recovery:
             count += self.marks[index].end - index > 1
         self.first_forms.clear(count)
         self.latest_forms.clear(count)
+        self.namesakes.clear(self.tokens.count)
         own: cython.int
         for own in range(1, -1, -1):
             for index in range(self.tokens.count):
@@ -154,12 +163,14 @@ class Recovery:
                 self._add_full_names(first, end)
             if spot != cython.NULL and (self.readings.count or self._has_one_sense(spot)):
                 self._add_usual_senses(spot)
+                self._add_team(spot)
+            if has_forms and end == first + 1:
+                self._add_namesake(first)
             if self.readings.count:
                 best: cython.pointer[Reading] = self.readings.choose(first, end)
                 if best.is_name:
                     if best.mark.origin == kinds.ONLY_SENSE:
-                        sense: cython.pointer[cython.const[Sense]] = self.conventions.main_sense(spot.name)
-                        best.mark.is_open |= 10 * sense.count < 7 * self.names.names[spot.name].links
+                        best.mark.is_open |= not self._is_proven(spot.name, best.mark.entity)
                     # An editor may have linked these very words to something that is no name.
                     place: uint64_t = mix(mix(0, self.tokens.items[first].start), self.tokens.items[end - 1].end)
                     best.mark.is_open |= self.targets.get(place) not in (0, best.mark.entity + 2)
@@ -194,7 +205,8 @@ class Recovery:
         """The subject and what the article links, where the spot is one of their names."""
         anchored: cython.int = self.readings.count
         if spot.group == self.subject_name:
-            self.readings.add(self.subject, kinds.OWN_NAME, _TITLE)
+            is_work: cython.bint = self.entities.type[self.subject] == MISC
+            self.readings.add(self.subject, kinds.OWN_NAME, _TITLE_OF_WORK if is_work else _TITLE)
         first: uint32_t = self.names.names[spot.name].first_sense
         row: uint32_t
         for row in range(first, min(self.names.names[spot.name + 1].first_sense, first + _MOST_SENSES)):
@@ -203,13 +215,17 @@ class Recovery:
             if not sense.sources & ~(ANCHOR | DISAMBIGUATION) and 10 * sense.count < self.names.names[spot.name].links:
                 continue
             if entity == self.subject:
-                self.readings.add(entity, kinds.OWN_NAME, _SUBJECTS_NAME)
+                is_place: cython.bint = (
+                    self.entities.type[entity] == MISC and self.conventions.usual_place(spot.name) >= 0
+                )
+                self.readings.add(entity, kinds.OWN_NAME, _LINKED_NAME if is_place else _SUBJECTS_NAME)
             elif self.linked.get(mix(1, entity)):
                 weight: cython.float = _LINKED_NAME
                 index: cython.int
                 for index in range(anchored):
                     if self.readings.items[index].mark.entity == entity:
                         weight = _ANCHOR_AND_NAME
+                weight += _ALL_LINKS * sense.count / (self.names.names[spot.name].links + 3)
                 self.readings.add(entity, kinds.REPEAT, weight + self._nearness(entity))
 
     def _add_usual_senses(self, spot: cython.pointer[cython.const[Spot]]) -> cython.void:
@@ -224,6 +240,24 @@ class Recovery:
                 share: cython.float = (sense.count + 1.0) / (self.names.names[spot.name].links + 1)
                 weight: cython.float = min(0.8 * log10f(sense.count + 1), _MOST_FOR_USUAL_SENSE) + logf(share)
                 self.readings.add(sense.entity, kinds.ONLY_SENSE, weight)
+
+    def _add_team(self, spot: cython.pointer[cython.const[Spot]]) -> cython.void:
+        """Where editors link the names of places to teams, an unlinked one may be a team too."""
+        if self.places_as_teams < 3 or self.conventions.usual_place(spot.name) < 0:
+            return
+        weight: cython.float = -1
+        index: cython.int
+        for index in range(self.readings.count):
+            entity: cython.int = self.readings.items[index].mark.entity
+            if entity >= 0 and self.entities.type[entity] == ORG and self.readings.items[index].weight >= _ANCHOR_ONLY:
+                return
+            weight = max(weight, min(self.readings.items[index].weight, _ANCHOR_AND_NAME))
+        first: uint32_t = self.names.names[spot.name].first_sense
+        row: uint32_t
+        for row in range(first, min(self.names.names[spot.name + 1].first_sense, first + _MOST_SENSES)):
+            if self.entities.type[self.names.senses[row].entity] == ORG:
+                self.readings.add(self.names.senses[row].entity, kinds.ONLY_SENSE, weight - 0.5)
+                return
 
     def _add_full_names(self, first: cython.int, end: cython.int) -> cython.void:
         """The names in the article of which these tokens are the surname, the given name or the initials."""
@@ -241,9 +275,36 @@ class Recovery:
                 weight += _SAME_PARAGRAPH
             if form.form == FIRST_PART:
                 weight += _GIVEN_NAME
+            elif form.form == LAST_PART and self._follows_particle(form.owner, end - first):
+                weight += _PLACE_IN_NAME * (self.conventions.usual_place(self.conventions.name_of(first, end)) >= 0)
             self.readings.add(entity, kinds.ACRONYM if form.form == INITIALS else kinds.PARTIAL_NAME, weight)
             if self.marks[form.owner].is_open:
-                self.readings.add(-1, kinds.PARTIAL_NAME, weight - 0.1)
+                self.readings.add(UNKNOWN, kinds.PARTIAL_NAME, weight - 0.1)
+
+    def _follows_particle(self, owner: cython.int, length: cython.int) -> cython.bint:
+        """Whether a small word stands before the last tokens of this full name, as in "Anne of Cleves"."""
+        return not self.tokens.items[self.marks[owner].end - length - 1].flags & traits.HAS_UPPER
+
+    def _add_namesake(self, index: cython.int) -> cython.int:
+        """A word that has ended an unknown name may be short for that, rather than for anyone who is known."""
+        token: cython.pointer[traits.Token] = self.tokens.items + index
+        if not token.flags & traits.CAPITALISED or not self.readings.count:
+            return 0
+        earlier: cython.pointer[int32_t] = self.namesakes.at(mix(0, token.folded))
+        if (
+            (token - 1).flags & (traits.CAPITALISED | traits.HAS_LOWER | traits.DOTTED)
+            == traits.CAPITALISED | traits.HAS_LOWER
+            and not token.flags & traits.SENTENCE_START
+            and self.marks[index - 1].state == OUTSIDE
+            and self.conventions.capital_share(index - 1) > 0.9
+            and not self.conventions.is_plain(index - 1)
+            and not self.conventions.is_derived(index - 1)
+        ):
+            earlier[0] = index
+        if earlier[0]:
+            weight: cython.float = _EARLIER_FULL_NAME + (_SAME_PARAGRAPH if earlier[0] >= self.paragraph else -1)
+            self.readings.add(UNKNOWN, kinds.PARTIAL_NAME, weight)
+        return 0
 
     def _may_be_short_form(self, first: cython.int, end: cython.int) -> cython.bint:
         token: cython.pointer[traits.Token] = self.tokens.items + first
@@ -269,10 +330,32 @@ class Recovery:
         if not self.tokens.flags_of(spot.first, spot.end) & _CASED or self.conventions.capitalises_nouns:
             return probability >= 0.15 or (links >= 20 and probability >= 0.04)
         if not is_word:
-            return probability >= 0.05
+            return probability >= 0.05 and (links >= 3 or self._has_rare_word(spot))
+        if self.tokens.items[spot.first].flags & traits.ALL_CAPITALS and links < 10:
+            return False
         is_person: cython.bint = self.entities.type[self.conventions.main_sense(spot.name).entity] == PER
         is_capitalised: cython.bint = self.conventions.capital_share(spot.first) > 0.8
         return links >= 3 and is_capitalised and probability >= (0.2 if is_person else 0.03)
+
+    def _has_rare_word(self, spot: cython.pointer[cython.const[Spot]]) -> cython.bint:
+        """Common words with capitals, such as "Second Floor", may be anything."""
+        index: cython.int
+        for index in range(spot.first, spot.end):
+            token: cython.pointer[traits.Token] = self.tokens.items + index
+            if (
+                token.end - token.start > 1
+                and token.flags & traits.HAS_UPPER
+                and self.conventions.capital_share(index) > 0.5
+            ):
+                return True
+        return False
+
+    def _is_proven(self, name: cython.int, entity: cython.int) -> cython.bint:
+        """Whether the wiki leaves little doubt that the name is this entity's. One stray link does not show that."""
+        sense: cython.pointer[cython.const[Sense]] = self.conventions.main_sense(name)
+        if cython.cast(cython.int, sense.entity) != entity or 10 * sense.count < 7 * self.names.names[name].links:
+            return False
+        return sense.count >= 5 or sense.sources & (TITLE | REDIRECT) != 0
 
     def _nearness(self, entity: cython.int) -> cython.float:
         return _SAME_PARAGRAPH if self.linked.get(mix(1, entity)) - 2 >= self.paragraph else 0

@@ -51,17 +51,19 @@ class ShortForms:
             return
         # Two letters are the initials of too many names, unless the text says so itself.
         initials: uint64_t = self.tokens.initials(first, end)
-        if initials and (count > 2 or items[end].flags & traits.OPENER):
+        if initials and (count > 2 or (items[end].flags & traits.OPENER and items[end + 1].folded == initials)):
             self._put(mix(0, initials), owner, records.INITIALS, replace_at)
         if not is_person:
             return
         self._put(self.tokens.folded_key(first, words[1]), owner, records.FIRST_PART, replace_at)
         if count > 2:
             self._put(self.tokens.folded_key(first, words[count - 1]), owner, records.FIRST_PART, replace_at)
-            # "Jr." and "III" are no surnames.
-            if items[end - 1].flags & (traits.DOTTED | traits.ALL_CAPITALS) and items[first].flags & traits.HAS_LOWER:
-                count -= 1
-                end = words[count] - (items[words[count] - 1].flags & traits.PUNCTUATION != 0)
+        # "Jr." and "III" are no surnames.
+        if items[end - 1].flags & (traits.DOTTED | traits.ALL_CAPITALS) and items[first].flags & traits.HAS_LOWER:
+            count -= 1
+            end = words[count] - (items[words[count] - 1].flags & traits.PUNCTUATION != 0)
+            if count == 1:
+                return
         if count > 2:
             self._put(self.tokens.folded_key(words[count - 2], end), owner, records.LAST_PART, replace_at)
         self._put(self.tokens.folded_key(words[count - 1], end), owner, records.LAST_PART, replace_at)
