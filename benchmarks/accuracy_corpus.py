@@ -1,16 +1,8 @@
-"""How good the silver corpus is: as training data, by a sample of its mentions, and at Korean boundaries.
-
-`labels/corpus_mentions.tsv` holds mentions that `--draw` chose at random from the complete sentences of the English
-sample. Each is model-labelled with the type that it should have, or O if its bounds are wrong or it is no name.
-"""
+"""How good the silver corpus is as training data, and at Korean boundaries."""
 
 import argparse
-import csv
-import random
 import re
 import tempfile
-from collections import Counter
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -19,15 +11,9 @@ import pycrfsuite
 from seqeval.metrics import f1_score, precision_score, recall_score
 
 import wikinym
-from wikinym.corpus.articles import Article, read_articles
-from wikinym.corpus.labeller import Labeller, SilverMention
 from wikinym.corpus.morphemes import cut_into_morphemes
 from wikinym.formats.registry import read_documents
-from wikinym.kb.articles import ArticleStore
-from wikinym.kb.entities import TYPE_NAMES
-from wikinym.kb.store import KnowledgeBase
 
-LABELS = Path(__file__).parent / "labels" / "corpus_mentions.tsv"
 # As many as the training set of CoNLL-2003.
 TOKENS = 200_000
 Sentence = tuple[list[str], list[str]]
@@ -77,42 +63,6 @@ def compare_recipes(kb: Path, gold: list[Sentence]) -> None:
         print("  {:8} precision {:.1f}  recall {:.1f}  F1 {:.1f}".format(recipe, *scores))
 
 
-def kept_mentions(kb: KnowledgeBase, rows: list[int]) -> Iterator[tuple[Article, SilverMention]]:
-    labeller = Labeller(kb)
-    for article in read_articles(kb, rows):
-        labeller.label(article)
-        complete = [range(start, end) for start, end, is_complete in labeller.sentences() if is_complete]
-        for mention in labeller.mentions():
-            if any(mention.start in sentence for sentence in complete):
-                yield article, mention
-
-
-def draw(kb: KnowledgeBase) -> None:
-    chooser = random.Random(2014)
-    rows = chooser.sample(range(len(ArticleStore(kb))), 1500)
-    for article, (start, end, _, type, *_) in chooser.sample(list(kept_mentions(kb, rows)), 300):
-        text = article.text
-        context = f"{text[max(0, start - 45) : start]}[{text[start:end]}]{text[end : end + 30]}".replace("\n", " ")
-        print(kb.array("entity_page_id")[article.entity], start, end, TYPE_NAMES[type], context, sep="\t")
-
-
-def score_sample(kb: KnowledgeBase) -> None:
-    with LABELS.open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
-    labels = {(int(row["page_id"]), int(row["start"]), int(row["end"])): row["type"] for row in rows}
-    page_ids, articles = kb.array("entity_page_id"), kb.array("entity_article")
-    wanted = np.flatnonzero(np.isin(page_ids, [page for page, *_ in labels]))
-    right, counted = Counter[str](), Counter[str]()
-    for article, mention in kept_mentions(kb, [articles[entity] for entity in wanted]):
-        if label := labels.get((page_ids[article.entity], mention.start, mention.end)):
-            for group in ("all", mention.origin):
-                counted[group] += 1
-                right[group] += label == TYPE_NAMES[mention.type]
-    print(f"Precision of span and type, on the {counted['all']} of {len(labels)} model-labelled mentions still made")
-    for group, count in counted.most_common():
-        print(f"  {group:13}{right[group] / count:7.1%} of {count}")
-
-
 def score_korean(path: Path) -> None:
     """Each name of a person, place or organisation is given as a careless link: up to the end of its word."""
     names = at_space = at_morpheme = restored = 0
@@ -140,14 +90,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("knowledge_bases", type=Path, help="the folder that holds the English one, as en")
     parser.add_argument("data", type=Path)
-    parser.add_argument("--draw", action="store_true", help="print the sample of mentions to label")
     arguments = parser.parse_args()
-    kb = KnowledgeBase(arguments.knowledge_bases / "en")
-    if arguments.draw:
-        draw(kb)
-        return
-    compare_recipes(kb.folder, read_conll(arguments.data / "gold" / "wikigold-dev.conll"))
-    score_sample(kb)
+    compare_recipes(arguments.knowledge_bases / "en", read_conll(arguments.data / "gold" / "wikigold-dev.conll"))
     score_korean(arguments.data / "gold" / "klue-ner-dev.tsv.bz2")
 
 

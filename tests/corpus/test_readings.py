@@ -5,6 +5,7 @@ import pytest
 import wikinym
 from wikinym.corpus.articles import read_articles
 from wikinym.corpus.labeller import Labeller
+from wikinym.kb.articles import ArticleStore
 from wikinym.kb.entities import TYPE_NAMES
 from wikinym.kb.store import KnowledgeBase
 
@@ -22,6 +23,13 @@ PAGES = {
     "Fair": "A '''fair''' was held by [[Per Holm]] in [[Holm (town)|Holm]].\n\nIt rained in Holm all week. "
     "Holm said nothing.",
     "Duel": "A '''duel''' was fought by [[Per Holm]] and [[Ada Holm]]. Holm lost it.",
+    "Cup": "The '''cup''' went to [[Tarnby FC|Tarnby]].\n\nA letter was sent by [[Per Holm]].\n\n"
+    "It went to Orla Holm. Holm sent it back, Orla said.",
+    "Tarnby FC": "{{Infobox football club}}'''Tarnby FC''' is a club.",
+    "Anne of Tarnby": f"'''Anne of Tarnby''' (born 1920) is a queen. Much of Tarnby is hers. {PERSON}",
+    "Harbour": "A '''harbour''' held ''[[HMS Tarnby|Tarnby]]'' in the time of [[Olaf VII]]. Gate VII is shut.",
+    "HMS Tarnby": "{{Infobox ship begin}}'''HMS Tarnby''' was a ship.",
+    "Olaf VII": f"'''Olaf VII''' (born 1920) is a king. {PERSON}",
     **{
         f"Farm {number}": "It lies in [[Tarnby]] and is the farm of [[Ada Holm]]. Holm said it rains in Tarnby."
         for number in range(30)
@@ -29,22 +37,27 @@ PAGES = {
 }
 
 
-@pytest.fixture(scope="module")
-def labels(make_dump, tmp_path_factory):
-    """The title and type of the mention in brackets. The title is None if it is not sure."""
-    kb = KnowledgeBase(wikinym.build(make_dump(PAGES), tmp_path_factory.mktemp("readings") / "kb", workers=1))
-    labeller, articles = Labeller(kb), list(read_articles(kb, range(len(PAGES))))
+def reader(dump, folder):
+    """Gives the title and type of the mention in brackets, if it is one. The title is None if it is not sure."""
+    kb = KnowledgeBase(wikinym.build(dump, folder / "kb", workers=1))
+    labeller, articles = Labeller(kb), list(read_articles(kb, range(len(ArticleStore(kb)))))
 
     def find(marked):
         plain = marked.replace("[", "").replace("]", "")
         (article,) = (article for article in articles if plain in article.text)
         labeller.label(article)
-        start = article.text.index(plain) + marked.index("[")
-        (mention,) = (mention for mention in labeller.mentions() if mention.start == start)
-        assert mention.end - start == marked.index("]") - marked.index("[") - 1
-        return kb.titles[mention.entity] if mention.sure else None, TYPE_NAMES[mention.type]
+        start, end = (article.text.index(plain) + marked.index(bracket) for bracket in "[]")
+        for mention in labeller.mentions():
+            if (mention.start, mention.end) == (start, end - 1):
+                return kb.titles[mention.entity] if mention.sure else None, TYPE_NAMES[mention.type]
+        return None
 
     return find
+
+
+@pytest.fixture(scope="module")
+def labels(make_dump, tmp_path_factory):
+    return reader(make_dump(PAGES), tmp_path_factory.mktemp("readings"))
 
 
 @pytest.mark.parametrize(
@@ -57,7 +70,27 @@ def labels(make_dump, tmp_path_factory):
         ("It rained in [Holm]", "Holm (town)", "LOC"),
         ("[Holm] said nothing", "Per Holm", "PER"),
         ("[Holm] lost it", None, "PER"),
+        ("went to [Tarnby]", "Tarnby FC", "ORG"),
+        ("Much of [Tarnby]", "Tarnby", "LOC"),
+        ("held [Tarnby]", "HMS Tarnby", "MISC"),
     ],
 )
 def test_reading(labels, marked, title, type):
     assert labels(marked) == (title, type)
+
+
+def test_a_surname_may_be_that_of_someone_unknown(labels):
+    assert labels("[Holm] sent it back")[0] is None
+
+
+def test_a_number_is_no_surname(labels):
+    assert labels("Gate [VII]") is None
+
+
+def test_a_name_inside_a_link_is_not_the_links_entity(make_dump, tmp_path):
+    pages = {
+        "Vannes": "'''Vannes''' est une commune. Le [[concile de Vannes]] y siège. On visite Vannes.",
+        "Concile de Vannes": "Le '''concile de Vannes''' se tient en 465.",
+    }
+    labels = reader(make_dump(pages, "fr"), tmp_path)
+    assert labels("[Vannes] est une") == labels("[Vannes] y siège") == labels("visite [Vannes]") == ("Vannes", "LOC")

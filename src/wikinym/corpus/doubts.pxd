@@ -16,7 +16,7 @@ cdef class Doubts:
     cdef void mark(self, Mark* marks) noexcept
 
     cdef void _doubt_words(self) noexcept
-    cdef bint _is_symbol(self, int index) noexcept
+    cdef bint _is_symbol(self, int index, int name) noexcept
     cdef void _doubt_spots(self) noexcept
     cdef bint _is_capitalised_concept(self, const Spot* spot) noexcept
     cdef void _doubt_neighbours(self) noexcept

@@ -42,8 +42,6 @@ class Doubts:
             state: cython.int = DOUBTFUL
             if flags & traits.FIRST_WORD and (share < 0.1 or self.tokens.is_starter(index)):
                 state = OUTSIDE
-            elif name < 0 and not has_company and self._is_symbol(index):
-                state = OUTSIDE
             elif self.conventions.capitalises_nouns:
                 beside: uint32_t = self.tokens.items[index - 1].flags & ~flags
                 before_name: cython.bint = self.marks[index + 1].end != 0 and not beside & traits.CAPITALISED
@@ -51,9 +49,7 @@ class Doubts:
                     state = OUTSIDE
             elif has_company:
                 state = SOME_NAME if share > 0.9 and not is_concept and flags & traits.HAS_LOWER else DOUBTFUL
-            elif self.tokens.items[index].end - self.tokens.items[index].start == 1 or (
-                is_concept and flags & traits.ALL_CAPITALS
-            ):
+            elif (is_concept and flags & traits.ALL_CAPITALS) or self._is_symbol(index, name):
                 state = OUTSIDE
             elif share < 0.5:
                 is_quoted: cython.bint = self.tokens.items[index - 1].flags & traits.QUOTE
@@ -65,10 +61,12 @@ class Doubts:
                 state = CONCEPT_WORDS
             self.marks[index].state = state
 
-    def _is_symbol(self, index: cython.int) -> cython.bint:
-        """Whether the word is like "XIXe" and "GHz": many articles use it, and its capitals are not a name's."""
+    def _is_symbol(self, index: cython.int, name: cython.int) -> cython.bint:
+        """Whether the word is one letter, or like "GHz": in many articles, linked in none, with two capitals."""
         token: cython.pointer[traits.Token] = self.tokens.items + index
-        if token.word < 0 or self.conventions.words.words[token.word].documents < 10 or token.end - token.start < 3:
+        if token.end - token.start == 1:
+            return True
+        if name >= 0 or token.word < 0 or self.conventions.words.words[token.word].documents < 10:
             return False
         second: uint32_t = self.tokens.characters[self.tokens.text[token.start + 1]].flags
         return token.flags & traits.HAS_LOWER != 0 and second & traits.HAS_UPPER != 0

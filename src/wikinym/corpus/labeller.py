@@ -1,7 +1,7 @@
 # cython: language_level=3
 """Finds the names of one article: its links, what its editors left unlinked, and what stays in doubt."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cython
 import numpy as np
@@ -31,6 +31,7 @@ LABELLED_STATE = int(LABELLED)
 
 # How many row groups of articles, of some 65,000 words each, teach what stands around names.
 _SAMPLED_GROUPS = 4
+_learnt: dict[object, Any] = {}
 
 
 class SilverMention(NamedTuple):
@@ -67,13 +68,18 @@ class Labeller:
         self.names, self.entities = self.spotter.names, EntityTable(kb)
         self.conventions = Conventions(self.tokens, self.names, self.words, self.entities, kb.language)
         self.doubts = Doubts(self.spotter, self.conventions)
-        self.surroundings = Surroundings(self.tokens)
+        # A worker makes a labeller for each shard, and learns only for the first.
+        source = (kb.folder, kb.manifest.fingerprint, fine_types)
+        self.surroundings = _learnt.get(source) or Surroundings()
         self.recovery = Recovery(self.spotter, self.conventions, self.surroundings, Tokens(kb.language), fine_types)
         self.mark_memory, self.sentence_memory = Buffer(), Buffer()
         self.least_confidence = round(255 * min_confidence)
         self.links_only, self.fine_types = links_only, fine_types
-        if not links_only:
+        if not links_only and source not in _learnt:
             self._learn_surroundings(kb)
+            if kb.manifest.fingerprint:
+                _learnt.clear()
+                _learnt[source] = self.surroundings
 
     def _learn_surroundings(self, kb: KnowledgeBase) -> None:
         """Always from the same articles, so that labels do not depend on what else a labeller is given."""
@@ -81,7 +87,7 @@ class Labeller:
         step = max(1, len(groups) // _SAMPLED_GROUPS)
         for article in read_articles(kb, (row for rows in groups[step // 2 :: step][:_SAMPLED_GROUPS] for row in rows)):
             self.label(article)
-            self.surroundings.learn(self.marks)
+            self.surroundings.learn(self.tokens, self.marks)
 
     def label(self, article: Article) -> cython.int:
         self.tokens.load(article.text)

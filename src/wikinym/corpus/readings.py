@@ -49,7 +49,7 @@ class Readings:
             ) and self.conventions.classify(cython.address(reading.mark), reading.first, last, entity)
             if self.count > 1:
                 if reading.is_name:
-                    reading.weight += self.surroundings.fit(reading.first, last, reading.mark.type)
+                    reading.weight += self.surroundings.fit(self.tokens, reading.first, last, reading.mark.type)
                 if entity >= 0 and self._is_described(first, end, entity):
                     reading.weight += _DESCRIBED
             if reading.weight > best.weight:

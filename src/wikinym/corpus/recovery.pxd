@@ -43,7 +43,7 @@ cdef class Recovery:
     cdef void _add_full_names(self, int first, int end) noexcept
     cdef void _add_team(self, const Spot* spot) noexcept
     cdef int _add_namesake(self, int index) except -1
-    cdef bint _follows_particle(self, int owner, int length) noexcept
+    cdef bint _is_place_of(self, int owner, int first, int end) noexcept
     cdef bint _has_rare_word(self, const Spot* spot) noexcept
     cdef bint _is_proven(self, int name, int entity) noexcept
     cdef bint _may_be_short_form(self, int first, int end) noexcept

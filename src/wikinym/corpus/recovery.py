@@ -41,7 +41,6 @@ _LATER_FULL_NAME = cython.declare(cython.float, 0.5)
 _SAME_PARAGRAPH = cython.declare(cython.float, 1)
 _GIVEN_NAME = cython.declare(cython.float, -1.5)
 _IN_PASSING = cython.declare(cython.float, -2.5)
-_PLACE_IN_NAME = cython.declare(cython.float, -5)
 _ALL_LINKS = cython.declare(cython.float, 1.5)
 
 
@@ -267,6 +266,8 @@ class Recovery:
             length: cython.int = self.tokens.items[end - 1].end - self.tokens.items[first].start
             if form.form == NO_FORM or length < 3 - (form.form == INITIALS):
                 continue
+            if form.form == LAST_PART and self._is_place_of(form.owner, first, end):
+                continue
             entity: cython.int = self.marks[form.owner].entity
             weight: cython.float = _EARLIER_FULL_NAME if form.owner < first else _LATER_FULL_NAME
             if entity == self.subject:
@@ -275,15 +276,15 @@ class Recovery:
                 weight += _SAME_PARAGRAPH
             if form.form == FIRST_PART:
                 weight += _GIVEN_NAME
-            elif form.form == LAST_PART and self._follows_particle(form.owner, end - first):
-                weight += _PLACE_IN_NAME * (self.conventions.usual_place(self.conventions.name_of(first, end)) >= 0)
             self.readings.add(entity, kinds.ACRONYM if form.form == INITIALS else kinds.PARTIAL_NAME, weight)
             if self.marks[form.owner].is_open:
                 self.readings.add(UNKNOWN, kinds.PARTIAL_NAME, weight - 0.1)
 
-    def _follows_particle(self, owner: cython.int, length: cython.int) -> cython.bint:
-        """Whether a small word stands before the last tokens of this full name, as in "Anne of Cleves"."""
-        return not self.tokens.items[self.marks[owner].end - length - 1].flags & traits.HAS_UPPER
+    def _is_place_of(self, owner: cython.int, first: cython.int, end: cython.int) -> cython.bint:
+        """Whether these tokens are a place, and follow a small word in the full name, as in "Anne of Cleves"."""
+        if self.tokens.items[self.marks[owner].end - (end - first) - 1].flags & traits.HAS_UPPER:
+            return False
+        return self.conventions.usual_place(self.conventions.name_of(first, end)) >= 0
 
     def _add_namesake(self, index: cython.int) -> cython.int:
         """A word that has ended an unknown name may be short for that, rather than for anyone who is known."""

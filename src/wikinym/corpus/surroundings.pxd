@@ -9,12 +9,11 @@ cdef enum:
 
 @cython.final
 cdef class Surroundings:
-    cdef Tokens tokens
     cdef KeyTable counts
     # By type. The first is the sum of all.
     cdef int mentions[5]
 
-    cdef void learn(self, const Mark* marks) noexcept
-    cdef float fit(self, int first, int end, int type) noexcept
+    cdef void learn(self, Tokens tokens, const Mark* marks) noexcept
+    cdef float fit(self, Tokens tokens, int first, int end, int type) noexcept
 
-    cdef uint64_t _key(self, int index, bint is_after) noexcept
+    cdef uint64_t _key(self, Tokens tokens, int index, bint is_after) noexcept

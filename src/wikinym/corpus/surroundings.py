@@ -16,36 +16,36 @@ _SMOOTHING = cython.declare(cython.float, 8)
 
 
 class Surroundings:
-    def __init__(self, tokens: Tokens) -> None:
-        self.tokens, self.counts = tokens, KeyTable()
+    def __init__(self) -> None:
+        self.counts = KeyTable()
         self.counts.clear(2 * MOST_MENTIONS)
 
-    def learn(self, marks: cython.pointer[cython.const[Mark]]) -> cython.void:
+    def learn(self, tokens: Tokens, marks: cython.pointer[cython.const[Mark]]) -> cython.void:
         """Count the words beside the mentions of the text that the tokens hold."""
         index: cython.int
-        for index in range(self.tokens.count):
+        for index in range(tokens.count):
             mark: Mark = marks[index]
             if mark.end and mark.type and mark.state == LABELLED and self.mentions[0] < MOST_MENTIONS:
                 type: cython.int
                 for type in (0, mark.type):
                     self.mentions[type] += 1
-                    self.counts.at(mix(self._key(index - 1, False), type))[0] += 1
-                    self.counts.at(mix(self._key(mark.end, True), type))[0] += 1
+                    self.counts.at(mix(self._key(tokens, index - 1, False), type))[0] += 1
+                    self.counts.at(mix(self._key(tokens, mark.end, True), type))[0] += 1
 
-    def fit(self, first: cython.int, end: cython.int, type: cython.int) -> cython.float:
+    def fit(self, tokens: Tokens, first: cython.int, end: cython.int, type: cython.int) -> cython.float:
         """The log of how much likelier the words beside these tokens are for this type than for any name."""
         if not type or not self.mentions[type]:
             return 0
         expected: cython.float = cython.cast(cython.float, self.mentions[type]) / self.mentions[0]
         ratio: cython.float = 1
         key: uint64_t
-        for key in (self._key(first - 1, False), self._key(end, True)):
+        for key in (self._key(tokens, first - 1, False), self._key(tokens, end, True)):
             share: cython.float = self.counts.get(mix(key, type)) + _SMOOTHING * expected
             ratio *= share / (self.counts.get(mix(key, 0)) + _SMOOTHING) / expected
         return logf(ratio)
 
-    def _key(self, index: cython.int, is_after: cython.bint) -> uint64_t:
-        token: cython.pointer[traits.Token] = self.tokens.items + index
-        if self.tokens.items[index + (not is_after)].flags & traits.SENTENCE_START:
+    def _key(self, tokens: Tokens, index: cython.int, is_after: cython.bint) -> uint64_t:
+        token: cython.pointer[traits.Token] = tokens.items + index
+        if tokens.items[index + (not is_after)].flags & traits.SENTENCE_START:
             return mix(is_after, 0)
         return mix(is_after, 1 if token.flags & traits.DIGIT else token.folded)
