@@ -26,7 +26,7 @@ PAGES = {
     "Cup": "The '''cup''' went to [[Tarnby FC|Tarnby]].\n\nA letter was sent by [[Per Holm]].\n\n"
     "It went to Orla Holm. Holm sent it back, Orla said.",
     "Tarnby FC": "{{Infobox football club}}'''Tarnby FC''' is a club.",
-    "Anne of Tarnby": f"'''Anne of Tarnby''' (born 1920) is a queen. Much of Tarnby is hers. {PERSON}",
+    "Anne of Tarnby": f"'''Anne of Tarnby''' (born 1920) is a queen. She lives in Tarnby. {PERSON}",
     "Harbour": "A '''harbour''' held ''[[HMS Tarnby|Tarnby]]'' in the time of [[Olaf VII]]. Gate VII is shut.",
     "HMS Tarnby": "{{Infobox ship begin}}'''HMS Tarnby''' was a ship.",
     "Olaf VII": f"'''Olaf VII''' (born 1920) is a king. {PERSON}",
@@ -71,7 +71,7 @@ def labels(make_dump, tmp_path_factory):
         ("[Holm] said nothing", "Per Holm", "PER"),
         ("[Holm] lost it", None, "PER"),
         ("went to [Tarnby]", "Tarnby FC", "ORG"),
-        ("Much of [Tarnby]", "Tarnby", "LOC"),
+        ("She lives in [Tarnby]", "Tarnby", "LOC"),
         ("held [Tarnby]", "HMS Tarnby", "MISC"),
     ],
 )
