@@ -114,7 +114,7 @@ def _make(
     read = Read(*map(sum, zip(*map(msgspec.structs.astuple, reads), strict=True)))
     times.append(time.perf_counter())
 
-    with connect(int(runner.memory * _DATABASE_SHARE_OF_MEMORY), runner.workers, work) as database:
+    with connect(int(runner.memory * _DATABASE_SHARE_OF_MEMORY), runner.threads, work) as database:
         left = select_sentences(database, work / "sentences", settings)
         if not scalar(database, "SELECT count(*) FROM kept WHERE has_name"):
             shutil.rmtree(work)
