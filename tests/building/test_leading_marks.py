@@ -9,7 +9,7 @@ TITLES += ['"Tall Tom" Berg', "(Still) Waiting Here"]
 ONLY_WHOLE = ["-M-", "& Orla"]
 PAGES = {title: f"{{{{Infobox company}}}}'''{title}''' is a company in [[Oslo]]." for title in TITLES + ONLY_WHOLE}
 PAGES |= {"Oslo": "'''Oslo''' is a city. " + " ".join(f"It has [[{title}]] too." for title in PAGES)}
-PAGES |= {"Map": "See [[Oslo|\"Oslo]]\", [[Oslo|(Oslo]]) and [[Oslo|'Oslo']]."}
+PAGES |= {'"Gull"': "A song.", "Map": "See [[Oslo|\"Oslo]]\", [[Oslo|(Oslo]]) and [[Oslo|'Oslo']]."}
 
 
 @pytest.fixture(scope="module")
@@ -23,6 +23,10 @@ def test_it_can_be_looked_up_and_linked_as_a_given_span(kb, title):
     linker = wikinym.load(kb)
     assert linker.lookup(title)[0].senses[0].title == title
     assert linker(f"We like {title} now.", spans=[(8, 8 + len(title))]).mentions[0].title == title
+
+
+def test_a_title_in_quotes_can_be_looked_up_with_and_without_them(kb):
+    assert [wikinym.load(kb).lookup(name)[0].senses[0].title for name in ('"Gull"', "Gull")] == ['"Gull"'] * 2
 
 
 @pytest.mark.parametrize("title", TITLES)

@@ -1,7 +1,7 @@
 """The files and folders within the scratch folder, through which stages hand work on."""
 
-# The SQL tables as Parquet.
-SQL_TABLES = "sql"
+# The SQL tables as Parquet: those that reading the dump needs, and the others.
+SQL_TABLES, SQL_LINKS = "sql", "sql_links"
 # The sorted 64-bit ids of the pages that those mark as disambiguation pages, and as redirects.
 DISAMBIGUATION_IDS, REDIRECT_IDS = "disambiguation_ids", "redirect_ids"
 # A gz or xz dump, cut into shards.

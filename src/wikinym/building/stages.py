@@ -18,7 +18,7 @@ from wikinym.building.extract.given import store_given
 from wikinym.building.extract.ids import make_ids
 from wikinym.building.extract.outside_data import convert_outside_data
 from wikinym.building.extract.reading import read_dump
-from wikinym.building.extract.sql_tables import read_sql_tables
+from wikinym.building.extract.sql_tables import convert_link_tables, read_page_flags
 from wikinym.building.index.articles import index_articles
 from wikinym.building.index.entities import index_entities, index_ids
 from wikinym.building.index.gazetteer import make_gazetteer
@@ -40,14 +40,15 @@ def _in_a_worker(stage: Callable[[KnowledgeBase], None]) -> Callable[[Build], li
 
 # An article's number is its place in the files, which the index knows.
 _ARTICLES = tables("articles") + index("articles")
-_PAGES = _ARTICLES + tables("pages") + scratch(files.SQL_TABLES)
+_PAGES = _ARTICLES + tables("pages") + scratch(files.SQL_TABLES, files.SQL_LINKS)
 _CATEGORIES = tables("categories category_links")
 _OUTSIDE_CLASSES = tables("wikidata_classes wikidata_subclasses dbpedia_classes dbpedia_subclasses")
 GIVEN_TABLES = tables("namespaces language_rules seeds outside_types")
 
 # fmt: off
 STAGES = [
-    Stage("sql", read_sql_tables, DUMP, scratch(files.SQL_TABLES, files.DISAMBIGUATION_IDS, files.REDIRECT_IDS)),
+    Stage("sql", read_page_flags, DUMP, scratch(files.SQL_TABLES, files.DISAMBIGUATION_IDS, files.REDIRECT_IDS)),
+    Stage("sql_links", convert_link_tables, DUMP, scratch(files.SQL_LINKS), background="Reading the SQL tables"),
     Stage("outside", convert_outside_data, DUMP, scratch(files.ITEMS, files.STATEMENTS),
           background="Reading Wikidata and DBpedia"),
     Stage("read", read_dump, DUMP + scratch(files.DISAMBIGUATION_IDS, files.REDIRECT_IDS),

@@ -58,7 +58,9 @@ class NameTable:
         """
         own = list(self._own_names(name))
         replaced = {each.name for each in own}
-        known = [self._name(row) for row in self._spotter.rows_of(name) if self._spellings[row] not in replaced]
+        # A build takes the quotes off a name that is all inside them.
+        rows = self._spotter.rows_of(name) or self._spotter.rows_of(name.strip("\"'“”„‘’«»「」『』《》"))
+        known = [self._name(row) for row in rows if self._spellings[row] not in replaced]
         return sorted([each for each in own if each.senses] + known, key=lambda each: each.name != name)
 
     def synonyms(self, entity: int, limit: int | None = None) -> list[Synonym]:

@@ -1,12 +1,13 @@
 """The stage `categories`: the category graph, from the wikitext and from the SQL tables."""
 
 from wikinym.building.build import Build
-from wikinym.building.extract.sql_tables import add_sql_views
+from wikinym.building.extract.sql_tables import add_sql_views, report_sql_rows
 from wikinym.kb.sql import parquet, scalar, write_query
 from wikinym.sources.dumps.pages import CATEGORY
 
 
 def make_categories(build: Build) -> None:
+    report_sql_rows(build)
     with build.sql() as database:
         add_sql_views(build, database)
         database.execute(f"""

@@ -1,42 +1,33 @@
-"""The stage `sql`: the SQL tables beside the dump, made ready for the later stages to query."""
+"""The stages `sql` and `sql_links`: the SQL tables beside the dump, made ready for later stages to query."""
 
+from collections.abc import Iterable
 from functools import partial
+from pathlib import Path
 
 import duckdb
 import pyarrow.parquet as pq
 
-from wikinym.building.build import Build
+from wikinym.building.build import Build, Task
 from wikinym.building.extract.conversion import Conversion, convert_small
-from wikinym.building.scratch import DISAMBIGUATION_IDS, REDIRECT_IDS, SQL_TABLES
+from wikinym.building.scratch import DISAMBIGUATION_IDS, REDIRECT_IDS, SQL_LINKS, SQL_TABLES
 from wikinym.files.atomic import atomic
 from wikinym.kb.sql import batches, parquet, scalar
 from wikinym.sources.dumps import missing_pages
 from wikinym.sources.dumps.names import page_range
 from wikinym.sources.sql import TABLES, read_table
 
+# One worker has to unpack a whole table. So the others, which are far larger, are read beside the dump.
+_NEEDED_TO_READ_PAGES = ("page_props", "redirect")
 # The share of its pages that a wiki may have gained between the XML and the tables.
 _MOST_NEW_PAGES = 0.05
 
 
-def read_sql_tables(build: Build) -> None:
-    folder = build.scratch / SQL_TABLES
-    conversions = []
-    for name, table in TABLES.items():
-        conversion = Conversion(folder / f"{name}.parquet", table.schema)
-        if path := build.files.tables.get(name):
-            conversion.source, conversion.read = path, partial(read_table, name, path)
-        conversions.append(conversion)
-    # The largest first, so that the others fit in beside it.
-    conversions.sort(key=lambda conversion: -conversion.source.stat().st_size if conversion.source else 0)
-    build.runner.run(convert_small(conversions), "Reading the SQL tables")
-    if build.files.tables:
-        counts = {name: pq.read_metadata(folder / f"{name}.parquet").num_rows for name in sorted(build.files.tables)}
-        build.report("sql_rows", counts)
-
+def read_page_flags(build: Build) -> None:
+    build.runner.run(_convert(build, _NEEDED_TO_READ_PAGES), "Reading the SQL tables")
     with build.engine.cursor() as database:
         for name, rows in (
-            (DISAMBIGUATION_IDS, f"{parquet(folder / 'page_props.parquet')} WHERE disambiguation"),
-            (REDIRECT_IDS, parquet(folder / "redirect.parquet")),
+            (DISAMBIGUATION_IDS, f"{parquet(_path(build, 'page_props'))} WHERE disambiguation"),
+            (REDIRECT_IDS, parquet(_path(build, "redirect"))),
         ):
             with atomic(build.scratch / name) as path, path.open("wb") as file:
                 for batch in batches(database, f"SELECT page_id FROM {rows} ORDER BY page_id"):
@@ -45,12 +36,38 @@ def read_sql_tables(build: Build) -> None:
             _notice_missing_end(build, database)
 
 
+def convert_link_tables(build: Build) -> list[Task]:
+    return _convert(build, (name for name in TABLES if name not in _NEEDED_TO_READ_PAGES))
+
+
+def report_sql_rows(build: Build) -> None:
+    if build.files.tables:
+        rows = {name: pq.read_metadata(_path(build, name)).num_rows for name in sorted(build.files.tables)}
+        build.report("sql_rows", rows)
+
+
+def _path(build: Build, table: str) -> Path:
+    return build.scratch / (SQL_TABLES if table in _NEEDED_TO_READ_PAGES else SQL_LINKS) / f"{table}.parquet"
+
+
+def _convert(build: Build, names: Iterable[str]) -> list[Task]:
+    conversions = []
+    for name in names:
+        conversion = Conversion(_path(build, name), TABLES[name].schema)
+        if path := build.files.tables.get(name):
+            conversion.source, conversion.read = path, partial(read_table, name, path)
+        conversions.append(conversion)
+    # The largest first, so that the others fit in beside it.
+    conversions.sort(key=lambda conversion: -conversion.source.stat().st_size if conversion.source else 0)
+    return convert_small(conversions)
+
+
 def _notice_missing_end(build: Build, database: duckdb.DuckDBPyConnection) -> None:
     """The tables are of the whole wiki, so they show a missing last part where no list of the files does."""
     ends = [ids[1] for path in build.files.xml if (ids := page_range(path.name))]
     if len(ends) < len(build.files.xml) or missing_pages(build.files.xml):
         return
-    properties = parquet(build.scratch / SQL_TABLES / "page_props.parquet")
+    properties = parquet(_path(build, "page_props"))
     share = scalar(database, f"SELECT avg((page_id > {max(ends)})::INTEGER) FROM {properties}")
     if (share or 0) > _MOST_NEW_PAGES:
         build.say(
@@ -62,7 +79,7 @@ def _notice_missing_end(build: Build, database: duckdb.DuckDBPyConnection) -> No
 def add_sql_views(build: Build, database: duckdb.DuckDBPyConnection) -> None:
     """Add `sql_page_props` and the like, empty where a table is missing, and `page_titles`: the title of each id."""
     for name in TABLES:
-        database.execute(f"CREATE VIEW sql_{name} AS FROM {parquet(build.scratch / SQL_TABLES / f'{name}.parquet')}")
+        database.execute(f"CREATE VIEW sql_{name} AS FROM {parquet(_path(build, name))}")
     database.execute("""
         CREATE VIEW xml_titles AS
         SELECT page_id, 0 AS namespace, title, false AS is_redirect FROM articles
