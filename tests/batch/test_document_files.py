@@ -110,6 +110,21 @@ def test_the_output_s_text_is_the_extracted_text(link, name):
     assert json.loads(link(*options, input=FILES[name]()).stdout) == record | {"id": None}
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.html", '<p title="in Berlin">They met in Z&uuml;rich.</p>'),
+        ("a.md", "They met in Zürich.\n\n```\nin Berlin\n```\n"),
+    ],
+)
+def test_the_suffix_chooses_the_markup_unless_the_option_does(link, name, text):
+    [record] = linked(link, name, text.encode())
+    assert (record["text"], titles(record)) == (text, ["Zürich"])
+    assert "Berlin" in titles(linked(link, name, text.encode(), "--markup", "none")[0])
+    markup = "html" if name == "a.html" else "markdown"
+    assert titles(linked(link, "a.jsonl", json.dumps({"text": text}).encode(), "--markup", markup)[0]) == ["Zürich"]
+
+
 def test_a_page_in_the_encoding_that_it_declares():
     page = '<meta charset="iso-8859-1"><p>“Zürich”</p>'
     assert extract(page.encode("cp1252"), "a.html").text == extract(page.encode(), "a.html").text == page
@@ -202,13 +217,14 @@ def test_a_mail_s_people_body_and_forwarded_mail():
     message["From"] = "Åse Brekkan <ase@example.org>"
     message.add_alternative("<p>See the mail from <b>Oslo</b>.</p>", subtype="html")
     message.add_attachment("Not read.", filename="notes.txt")
-    message.add_attachment(mail("<style>p {}</style><p>AT&amp;T</p>", "Inner", subtype="html", cte="base64"))
+    message.add_attachment(mail("<style>p {}</style><p>AT&amp;T<p>Oslo", "Inner", subtype="html", cte="base64"))
     assert extract(bytes(message), "a.eml").text.split("\n\n") == [
         "From: Åse Brekkan <ase@example.org>",
         "Subject: Grüße",
         "See the mail from Oslo.",
         "Subject: Inner",
         "AT&T",
+        "Oslo",
     ]
 
 

@@ -68,6 +68,11 @@ def test_records_on_standard_input(link, data):
     assert [record["text"] for record in parse(link(input=data))] == ["Oslo"]
 
 
+def test_what_is_not_json_is_quoted(link):
+    with pytest.raises(WikinymError, match=r"line 1: .* at 'NaN\}'"):
+        link(input=json.dumps({"text": "Zürich", "score": float("nan")}, ensure_ascii=False))
+
+
 def test_dates_beyond_python_s(link):
     dates = "('Oslo', 'infinity'::DATE, '-infinity'::TIMESTAMP), ('Rome', '12000-01-01', NULL), ('Bern', NULL, NULL)"
     duckdb.sql(f"COPY (FROM (VALUES {dates}) AS dates(text, until, since)) TO 'a.parquet'")

@@ -47,7 +47,15 @@ def decode_lines(lines: Iterable[str], name: str, shape: type[T]) -> Iterator[tu
             record = msgspec.json.decode(encoded)
             yield msgspec.convert(record, shape, strict=False), record, place
         except msgspec.MsgspecError as error:
-            raise WikinymError(f"{place}: {error}") from error
+            raise WikinymError(f"{place}: {json_problem(error, encoded)}") from error
+
+
+def json_problem(error: Exception, encoded: str | bytes | msgspec.Raw) -> str:
+    """The decoder only counts bytes, which would leave the reader to find a NaN or a comment in a long line."""
+    if not (place := re.search(r"\(byte (\d+)\)", str(error))):
+        return str(error)
+    rest = (encoded.encode() if isinstance(encoded, str) else bytes(encoded))[int(place[1]) :]
+    return f"{error}, at {rest[:20].decode(errors='ignore').strip()!r}"
 
 
 def _records(lines: Iterator[str], name: str) -> Iterator[tuple[str | msgspec.Raw, str]]:

@@ -20,6 +20,7 @@ from wikinym.formats.extraction import KIND_OF_SUFFIX, Extracted, Kind, extract,
 from wikinym.formats.extraction.charsets import NotTextError
 from wikinym.formats.extraction.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
 from wikinym.formats.fields import TEXT_FIELD, document_of, no_text
+from wikinym.formats.jsonl import json_problem
 
 CHUNK_BYTES = 2**19
 # The layouts of files that are one document each.
@@ -90,7 +91,7 @@ class _LinesChunk(Chunk):
             try:
                 yield number, self.decode(line.removeprefix(b"\xef\xbb\xbf"), number)
             except (UnicodeDecodeError, msgspec.DecodeError, RecursionError) as error:
-                problem = not_text(error) if isinstance(error, UnicodeDecodeError) else f"{error}."
+                problem = not_text(error) if isinstance(error, UnicodeDecodeError) else f"{json_problem(error, line)}."
                 yield number, BadRecord(self.file, number, problem, line.decode(errors="backslashreplace"))
 
     def decode(self, line: bytes, number: int) -> Any:
@@ -234,7 +235,8 @@ def _read_whole_json(name: str, first: bytes, rest: Iterator[bytes]) -> Iterator
     try:
         value = _decode_json(data)
     except (UnicodeDecodeError, msgspec.DecodeError, RecursionError) as error:
-        raise WikinymError(f"{name} is neither one JSON value nor one object a line: {error}.") from error
+        problem = json_problem(error, bytes(data))
+        raise WikinymError(f"{name} is neither one JSON value nor one object a line: {problem}.") from error
     records = value if isinstance(value, list) else [value]
     for number, record in enumerate(records, 1):
         yield Chunk(name, [(number, record)], len(data) // len(records), unit="record")

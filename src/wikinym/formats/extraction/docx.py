@@ -11,6 +11,8 @@ from lxml import etree
 from wikinym.formats.extraction.limits import limited
 from wikinym.formats.extraction.office import opened_archive
 
+# Unlike a sheet, a document is held in memory as one tree.
+MAX_XML_BYTES = 50_000_000
 _PARAGRAPH, _ROW, _CELL, _TEXT = map(qn, ("w:p", "w:tr", "w:tc", "w:t"))
 _CHARACTERS = {qn("w:tab"): "\t", qn("w:ptab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
 # Properties, tracked deletions, the reading above a word, and the second copy of a text box for older programs.
@@ -27,7 +29,7 @@ _OTHER_PARTS = (
 
 
 def read(data: bytes) -> str:
-    with opened_archive(data, "a Word document") as file:
+    with opened_archive(data, "a Word document", MAX_XML_BYTES) as file:
         document = docx.Document(file)
         related = document.part.rels.values()
         others = [parse_xml(each.target_part.blob) for kind in _OTHER_PARTS for each in related if each.reltype == kind]

@@ -123,4 +123,5 @@ def _require_whole(part: EmailMessage) -> None:
 def _visible(page: str) -> str:
     from wikinym.formats import html
 
-    return "\n\n".join(document.text for document in html.read([page], "its HTML"))
+    # With single line breaks between its blocks, a name could run from one into the next.
+    return "\n".join(document.text for document in html.read([page], "its HTML")).replace("\n", "\n\n")

@@ -19,14 +19,14 @@ _MEMORY_PER_XML_BYTE = 10
 
 
 @contextlib.contextmanager
-def opened_archive(data: bytes, kind: str) -> Iterator[io.BytesIO]:
+def opened_archive(data: bytes, kind: str, most_xml_bytes: int = MAX_UNPACKED_BYTES) -> Iterator[io.BytesIO]:
     """The content as a file, if it is within the limits. A library's failure to read it becomes a message."""
     if data.startswith(OFFICE_CONTAINER) and "EncryptedPackage".encode("utf-16-le") in data:
         raise WikinymError(f"it is {kind} that is encrypted. Save it without a password.")
     if not data.startswith(b"PK"):
         raise WikinymError(f"it is {binary_kind(data) or 'damaged or another kind of file'}, and not {kind}.")
     try:
-        _check_sizes(data)
+        _check_sizes(data, most_xml_bytes)
         # The libraries warn of what they could not write back.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             yield io.BytesIO(data)
@@ -36,13 +36,15 @@ def opened_archive(data: bytes, kind: str) -> Iterator[io.BytesIO]:
         raise WikinymError(f"it is damaged, cut short or not {kind} ({str(error)[:200]}).") from error
 
 
-def _check_sizes(data: bytes) -> None:
+def _check_sizes(data: bytes, most_xml_bytes: int) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = archive.infolist()
         if len(members) > MAX_MEMBERS:
             raise WikinymError(f"it holds more than the limit of {MAX_MEMBERS:,} files.")
         if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
             raise WikinymError(f"it unpacks to over the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
+        if sum(member.file_size for member in members if member.filename.endswith(".xml")) > most_xml_bytes:
+            raise WikinymError(f"it unpacks to over the limit of {most_xml_bytes // 10**6} MB of XML.")
         for member in members:
             is_xml = member.filename.endswith(".xml")
             if is_xml and member.file_size > max(_LARGE_MEMBER_BYTES, MAX_RATIO * member.compress_size):

@@ -17,6 +17,7 @@ from wikinym.formats.extraction.pdf_layout import Word, page_text
 from wikinym.text.allowance import claim
 
 MAX_PAGES = 10_000
+MAX_PAGE_CHARACTERS = 500_000
 MAX_STREAM_BYTES = 50_000_000
 MAX_UNPACKED_BYTES = 1_000_000_000
 # What PDFium takes for each byte of a page's drawing commands.
@@ -99,6 +100,8 @@ def _pages(document: pypdfium2.PdfDocument, pictures: list[int]) -> Iterator[str
 def _words(page: pypdfium2.PdfTextPage) -> Iterator[Word]:
     """In the order of drawing, and as if the page were turned so that most of its text is upright."""
     handle, count = page.raw, page.count_chars()
+    if count > MAX_PAGE_CHARACTERS:
+        raise WikinymError(f"it is a PDF with over the limit of {MAX_PAGE_CHARACTERS:,} characters on one page.")
     # One by one, since the text of the whole page leaves some out, and then indexes would not fit.
     characters = "".join([chr(min(raw.FPDFText_GetUnicode(handle, index), 0x10FFFF)) for index in range(count)])
     found = list(_WORD.finditer(characters))

@@ -40,7 +40,8 @@ class _Run:
         self.text = " ".join(word.text for word in words)
         self.left, self.right = min(word.left for word in words), max(word.right for word in words)
         # The longest word is no footnote mark or symbol.
-        _, _, _, self.bottom, self.height, self.line = max(words, key=lambda word: len(word.text))
+        longest = max(words, key=lambda word: len(word.text))
+        self.bottom, self.height, self.line = longest.bottom, longest.height, longest.line
 
 
 def page_text(words: Iterable[Word]) -> str:
