@@ -112,6 +112,29 @@ def test_a_report_sets_knowledge_bases_side_by_side(run_cli, demo_kb, german_kb,
         assert "<script>x</script> for Paris" in errors.inner_text()
 
 
+def test_a_report_explains_its_errors_on_a_phone(run_cli, tmp_path):
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    person = {"type": "PER"}
+    gold = write(tmp_path / "gold.jsonl", ("Marie Curie", person))
+    predicted = write(tmp_path / "theirs.jsonl", ("Curie left", person), ("Paris", person), ("Orla", person))
+    run_cli("evaluate", gold, "--predictions", predicted, "--html", tmp_path / "report.html")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 360, "height": 640})
+        page.goto((tmp_path / "report.html").as_uri())
+        spurious, boundary = page.locator("details").all()
+        assert spurious.inner_text().startswith("Spurious (2) A prediction with no gold mention.")
+        for cause in (spurious, boundary):
+            cause.locator("summary").click()
+        assert spurious.locator("td .gold").count() == 0
+        assert "".join(boundary.locator("td .gold").all_text_contents()) == "Marie Curie"
+        assert "".join(boundary.locator("td .predicted").all_text_contents()) == "Curie left"
+        look = "mark => [getComputedStyle(mark).backgroundColor, getComputedStyle(mark).borderBottomStyle].join()"
+        assert len({mark.evaluate(look) for mark in boundary.locator("td mark").all()}) == 3
+        assert boundary.locator("td").nth(1).bounding_box()["width"] > 300
+        assert page.evaluate("[...document.querySelectorAll('html, .row > *')].every(e => e.scrollWidth <= 360)")
+
+
 @pytest.mark.parametrize(
     ("args", "message"),
     [

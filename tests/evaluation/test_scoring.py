@@ -227,6 +227,13 @@ def test_curve_reliability_and_threshold(evaluate):
     assert counts(evaluate(gold, predicted, partial=True), "linking") == (2, 0, 0)
 
 
+@pytest.mark.parametrize("field", ["confidence", "score"])
+def test_the_curve_of_names_follows_their_confidence_or_else_their_score(evaluate, field):
+    predicted = [mention(text, type="PER", **{"score": 0.5, field: sure}) for text, sure in [("Ada", 0.9), ("Bo", 0.2)]]
+    curve = evaluate([mention("Ada", type="PER")], predicted).curves["typing"]
+    assert {point.threshold: point.precision for point in curve if point.threshold in (0, 0.4)} == {0: 0.5, 0.4: 1}
+
+
 def test_predictions_may_come_in_any_order_and_lack_documents(evaluate):
     gold = lines([mention("Ada")], [mention("Bo")], [mention("Oslo")])
     result = evaluate(gold, "".join(gold.splitlines(keepends=True)[:0:-1]))
@@ -236,7 +243,7 @@ def test_predictions_may_come_in_any_order_and_lack_documents(evaluate):
 
 def test_files_that_cannot_be_compared_are_refused(evaluate):
     with pytest.raises(WikinymError, match=r"document 1: .* 'Another text'"):
-        evaluate([mention("Ada")], '{"text": "Another text"}')
+        evaluate([mention("Ada")], '{"text": "Another text", "mentions": []}')
     with pytest.raises(WikinymError, match="Put a knowledge base before the gold file"):
         evaluate([mention("Ada", title="Ada Lovelace")], [mention("Ada", id="Q7259")])
     with pytest.raises(WikinymError, match="has no annotated mention"):

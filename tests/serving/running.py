@@ -18,9 +18,9 @@ class Server(httpx.Client):
 
 
 @contextlib.contextmanager
-def running(*arguments, open_files=None):
+def running(*arguments, port=0, open_files=None):
     """A client for the server. The server must stop when told to, and never print a traceback."""
-    command = [sys.executable, "-m", "wikinym", "serve", *map(str, arguments), "--port", "0"]
+    command = [sys.executable, "-m", "wikinym", "serve", *map(str, arguments), "--port", str(port)]
     limit = open_files and partial(resource.setrlimit, resource.RLIMIT_NOFILE, (open_files, open_files))
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=limit) as process:
         try:

@@ -2,73 +2,13 @@
 
 import json
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from serving.browsing import MENTIONS, downloaded, drop, enter, shown, texts
 from serving.running import as_json
 
 from wikinym.demo import PARAGRAPH
-
-MENTIONS = "#result .mention"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:
-        pytest.skip("Chromium is not on the PATH")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=QUIET) as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
-def tab(browser):
-    return browser.new_page()
-
-
-@pytest.fixture
-def page(tab, server):
-    """No test may cause a script error, a breach of the content security policy or a request to another site."""
-    faults = []
-    listeners = {
-        "pageerror": lambda error: faults.append(error),
-        "console": lambda message: re.search("Policy|Trusted", message.text) and faults.append(message.text),
-        "request": lambda request: server.url in request.url or faults.append(request.url),
-    }
-    tab.set_viewport_size({"width": 1200, "height": 800})
-    tab.emulate_media(color_scheme="light")
-    for event, listener in listeners.items():
-        tab.on(event, listener)
-    tab.goto(server.url)
-    expect(tab.locator("#source")).to_contain_text("enwiki")
-    yield tab
-    for event, listener in listeners.items():
-        tab.remove_listener(event, listener)
-    assert not faults
-
-
-def shown(page):
-    expect(page.locator("#output")).to_have_attribute("aria-busy", "false")
-    return page.locator(MENTIONS).all_text_contents()
-
-
-def enter(page, text):
-    page.get_by_label("Text to link").fill(text)
-    return shown(page)
-
-
-def texts(document):
-    return [mention.text for mention in document.mentions]
-
-
-def downloaded(page, name):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=name, exact=True).click()
-    return download.value.path().read_text("utf-8")
 
 
 def test_names_are_coloured_and_a_click_shows_the_entity(page, linker):
@@ -137,13 +77,8 @@ def test_by_keyboard(page):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_dropped_file_keeps_its_offsets_in_the_download(page, linker, encoding):
-    text = "Zoë 😀\r\n\r\nMarie Curie left Warsaw.\r\n"
-    drop = """bytes => {
-        const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File([new Uint8Array(bytes)], "news.txt"));
-        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-    }"""
-    page.evaluate(drop, list(text.encode(encoding)))
+    text = "Zoë 😀 \ufffd\r\n\r\nMarie Curie left Warsaw.\r\n"
+    drop(page, "news.txt", text.encode(encoding))
     expect(page.locator(MENTIONS)).to_have_text(texts(linker(text)))
     assert json.loads(downloaded(page, "JSON")) == {"id": None, **as_json(linker(text))}
 
@@ -157,7 +92,7 @@ def test_the_other_downloads(page):
 
 
 def test_what_cannot_be_linked_says_why(page):
-    for content, cause in [("café".encode("latin-1"), "not text in UTF-8"), (b"a" * 2_000_001, "over the limit")]:
+    for content, cause in [("café".encode("latin-1"), "a.txt: the byte 0xE9"), (b"a" * 2_000_001, "over the limit")]:
         page.locator("#file").set_input_files({"name": "a.txt", "mimeType": "text/plain", "buffer": content})
         expect(page.get_by_role("alert")).to_contain_text(cause)
     enter(page, "Oslo")

@@ -80,8 +80,9 @@ def by_cause(
                     gold=describe(label) if label else None,
                     predicted=describe(prediction) if prediction else None,
                     predicted_text=prediction.mention.text if prediction else None,
-                    score=prediction.mention.score if prediction else None,
+                    predicted_start=prediction.start if prediction else None,
+                    score=prediction.mention.certainty if prediction else None,
                     gold_in_kb=identities.row(shown.mention) is not None if can_tell else None,
                 )
             )
-    return {cause: mistakes for cause, mistakes in groups.items() if mistakes}
+    return {cause: groups[cause] for cause in sorted(groups, key=lambda cause: -len(groups[cause])) if groups[cause]}

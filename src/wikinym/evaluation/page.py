@@ -3,12 +3,27 @@
 from collections.abc import Iterable, Iterator
 from html import escape
 from importlib.resources import files
+from itertools import pairwise
 
 from wikinym.evaluation import tables
 from wikinym.evaluation.charts import Point, chart
-from wikinym.evaluation.results import Bin, CurvePoint, Mistake, Result
+from wikinym.evaluation.results import Bin, Cause, CurvePoint, Mistake, Result
 from wikinym.evaluation.tables import percent, title_of
 from wikinym.formats.html import PAGE_END, PAGE_START
+
+_MEANINGS: dict[Cause, str] = {
+    "missed": "No prediction touches the gold mention.",
+    "wrong boundary": "A prediction overlaps the gold mention, with another span.",
+    "wrong type": "The span is right and the type is not.",
+    "no candidate": "The span is right, and the gold entity was not a candidate.",
+    "wrong candidate": "The gold entity was a candidate, and another or none was chosen.",
+    "spurious": "A prediction with no gold mention.",
+}
+# Its last two cells are also the legend of the spans.
+_ERRORS_HEAD = (
+    '<thead><tr><th>Document</th><th>Context</th><th><mark class="gold">Gold</mark></th>'
+    '<th><mark class="predicted">Predicted</mark></th></tr></thead>'
+)
 
 
 def render(results: Iterable[Result]) -> str:
@@ -93,20 +108,35 @@ def _errors(result: Result) -> Iterator[str]:
     for task, causes in result.errors.items():
         yield f"<h4>{title_of(task)}: {sum(map(len, causes.values())):,} errors</h4>"
         for cause, mistakes in causes.items():
-            yield f"<details><summary>{cause.capitalize()} ({len(mistakes):,})</summary>"
-            yield f'<table class="errors">{_head(["Document", "Context", "Gold", "Predicted"])}<tbody>'
-            yield from map(_mistake, mistakes)
+            yield f"<details><summary><strong>{cause.capitalize()} ({len(mistakes):,})</strong>"
+            yield f'<span class="note">{_MEANINGS[cause]}</span></summary>'
+            yield f'<table class="errors">{_ERRORS_HEAD}<tbody>'
+            yield from (_mistake(mistake, has_gold=cause != "spurious") for mistake in mistakes)
             yield "</tbody></table></details>"
 
 
-def _mistake(mistake: Mistake) -> str:
-    gold = escape(mistake.gold or "") + (" <small>not in the KB</small>" if mistake.gold_in_kb is False else "")
-    predicted = ""
+def _mistake(mistake: Mistake, has_gold: bool) -> str:
+    gold = predicted = ""
+    if has_gold:
+        gold = escape(mistake.gold or "none") + (" <small>not in the KB</small>" if mistake.gold_in_kb is False else "")
     if mistake.predicted_text is not None:
         span = "" if mistake.predicted_text == mistake.text else f"“{escape(mistake.predicted_text)}” "
         predicted = f"{escape(mistake.predicted or 'none')} <small>{span}{mistake.score:.2f}</small>"
     return (
         f"<tr><td><small>{escape(str(mistake.document)[-40:])}</small></td>"
-        f'<td dir="auto">{escape(mistake.before)}<mark>{escape(mistake.text)}</mark>{escape(mistake.after)}</td>'
+        f'<td dir="auto">{"".join(_context(mistake, has_gold))}</td>'
         f'<td dir="auto">{gold}</td><td dir="auto">{predicted}</td></tr>'
     )
+
+
+def _context(mistake: Mistake, has_gold: bool) -> Iterator[str]:
+    """The two spans may cross, so the text is cut wherever either starts or ends."""
+    text, offset = mistake.before + mistake.text + mistake.after, mistake.start - len(mistake.before)
+    spans = {"gold": range(mistake.start - offset, mistake.end - offset)} if has_gold else {}
+    if mistake.predicted_start is not None:
+        start = mistake.predicted_start - offset
+        spans["predicted"] = range(max(start, 0), start + len(mistake.predicted_text or ""))
+    cuts = {0, len(text), *(cut for span in spans.values() for cut in (span.start, min(span.stop, len(text))))}
+    for start, end in pairwise(sorted(cuts)):
+        classes = " ".join(name for name, span in spans.items() if start in span)
+        yield f'<mark class="{classes}">{escape(text[start:end])}</mark>' if classes else escape(text[start:end])

@@ -52,6 +52,8 @@ class Reliability(msgspec.Struct):
 
 
 class Mistake(msgspec.Struct):
+    """`start`, `end` and `text` are the gold mention's, or else those of a spurious prediction."""
+
     document: str | int
     start: int
     end: int
@@ -61,6 +63,7 @@ class Mistake(msgspec.Struct):
     gold: str | None
     predicted: str | None
     predicted_text: str | None
+    predicted_start: int | None
     score: float | None
     gold_in_kb: bool | None
 
@@ -80,6 +83,7 @@ class Result(msgspec.Struct):
     confusion: dict[str, dict[str, int]] = {}
     """Gold type, then predicted type, for mentions with the same span."""
     errors: dict[str, dict[Cause, list[Mistake]]] = {}
+    """By task, and then by cause, the commonest first."""
 
 
 def to_json(results: list[Result]) -> bytes:

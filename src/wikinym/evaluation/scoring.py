@@ -163,8 +163,9 @@ class Scorer:
         return len(judgement.right) + offered, len(judgement.right) + len(judgement.missed)
 
     def _add_curves(self, task: str, judgements: list[Judgement]) -> None:
-        self.result.curves[task] = statistics.curve(judgements)
-        reliability = statistics.reliability(judgements)
+        of_links = task.endswith("linking")
+        self.result.curves[task] = statistics.curve(judgements, of_links)
+        reliability = statistics.reliability(judgements, of_links)
         # A system that gives no scores has 1 for every prediction.
         if any(each.mean_score < 1 for each in reliability.bins):
             self.result.reliability[task] = reliability

@@ -1,6 +1,7 @@
 """Figures from the counts of each document."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,16 +52,19 @@ def _interval(samples: Floats) -> tuple[float, float]:
     return low, high
 
 
-def _scores(judgements: Sequence[Judgement]) -> tuple[Floats, Floats]:
-    """The scores of the right predictions, and of the wrong ones."""
-    right = [prediction.mention.score for judgement in judgements for _, prediction in judgement.right]
-    wrong = [prediction.mention.score for judgement in judgements for prediction in judgement.wrong]
-    return np.array(right), np.array(wrong)
+def _scores(judgements: Sequence[Judgement], of_links: bool) -> tuple[Floats, Floats]:
+    """How sure the right predictions are, and the wrong ones: of their links, or else of being names."""
+    right = [prediction.mention for judgement in judgements for _, prediction in judgement.right]
+    wrong = [prediction.mention for judgement in judgements for prediction in judgement.wrong]
+    # Another system's file may give scores alone.
+    has_confidence = any(mention.confidence < 1 for mention in right + wrong)
+    measure = attrgetter("confidence" if has_confidence and not of_links else "score")
+    return np.array(list(map(measure, right))), np.array(list(map(measure, wrong)))
 
 
-def curve(judgements: Sequence[Judgement]) -> list[CurvePoint]:
+def curve(judgements: Sequence[Judgement], of_links: bool) -> list[CurvePoint]:
     """The figures that remain when predictions below each threshold are left out."""
-    right, wrong = _scores(judgements)
+    right, wrong = _scores(judgements, of_links)
     expected = len(right) + sum(len(judgement.missed) for judgement in judgements)
     points = []
     for step in range(_CURVE_STEPS + 1):
@@ -71,8 +75,8 @@ def curve(judgements: Sequence[Judgement]) -> list[CurvePoint]:
     return points
 
 
-def reliability(judgements: Sequence[Judgement]) -> Reliability:
-    right, wrong = _scores(judgements)
+def reliability(judgements: Sequence[Judgement], of_links: bool) -> Reliability:
+    right, wrong = _scores(judgements, of_links)
     scores = np.concatenate([right, wrong])
     is_right = np.arange(len(scores)) < len(right)
     positions = np.clip((scores * _BINS).astype(int), 0, _BINS - 1)

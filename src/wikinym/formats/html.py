@@ -10,22 +10,38 @@ from typing import cast, get_args
 from wikinym.documents import Document, Mention, MentionKind
 from wikinym.formats.annotated import WriteOptions, Writer, checked, without_overlaps
 from wikinym.formats.iris import entity_iri, name_entity
+from wikinym.formats.outcomes import outcome
 
 # The colours are translucent and the text keeps its own, so this reads on a light page and on a dark one.
 STYLE = """\
 .wikinym { white-space: pre-wrap; overflow-wrap: anywhere; unicode-bidi: plaintext; line-height: 1.9; }
-.wikinym .mention { --hue: 128 128 128; background: rgb(var(--hue) / 0.24); color: inherit; padding: 0.1em 0.25em;
-  border-radius: 0.25em; text-decoration: none; -webkit-box-decoration-break: clone; box-decoration-break: clone; }
-.wikinym a.mention { border-bottom: 2px solid rgb(var(--hue)); }
+.wikinym :where(.mention, .key) { --hue: 128 128 128; background: rgb(var(--hue) / 0.24); color: inherit;
+  padding: 0.1em 0.25em; border-radius: 0.25em; text-decoration: none; -webkit-box-decoration-break: clone;
+  box-decoration-break: clone; border-bottom: 2px solid rgb(var(--hue)); }
 .wikinym a.mention:hover, .wikinym a.mention:focus { background: rgb(var(--hue) / 0.45); }
 .wikinym [data-type="PER"] { --hue: 51 136 238; }
 .wikinym [data-type="ORG"] { --hue: 230 140 0; }
 .wikinym [data-type="LOC"] { --hue: 0 168 120; }
 .wikinym [data-type="MISC"] { --hue: 196 102 200; }
-.wikinym [data-kind] { background: rgb(var(--hue) / 0.12); }
-.wikinym a[data-kind] { border-bottom-style: dotted; }
-.wikinym [data-type]::after { content: attr(data-type); unicode-bidi: isolate; padding-inline: 0.35em;
-  font: 600 0.65em system-ui, sans-serif; opacity: 0.8; }
+.wikinym [data-kind] { background: rgb(var(--hue) / 0.12); border-bottom-style: dotted; }
+.wikinym [data-unlinked] { background: none; border: 1px solid rgb(var(--hue)); }
+.wikinym [data-unlinked="not sure"] { border: 2px dashed rgb(var(--hue)); }
+.wikinym :is([data-type], [data-unlinked="not sure"])::after { content: attr(data-type); unicode-bidi: isolate;
+  padding-inline: 0.35em; font: 600 0.65em system-ui, sans-serif; opacity: 0.8; }
+.wikinym [data-unlinked="not sure"]::after { content: attr(data-type) "\\a0?"; }
+.wikinym.legend { display: flex; flex-wrap: wrap; gap: 0.4em 1.2em; font-size: 0.8rem; line-height: 1.8;
+  white-space: normal; }
+.wikinym .key { white-space: nowrap; }
+"""
+LEGEND = """\
+<header class="wikinym legend" aria-label="Legend" lang="en" dir="ltr">
+<span><span class="key" data-type="PER">person</span> <span class="key" data-type="ORG">organisation</span>
+<span class="key" data-type="LOC">place</span> <span class="key" data-type="MISC">other name</span></span>
+<span><span class="key">linked</span> to its entity</span>
+<span><span class="key" data-unlinked="not sure">not sure</span> its best link scores under the threshold</span>
+<span><span class="key" data-unlinked="no article">no article</span> a name that no entity fits</span>
+<span><span class="key" data-kind="concept">pale</span> a concept, a pronoun or a description</span>
+</header>
 """
 PAGE_START = """\
 <!DOCTYPE html>
@@ -43,8 +59,8 @@ PAGE_START = """\
 PAGE_END = "</body>\n</html>\n"
 _PAGE_STYLE = """\
 body { max-width: 52rem; margin: 0 auto; padding: 0 1rem; }
-article { padding: 1.2rem 0; }
-article + article { border-top: 1px solid #8884; }
+header, article { padding: 1.2rem 0; }
+article { border-top: 1px solid #8884; }
 """
 
 _BLOCK = re.compile(
@@ -71,10 +87,16 @@ def render(document: Document, options: WriteOptions | None = None) -> str:
 
 def _element(mention: Mention, content: str, iri: str | None) -> str:
     tag, target = ("a", "href") if iri and iri.startswith(("http://", "https://")) else ("mark", "data-entity")
-    details = [mention.title or mention.id or "no article", mention.fine_type, f"{mention.score:.2f}"]
+    result, score = outcome(mention), f"{mention.score:.2f}"
+    details = {
+        "linked": [mention.title or mention.id, mention.fine_type, score],
+        "not sure": [result, f"the best link scores {score}"],
+        "no article": [result],
+    }[result]
     return (
         f'<{tag} class="mention"{_attribute(target, iri)}{_attribute("data-type", mention.type)}'
         f"{_attribute('data-kind', None if mention.kind == 'name' else mention.kind)}"
+        f"{_attribute('data-unlinked', None if result == 'linked' else result)}"
         f"{_attribute('data-wikidata', mention.wikidata)}{_attribute('title', ' · '.join(filter(None, details)))}"
         f">{content}</{tag}>"
     )
@@ -90,7 +112,7 @@ def _escaped(text: str) -> str:
 
 
 def writer(options: WriteOptions) -> Writer:
-    header = PAGE_START.format(title="wikinym", style=_PAGE_STYLE + STYLE)
+    header = PAGE_START.format(title="wikinym", style=_PAGE_STYLE + STYLE) + LEGEND
     return Writer(partial(_encode, options=options), header.encode(), PAGE_END.encode())
 
 
@@ -163,7 +185,7 @@ class _Reader(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         attributes = {key: value or "" for key, value in attrs}
-        if tag in _HIDDEN:
+        if tag in _HIDDEN or attributes.get("class") == "wikinym legend":
             self._hidden_by = self._hidden_by or tag
         elif tag == "article":
             self.end_document()

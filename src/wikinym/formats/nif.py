@@ -125,7 +125,8 @@ def _mention(properties: _Properties, graph: dict[str, _Properties]) -> Mention:
         elif iri.startswith(_DBPEDIA):
             mention.fine_type = mention.fine_type or unquote(iri.removeprefix(_DBPEDIA))
     for confidence in properties[_ITS + "taConfidence"]:
-        mention.score = mention.confidence = float(confidence)
+        mention.confidence = float(confidence)
+        mention.score = mention.confidence if mention.id or mention.title else 0.0
     return mention
 
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from wikinym.documents import Document, Mention
 from wikinym.formats.annotated import Writer
+from wikinym.formats.outcomes import outcome
 
 _COLOURS = {"PER": "1;34", "ORG": "1;33", "LOC": "1;32", "MISC": "1;35"}
 _BOLD, _DIM = "1", "2"
@@ -29,7 +30,8 @@ def _encode(document: Document, colour: bool) -> bytes:
         name = shown.text[mention.start : mention.end]
         pieces.append(styled(shown.text[position : mention.start]))
         pieces.append(styled(name if colour else f"[{name}]", _COLOURS.get(mention.type or "", _BOLD)))
-        label = ", ".join(filter(None, [mention.title or "no article", mention.type]))
+        entity = (mention.title or mention.id) if outcome(mention) == "linked" else outcome(mention)
+        label = ", ".join(filter(None, [entity, mention.type]))
         pieces.append(styled(f" [{label}]" if colour else f"({label})", _DIM))
         position = mention.end
     pieces.append(styled(shown.text[position:].rstrip("\r\n")) + "\n")

@@ -10,14 +10,14 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Route
 
 from wikinym.formats import html
-from wikinym.serving import browsing, gerbil, linking, openapi, spotlight
+from wikinym.serving import browsing, gerbil, linking, openapi, spotlight, uploads
 from wikinym.serving.endpoints import JSON, Refusal
 from wikinym.serving.exchanges import REPLY_HEADERS, Handler, refusal
 from wikinym.serving.guards import check_host
 from wikinym.serving.scheduling import Scheduler
 from wikinym.serving.service import Service
 
-_ENDPOINTS = [*linking.ENDPOINTS, *browsing.ENDPOINTS, *gerbil.ENDPOINTS, *spotlight.ENDPOINTS]
+_ENDPOINTS = [*linking.ENDPOINTS, *uploads.ENDPOINTS, *browsing.ENDPOINTS, *gerbil.ENDPOINTS, *spotlight.ENDPOINTS]
 
 _PAGE_FOLDER = Path(__file__).with_name("page")
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -39,7 +39,7 @@ def create_app(service: Service) -> FastAPI:
     for endpoint in _ENDPOINTS:
         app.routes.append(Route(endpoint.path, Handler(endpoint, service, scheduler), methods=[endpoint.method]))
     files = {f"/{path.name}": (path.read_bytes(), _MEDIA_TYPES[path.suffix]) for path in _page_files()}
-    files["/"] = files.pop("/index.html")
+    files["/"] = files.pop("/index.html")[0].replace(b"<!-- legend -->", html.LEGEND.encode()), "text/html"
     files["/mentions.css"] = html.STYLE.encode(), "text/css"
     files["/openapi.json"] = msgspec.json.encode(openapi.describe(_ENDPOINTS)), JSON
     for path, (data, media_type) in files.items():

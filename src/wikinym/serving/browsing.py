@@ -35,7 +35,7 @@ class Health(msgspec.Struct):
 
 
 class KnowledgeBaseInfo(msgspec.Struct):
-    """`example` is a few first sentences of its most linked articles."""
+    """`example` is a few first sentences of its most linked articles. `references` is whether it can link those."""
 
     name: str
     wiki: str
@@ -45,6 +45,7 @@ class KnowledgeBaseInfo(msgspec.Struct):
     fingerprint: str
     entities: int
     example: str
+    references: bool
 
 
 class Info(msgspec.Struct):
@@ -121,6 +122,7 @@ def _describe(served: Served) -> KnowledgeBaseInfo:
         manifest.fingerprint,
         kb.entity_count,
         "\n".join(islice(sentences, _EXAMPLE_SENTENCES)),
+        bool(kb.language.references.subjects),
     )
 
 

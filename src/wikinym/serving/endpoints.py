@@ -13,7 +13,7 @@ from wikinym.serving.calls import Call
 from wikinym.serving.service import Service
 from wikinym.text.allowance import Allowance
 
-JSON = "application/json"
+JSON, FILE = "application/json", "application/octet-stream"
 RETRY_SECONDS = 2
 _MAX_PARAMETERS = 100
 # The memory for each byte of a request: its text at up to four bytes a character, and the copies in the reply.
@@ -48,7 +48,7 @@ class Refusal(WikinymError):
 
 
 class Endpoint:
-    """`answer` takes a `Call`, a struct named `query` and, if it needs one, a struct or a str named `body`.
+    """`answer` takes a `Call`, a struct named `query` and, if it needs one, a struct, a str or bytes named `body`.
 
     It returns a struct, to be sent as JSON, or `Content` of one of `media_types`.
     """
@@ -94,6 +94,8 @@ class Endpoint:
             raise WikinymError(f"Bad parameters: {error}. The query takes {_fields(self.query_type)}.") from error
 
     def _body(self, body: bytes) -> Any:
+        if self.body_type is bytes:
+            return body
         body = body.removeprefix(codecs.BOM_UTF8)
         try:
             return body.decode() if self.body_type is str else msgspec.json.decode(body, type=self.body_type)

@@ -10,7 +10,7 @@ from wikinym.formats import nif
 from wikinym.linking.options import ReferenceRule, chosen_references
 from wikinym.serving.calls import Call
 from wikinym.serving.endpoints import Content, Endpoint, Query
-from wikinym.serving.linking import Probability
+from wikinym.serving.linking import MarkupChoice, Probability
 
 TURTLE = "text/turtle"
 # The reply repeats a context's IRI twice for each mention.
@@ -28,6 +28,7 @@ class NifQuery(Query, kw_only=True):
     references: bool = False
     reference_rule: ReferenceRule | None = None
     threshold: Probability | None = None
+    markup: MarkupChoice = None
 
 
 def annotate_nif(call: Call, query: NifQuery, body: str) -> Content:
@@ -47,6 +48,7 @@ def _linked(call: Call, query: NifQuery, sent: Document) -> Document:
         concepts=query.concepts,
         references=chosen_references(query.references, query.reference_rule),
         threshold=query.threshold,
+        markup=query.markup,
     )
     document.id = sent.id
     return document

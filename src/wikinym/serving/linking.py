@@ -8,15 +8,18 @@ from msgspec import Meta
 from wikinym.documents import Document, Mention
 from wikinym.formats import html, registry
 from wikinym.formats.annotated import Namespace, require_few_overlaps
-from wikinym.linking.options import References
+from wikinym.formats.extraction import Extracted
+from wikinym.linking.options import Markup, References
 from wikinym.serving.calls import Call
-from wikinym.serving.endpoints import Content, Endpoint, Query
+from wikinym.serving.endpoints import FILE, Content, Endpoint, Query
 
 MAX_CANDIDATES = 50
 MAX_TEXTS = 100_000
-_FILE = "application/octet-stream"
 
 Probability = Annotated[float, Meta(ge=0, le=1)]
+MarkupChoice = Annotated[
+    Markup | None, Meta(description="How the text is laid out. Offsets are always into it as sent.")
+]
 
 
 class Choices(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
@@ -25,6 +28,7 @@ class Choices(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     threshold: Annotated[Probability | None, Meta(description="The lowest score that is linked.")] = None
     candidates: Annotated[int, Meta(ge=0, le=MAX_CANDIDATES, description="List this many for each mention.")] = 0
     explain: Annotated[bool, Meta(description="Show what each score rests on.")] = False
+    markup: MarkupChoice = None
 
     def keywords(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in Choices.__struct_fields__}
@@ -35,6 +39,7 @@ class LinkRequest(Choices, kw_only=True):
     spans: Annotated[
         list[tuple[int, int]] | None, Meta(description="Link exactly these pairs of start and end, in code points.")
     ] = None
+    page_starts: Annotated[list[int], Meta(description="As /extract gives them. Each mention then says its page.")] = []
 
 
 class BatchRequest(Choices, kw_only=True):
@@ -56,11 +61,15 @@ class LinkedBatch(msgspec.Struct):
 
 
 class Rendering(msgspec.Struct):
-    """The elements of class "mention" in `html` are `mentions`, in order. `first_sentences` is by entity id."""
+    """The elements of class "mention" in `html` are `mentions`, in order. `first_sentences` is by entity id.
+
+    `wordings` has, by their index, the mentions that a reader sees otherwise than as their `text`.
+    """
 
     html: str
     mentions: list[Mention]
     first_sentences: dict[str, str]
+    wordings: dict[int, str]
 
 
 def link(call: Call, query: Query, body: LinkRequest) -> LinkedText:
@@ -78,25 +87,35 @@ def render(call: Call, query: Query, body: LinkRequest) -> Rendering:
     """Link one text and give it as HTML, for a page that includes /mentions.css."""
     document = _linked(call, body)
     sentences = {each.id: each.first_sentence for each in document.entities if each.id and each.first_sentence}
-    return Rendering(html.render(document, call.served.write_options(None)), document.mentions, sentences)
+    page = html.render(document, call.served.write_options(None))
+    return Rendering(page, document.mentions, sentences, _wordings(document))
 
 
 def download(call: Call, query: DownloadQuery, body: LinkRequest) -> Content:
     """Link one text and give it as a file."""
     data = call.write([_linked(call, body)], query.format, query.ids)
-    return Content(data, _FILE, "wikinym" + registry.FORMATS[query.format].suffixes[0])
+    return Content(data, FILE, "wikinym" + registry.FORMATS[query.format].suffixes[0])
+
+
+def _wordings(document: Document) -> dict[int, str]:
+    written, read = document.mentions, document.readable().mentions
+    # A reader may not see a given span at all, and the two lists then do not match.
+    pairs = zip(written, read, strict=True) if len(read) == len(written) else ()
+    return {index: seen.text for index, (mention, seen) in enumerate(pairs) if seen.text != mention.text}
 
 
 def _linked(call: Call, request: LinkRequest) -> Document:
     if request.spans:
         covered = sum(min(max(end - start, 0), len(request.text)) for start, end in request.spans)
         require_few_overlaps(covered, request.text, "The request")
-    return call.link(request.text, spans=request.spans, **request.keywords())
+    document = call.link(request.text, spans=request.spans, **request.keywords())
+    Extracted(request.text, page_starts=request.page_starts).mark_pages(document.mentions)
+    return document
 
 
 ENDPOINTS = [
     Endpoint("POST", "/link", link),
     Endpoint("POST", "/batch", batch),
     Endpoint("POST", "/render", render),
-    Endpoint("POST", "/download", download, media_types=[_FILE]),
+    Endpoint("POST", "/download", download, media_types=[FILE]),
 ]

@@ -6,17 +6,24 @@ from typing import Any, get_args
 import msgspec
 
 from wikinym import __version__
-from wikinym.serving.endpoints import JSON, Content, Endpoint, Failure
+from wikinym.serving.endpoints import FILE, JSON, Content, Endpoint, Failure
 
 Schema = dict[str, Any]
 
 _TEXT = {"schema": {"type": "string"}}
+_MENTION_FIELDS = {
+    "id": "Null if the mention is not linked. It then has no article if `score` is near 0, and else is in doubt.",
+    "score": "The probability that the best link is right, also where that is under the threshold and so not made.",
+    "confidence": "The probability that the span is a name, or whatever else `kind` says.",
+}
 
 
 def describe(endpoints: Sequence[Endpoint]) -> Schema:
     used = [each for e in endpoints for each in (e.query_type, e.body_type, _json_reply(e))]
-    structs = [each for each in dict.fromkeys([Failure, *used]) if each not in (None, str)]
+    structs = [each for each in dict.fromkeys([Failure, *used]) if each not in (None, str, bytes)]
     references, components = msgspec.json.schema_components(structs, ref_template="#/components/schemas/{name}")
+    for name, description in _MENTION_FIELDS.items():
+        components["Mention"]["properties"][name]["description"] = description
     schemas = dict(zip(structs, references, strict=True))
     paths: dict[str, Schema] = {}
     for endpoint in endpoints:
@@ -44,6 +51,8 @@ def _request(endpoint: Endpoint, query: Schema, schemas: dict[Any, Schema]) -> S
         parameters, content = [], {"application/x-www-form-urlencoded": {"schema": schemas[endpoint.query_type]}}
     elif endpoint.body_type is str:
         content = dict.fromkeys(endpoint.media_types, _TEXT)
+    elif endpoint.body_type is bytes:
+        content = {FILE: {}}
     elif endpoint.body_type:
         content = {JSON: {"schema": schemas[endpoint.body_type]}}
     if "{kb}" in endpoint.path:
@@ -59,4 +68,9 @@ def _responses(endpoint: Endpoint, schemas: dict[Any, Schema]) -> Schema:
     return {
         "200": {"description": "The answer.", "content": content},
         "4XX": {"description": "The request was refused, and the message says why.", "content": failure},
+        "503": {
+            "description": "The server is busy. Send the same request again later.",
+            "headers": {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}},
+            "content": failure,
+        },
     }

@@ -12,7 +12,7 @@ from wikinym.formats.iris import entity_iri
 from wikinym.serving.calls import Call
 from wikinym.serving.endpoints import JSON, Content, Endpoint, KnowledgeBaseName
 from wikinym.serving.gerbil import TURTLE
-from wikinym.serving.linking import MAX_CANDIDATES, Probability
+from wikinym.serving.linking import MAX_CANDIDATES, MarkupChoice, Probability
 from wikinym.serving.spotlight_replies import (
     Annotation,
     CandidateResource,
@@ -43,6 +43,7 @@ class SpotQuery(msgspec.Struct, kw_only=True):
     text: Annotated[str | None, Meta(description="Required.")] = None
     url: Annotated[str, Meta(description="Refused: this server fetches nothing.")] = ""
     kb: KnowledgeBaseName | None = None
+    markup: MarkupChoice = None
 
     def given_text(self) -> str:
         if self.url:
@@ -53,7 +54,7 @@ class SpotQuery(msgspec.Struct, kw_only=True):
 
 
 class AnnotateQuery(SpotQuery, kw_only=True):
-    confidence: Annotated[Probability, Meta(description="The lowest score that is linked.")] = 0.5
+    confidence: Annotated[Probability, Meta(description="The lowest `score` that is linked: the threshold.")] = 0.5
     support: Annotated[int, Meta(description="The fewest links that an entity must have.")] = 0
     types: Annotated[str, Meta(max_length=10_000, description="Such as DBpedia:Person,DBpedia:Place.")] = ""
     policy: Literal["whitelist", "blacklist"] = "whitelist"
@@ -90,7 +91,7 @@ class _Ranking:
         self._served, self._query, self._count = call.served, query, count
         self._wanted = {_class_name(name) for name in query.types.split(",") if name.strip()}
         self._entities: dict[tuple[str, str | None], _Entity] = {}
-        document = call.link(query.given_text(), threshold=query.confidence, candidates=count + 1)
+        document = call.link(query.given_text(), threshold=query.confidence, candidates=count + 1, markup=query.markup)
         self.text = document.text
         self.mentions: list[tuple[Mention, list[_Option]]] = []
         for mention in document.mentions:
@@ -155,7 +156,7 @@ def annotate(call: Call, query: AnnotateQuery) -> Annotation | Content:
 def spot(call: Call, query: SpotQuery) -> Spots | Content:
     """Find the names in a text, as DBpedia Spotlight's spot does."""
     media_type = _negotiate(call.accept)
-    document = call.link(query.given_text())
+    document = call.link(query.given_text(), markup=query.markup)
     # Spotlight gives a single spot as an object, on which spacy-dbpedia-spotlight crashes.
     forms = [SurfaceForm(mention.text, str(mention.start)) for mention in document.mentions]
     reply = Spots(SpottedText(document.text, forms or UNSET))

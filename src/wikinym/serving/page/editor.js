@@ -1,27 +1,33 @@
 // The text and the choices. Any change links the text again.
 
+import { restore, save } from "./drafts.js";
 import { byId } from "./elements.js";
 import { show } from "./result.js";
 import { Refusal, call, latest } from "./server.js";
 
 const CANDIDATES = 6;
 const PAUSE_MILLISECONDS = 150;
+const CONTROLS = { concepts: "checked", references: "checked", threshold: "value", markup: "value" };
 
 let maxBytes;
 let timer;
-// A text area turns CRLF into LF. Until it is edited, the file's own text is linked, so that offsets fit the file.
-let fileText = null;
+// The text is kept apart from the text area, which turns CRLF into LF, so that offsets fit a file until it is edited.
+let source = { text: "" };
+// The typed texts that an example or a file took the place of, the latest last.
+let replaced = [];
 
 function request() {
   return {
-    text: fileText ?? byId("text").value.toWellFormed(),
+    text: source.text,
+    page_starts: source.page_starts,
+    markup: byId("markup").value || null,
     concepts: byId("concepts").checked,
     references: byId("references").checked,
     threshold: byId("threshold").valueAsNumber,
   };
 }
 
-export const link = latest(async (signal) => {
+export const link = latest("Linking…", async (signal) => {
   clearTimeout(timer);
   const body = { ...request(), candidates: CANDIDATES };
   let reply = null;
@@ -36,30 +42,56 @@ export const link = latest(async (signal) => {
   }
 });
 
+function remember() {
+  const controls = Object.entries(CONTROLS).map(([id, property]) => [id, byId(id)[property]]);
+  save({ source, replaced, controls: Object.fromEntries(controls) });
+  byId("threshold-value").textContent = byId("threshold").valueAsNumber.toFixed(2);
+  byId("undo").hidden = !replaced.length;
+}
+
 function linkSoon() {
+  remember();
   byId("output").ariaBusy = "true";
   clearTimeout(timer);
   timer = setTimeout(link, PAUSE_MILLISECONDS);
 }
 
-export function setText(text) {
-  byId("text").value = fileText = text;
+/** The text in a list of its own, if it was typed. An example or a file can be had again anyway. */
+function typedText() {
+  return source.isTyped && source.text.trim() ? [{ ...source, markup: byId("markup").value }] : [];
+}
+
+/** `next` has a `text`, and may have what /extract says of it. */
+export function replaceText(next) {
+  replaced.push(...typedText());
+  source = next;
+  byId("text").value = next.text;
+  byId("markup").value = next.markup ?? "";
+  remember();
   return link();
 }
 
-const openFile = latest(async (signal, file) => {
+function undo() {
+  const earlier = replaced.pop();
+  // What has been typed since goes to the far end, so that pressing again comes to every text in turn.
+  replaced.unshift(...typedText());
+  source = { text: "" };
+  replaceText(earlier);
+  byId("text").focus();
+}
+
+const openFile = latest("Reading the file…", async (signal, file) => {
   if (file.size > maxBytes) {
     throw new Refusal(413, `${file.name} is over the limit of ${maxBytes.toLocaleString("en")} bytes.`);
   }
-  // Unlike `file.text()`, a FileReader heeds the byte order mark of UTF-16.
-  const reader = new FileReader();
-  reader.readAsText(file);
-  await new Promise((resolve) => reader.addEventListener("loadend", resolve));
-  signal.throwIfAborted();
-  if (reader.error || /[\0\uFFFD]/.test(reader.result)) {
-    throw new Refusal(400, `${file.name} is not text in UTF-8 or UTF-16. Save it as UTF-8, or paste its text.`);
-  }
-  await setText(reader.result);
+  const content = await file.arrayBuffer().catch(() => {
+    throw new Refusal(400, `${file.name} cannot be read. It may be a folder.`);
+  });
+  const query = { name: file.name };
+  const extracted = await (await call("extract", { query, body: new Blob([content]), signal })).json();
+  if (!extracted.text.trim()) throw new Refusal(400, `${file.name} holds no text.`);
+  await replaceText(extracted);
+  byId("result-bar").scrollIntoView({ block: "nearest" });
 });
 
 async function download(signal, format) {
@@ -71,18 +103,16 @@ async function download(signal, format) {
   URL.revokeObjectURL(anchor.href);
 }
 
-function showThreshold() {
-  byId("threshold-value").textContent = byId("threshold").valueAsNumber.toFixed(2);
+/** Offer only what this knowledge base can do. */
+export function adaptEditor({ language, references }) {
+  byId("text").lang = byId("result").lang = language;
+  byId("references").disabled = !references;
+  byId("references").checked &&= references;
+  byId("references-help").hidden = !references;
+  byId("references-missing").hidden = references;
 }
 
-export function startEditor(info) {
-  maxBytes = info.max_body_bytes;
-  byId("threshold").value = info.default_threshold;
-  showThreshold();
-  byId("threshold").addEventListener("input", showThreshold);
-  for (const id of ["text", "concepts", "references", "threshold"]) byId(id).addEventListener("input", linkSoon);
-  byId("text").addEventListener("input", () => (fileText = null));
-
+function takeFiles() {
   byId("open").addEventListener("click", () => byId("file").click());
   byId("file").addEventListener("change", ({ target }) => {
     if (target.files.length) openFile(target.files[0]);
@@ -98,7 +128,30 @@ export function startEditor(info) {
       openFile(event.dataTransfer.files[0]);
     });
   }
+}
+
+export function startEditor(info) {
+  maxBytes = info.max_body_bytes;
+  byId("threshold").value = info.default_threshold;
+  const readTyped = () => (source = { text: byId("text").value.toWellFormed(), isTyped: true });
+  const saved = restore();
+  if (saved) {
+    ({ source, replaced } = saved);
+    for (const [id, property] of Object.entries(CONTROLS)) byId(id)[property] = saved.controls[id];
+  }
+  // Typing may have begun while the page waited for the server.
+  if (byId("text").value) {
+    replaced.push(...typedText());
+    readTyped();
+  }
+  byId("text").value = source.text;
+  remember();
+
+  byId("text").addEventListener("input", readTyped);
+  for (const id of ["text", ...Object.keys(CONTROLS)]) byId(id).addEventListener("input", linkSoon);
+  byId("undo").addEventListener("click", undo);
+  takeFiles();
   for (const button of byId("downloads").querySelectorAll("button")) {
-    button.addEventListener("click", latest((signal) => download(signal, button.value)));
+    button.addEventListener("click", latest("Preparing the file…", (signal) => download(signal, button.value)));
   }
 }

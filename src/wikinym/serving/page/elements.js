@@ -14,7 +14,7 @@ export function counted(count, one, many = `${one}s`) {
 
 export function badge(type) {
   if (!type) return null;
-  const label = element("span", { className: "mention" }, type);
+  const label = element("span", { className: "key" }, type);
   label.dataset.type = type;
   return element("span", { className: "wikinym badge" }, label);
 }
@@ -27,8 +27,9 @@ export function measure(share, figure) {
   return element("span", { className: "measure" }, track, element("span", {}, figure));
 }
 
-export function browseLink(query, text) {
-  return element("a", { href: `#browse?${new URLSearchParams(query)}` }, element("bdi", {}, text));
+export function browseLink(query, text, isCurrent = false) {
+  const href = `#browse?${new URLSearchParams(query)}`;
+  return element("a", { href, ariaCurrent: isCurrent ? "true" : null }, element("bdi", {}, text));
 }
 
 /** A list whose rows are a link, an optional type and a measure. */

@@ -9,6 +9,11 @@ import { browseLink, byId, counted, describe, element, measure, ranking } from "
 const rules = { createHTML: (html) => html };
 const policy = window.trustedTypes?.createPolicy("rendering", rules) ?? rules;
 
+const WHY_UNLINKED = {
+  "not sure": "Not sure: the best link scores under the threshold. Lower that to link it.",
+  "no article": "No article: no entity of this knowledge base fits this name.",
+};
+
 let rendering = { mentions: [] };
 let marks = [];
 let chosen = -1;
@@ -24,12 +29,24 @@ export function show(reply) {
   marks = [...byId("result").querySelectorAll(".mention")];
   for (const mark of marks) Object.assign(mark, { tabIndex: -1, role: "button" });
   const { mentions } = rendering;
-  const entities = new Set(mentions.map((mention) => mention.cluster)).size;
-  byId("summary").textContent = mentions.length
-    ? `${counted(mentions.length, "mention")} of ${counted(entities, "entity", "entities")}`
-    : "No names found";
+  byId("summary").textContent = summary();
   moveTabStop(marks[0]);
   choose(mentions.findIndex(({ start, text }) => start === before?.start && text === before.text));
+}
+
+function summary() {
+  const { mentions } = rendering;
+  if (!mentions.length) return "No names found";
+  const entities = new Set(mentions.map((mention) => mention.cluster)).size;
+  const counts = ["linked", "not sure", "no article"].flatMap((wanted) => {
+    const count = marks.filter((mark) => outcome(mark) === wanted).length;
+    return count ? [`${count.toLocaleString("en")} ${wanted}`] : [];
+  });
+  return `${counted(mentions.length, "mention")} of ${counted(entities, "entity", "entities")}: ${counts.join(", ")}`;
+}
+
+function outcome(mark) {
+  return mark.dataset.unlinked ?? "linked";
 }
 
 function moveTabStop(mark) {
@@ -48,27 +65,48 @@ function choose(index) {
   byId("details").classList.toggle("open", Boolean(mention));
   byId("hint").hidden = Boolean(mention);
   byId("close").hidden = !mention;
-  byId("chosen").replaceChildren(...(mention ? details(mention) : []));
+  byId("chosen").replaceChildren(...(mention ? details(index) : []));
   if (mention) moveTabStop(marks[index]);
 }
 
-function details(mention) {
-  const { id, title, text, kind, start, end, score, cluster } = mention;
-  const count = rendering.mentions.filter((other) => other.cluster === cluster).length;
-  const sentence = id ? rendering.first_sentences[id] : "Not linked: no entity's score reaches the threshold.";
-  const parts = describe({ ...mention, title: title ?? text }, typeof sentence === "string" && sentence, [
-    ["Score", id && measure(score, score.toFixed(2))],
-    ["Mention", element("span", {}, browseLink({ name: text }, text), `, ${kind} at ${start}–${end}`)],
-    ["In this text", counted(count, "mention")],
+function details(index) {
+  const { mentions, first_sentences: sentences } = rendering;
+  const mention = mentions[index];
+  const { id, title, kind, start, end, page, score, confidence, cluster } = mention;
+  const isReference = (other) => other.kind === "pronoun" || other.kind === "description";
+  // A pronoun is no name to look up. The first name of its cluster stands for it.
+  const named = isReference(mention) ? mentions.findIndex((m) => m.cluster === cluster && !isReference(m)) : index;
+  const name = wording(named < 0 ? index : named);
+  const result = outcome(marks[index]);
+  const sentence = id ? sentences[id] : WHY_UNLINKED[result];
+  const best = id ?? (result === "not sure" && mention.candidates?.[0]?.id);
+  const place = `, ${kind} at ${start}–${end}${page ? ` on page ${page}` : ""}`;
+  const parts = describe({ ...mention, title: title ?? name }, typeof sentence === "string" && sentence, [
+    ["Refers to", named >= 0 && named !== index && jumpTo(named)],
+    [id ? "Score" : "Best score", result !== "no article" && probability(score)],
+    [kind === "name" ? "Is a name" : "Confidence", probability(confidence)],
+    ["Mention", element("span", {}, browseLink(best ? { name, id: best } : { name }, wording(index)), place)],
+    ["In this text", counted(mentions.filter((other) => other.cluster === cluster).length, "mention")],
   ]);
   const others = (mention.candidates ?? []).filter((candidate) => candidate.id !== id);
-  const row = (other) => [
-    browseLink({ name: text, id: other.id }, other.title),
-    other.type,
-    measure(other.score, other.score.toFixed(2)),
-  ];
+  const row = (other) => [browseLink({ name, id: other.id }, other.title), other.type, probability(other.score)];
   const list = others.length ? ranking(others.map(row)) : element("p", { className: "quiet" }, "None");
   return [...parts, element("h3", {}, id ? "Runners-up" : "Candidates"), list];
+}
+
+/** A mention as a reader sees it, without the markup or line breaks of its source. */
+function wording(index) {
+  return rendering.wordings[index] ?? rendering.mentions[index].text;
+}
+
+function probability(value) {
+  return measure(value, value.toFixed(2));
+}
+
+function jumpTo(index) {
+  const button = element("button", { className: "plain" }, element("bdi", {}, wording(index)));
+  button.addEventListener("click", () => visit(index));
+  return button;
 }
 
 function visit(index) {
@@ -100,7 +138,9 @@ byId("result").addEventListener("keydown", (event) => {
   visit(Math.min(Math.max(index + steps[event.key], 0), marks.length - 1));
 });
 
-byId("link-view").addEventListener("keydown", (event) => {
-  if (event.key === "Escape") close();
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && !byId("link-view").hidden) close();
 });
 byId("close").addEventListener("click", close);
+// On a phone, the open legend would push the text off the screen.
+byId("legend").open = window.innerWidth > 600;

@@ -1,0 +1,39 @@
+"""The endpoints that take a file as their body: text, HTML, Markdown, mail, PDF, Word or Excel."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from wikinym.formats.extraction import Extracted
+from wikinym.serving.calls import Call
+from wikinym.serving.endpoints import Endpoint, KnowledgeBaseName, Query
+from wikinym.serving.extracting import extract_within
+from wikinym.serving.linking import Choices, LinkedText
+
+FileName = Annotated[str, Meta(min_length=1, max_length=255, description="The file's name. Its suffix says its kind.")]
+
+
+class FileQuery(Query, kw_only=True):
+    name: FileName
+
+
+class LinkFileQuery(Choices, kw_only=True):
+    name: FileName
+    kb: KnowledgeBaseName | None = None
+
+
+def extract(call: Call, query: FileQuery, body: bytes) -> Extracted:
+    """Give the text of a file. The reply is a body for /link, /render or /download."""
+    # Only the last lane has this much, so one such process runs at a time.
+    return extract_within(body, query.name, call.allowance, call.service.limits.lanes[-1].memory // 2)
+
+
+def link_file(call: Call, query: LinkFileQuery, body: bytes) -> LinkedText:
+    """Link a file. Offsets are into `text`, which is the source of HTML or Markdown, and else the extracted text."""
+    extracted = extract(call, FileQuery(name=query.name), body)
+    document = call.link(extracted.text, **query.keywords() | {"markup": query.markup or extracted.markup})
+    extracted.mark_pages(document.mentions)
+    return LinkedText(document.text, document.mentions)
+
+
+ENDPOINTS = [Endpoint("POST", "/link-file", link_file), Endpoint("POST", "/extract", extract)]

@@ -1,0 +1,64 @@
+"""Markup, and files as the body of a request."""
+
+import zlib
+
+import psutil
+import pytest
+from serving.documents import FILES, NAMES
+from serving.running import as_json, running
+
+from wikinym.formats.extraction import extract
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_file_is_linked_as_by_the_library(server, linker, name):
+    extracted = extract(FILES[name], name)
+    expected = linker(extracted.text, markup=extracted.markup, references=True)
+    extracted.mark_pages(expected.mentions)
+    reply = server.post("/link-file", params={"name": name, "references": True}, content=FILES[name]).json()
+    assert reply == as_json(expected)
+    names = [each for each in reply["mentions"] if each["kind"] == "name"]
+    assert [reply["text"][each["start"] : each["end"]] for each in names] == NAMES
+    assert [each.get("page") for each in names] == ([1, 2] if name == "a.pdf" else [None, None])
+
+
+@pytest.mark.parametrize(("name", "markup"), [("a.html", "html"), ("a.md", "markdown")])
+def test_every_endpoint_takes_markup(server, linker, name, markup):
+    text = FILES[name].decode()
+    expected = as_json(linker(text, markup=markup))
+    assert expected != as_json(linker(text, markup="none"))
+    assert server.post("/link", json={"text": text, "markup": markup}).json() == expected
+    assert server.post("/batch", json={"texts": [text], "markup": markup}).json()["documents"] == [expected]
+    assert server.post("/link-file", params={"name": "a.txt", "markup": markup}, content=text).json() == expected
+    spots = server.post("/rest/spot", data={"text": text, "markup": markup}).json()["annotation"]["surfaceForm"]
+    assert [each["@name"] for each in spots] == NAMES
+    turtle = server.post("/download?format=nif", json={"text": text, "spans": []}).content
+    assert server.post("/nif", params={"markup": markup}, content=turtle).text.count("nif:anchorOf") == len(NAMES)
+    assert "$.markup" in server.post("/link", json={"text": text, "markup": "xml"}).text
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [("a.pdf", FILES["a.pdf"][:300], "cut short"), ("a.txt", b"caf\xe9 au lait", "UTF-8")],
+    ids=["pdf", "text"],
+)
+def test_a_file_that_cannot_be_read_is_named_with_the_cause(server, name, content, cause):
+    reply = server.post("/extract", params={"name": name}, content=content)
+    assert reply.status_code == 400
+    assert reply.json()["error"].startswith(f"{name}: ")
+    assert cause in reply.text
+
+
+def test_a_small_file_that_unpacks_to_a_huge_one_is_refused(demo_kb):
+    packer = zlib.compressobj(1)
+    stream = b"".join([*(packer.compress(b"BT (a) Tj ET " * 100_000) for _ in range(30)), packer.flush()])
+    pdf = (
+        b"%%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
+        b"3 0 obj<</Type/Page/Parent 2 0 R/Contents 4 0 R>>endobj\n"
+        b"4 0 obj<</Filter/FlateDecode/Length %d>>stream\n%b\nendstream endobj\ntrailer<</Root 1 0 R>>\n%%%%EOF"
+    ) % (len(stream), stream)
+    with running(demo_kb, "--memory", "200MB") as server:
+        reply = server.post("/extract?name=a.pdf", content=pdf)
+        assert (reply.status_code, "125 MB of memory" in reply.text) == (413, True)
+        assert psutil.Process(server.process.pid).children() == []
+        assert server.post("/extract?name=a.pdf", content=FILES["a.pdf"]).status_code == 200
