@@ -53,7 +53,8 @@ class Run(msgspec.Struct, frozen=True):
 
     def lacks(self, pages: list[str]) -> list[str]:
         """The tables that are unfinished or have failed. The one with the Wikidata ids must be there in any case."""
-        return [name for name, files in ({"page_props": []} | self._tables_for(pages)).items() if not files]
+        tables = self._tables_for(pages)
+        return [name for name in dict.fromkeys(["page_props", *tables]) if not tables.get(name)]
 
     def _tables_for(self, pages: list[str]) -> dict[str, list[RemoteFile]]:
         # The large table of pages only gives titles to the redirects that an export has lost.
