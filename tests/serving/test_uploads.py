@@ -1,9 +1,10 @@
 """Markup, and files as the body of a request."""
 
-import zlib
+import io
 
 import psutil
 import pytest
+from reportlab.pdfgen.canvas import Canvas
 from serving.documents import FILES, NAMES
 from serving.running import as_json, running
 
@@ -50,15 +51,12 @@ def test_a_file_that_cannot_be_read_is_named_with_the_cause(server, name, conten
 
 
 def test_a_small_file_that_unpacks_to_a_huge_one_is_refused(demo_kb):
-    packer = zlib.compressobj(1)
-    stream = b"".join([*(packer.compress(b"BT (a) Tj ET " * 100_000) for _ in range(30)), packer.flush()])
-    pdf = (
-        b"%%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
-        b"3 0 obj<</Type/Page/Parent 2 0 R/Contents 4 0 R>>endobj\n"
-        b"4 0 obj<</Filter/FlateDecode/Length %d>>stream\n%b\nendstream endobj\ntrailer<</Root 1 0 R>>\n%%%%EOF"
-    ) % (len(stream), stream)
+    file = io.BytesIO()
+    canvas = Canvas(file, pageCompression=1)
+    canvas.addLiteral("BT (a) Tj ET " * 1_000_000)
+    canvas.save()
     with running(demo_kb, "--memory", "200MB") as server:
-        reply = server.post("/extract?name=a.pdf", content=pdf)
-        assert (reply.status_code, "125 MB of memory" in reply.text) == (413, True)
+        reply = server.post("/extract?name=a.pdf", content=file.getvalue())
+        assert (reply.status_code, "125 MB of memory" in reply.text) == (413, True), reply.text
         assert psutil.Process(server.process.pid).children() == []
         assert server.post("/extract?name=a.pdf", content=FILES["a.pdf"]).status_code == 200
