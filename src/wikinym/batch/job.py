@@ -131,7 +131,7 @@ class Job(msgspec.Struct, frozen=True):
     def _link(self, documents: list[Document]) -> Iterator[Document]:
         linker = self.source.linker()
         for markup, group in groupby(documents, self._markup):
-            options = msgspec.structs.asdict(self.options) | {"markup": markup}
+            options = msgspec.structs.asdict(msgspec.structs.replace(self.options, markup=markup))
             if self.reading.given_spans:
                 yield from (linker(d.text, spans=[(m.start, m.end) for m in d.mentions], **options) for d in group)
             else:

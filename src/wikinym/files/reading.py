@@ -32,7 +32,7 @@ def open_bytes(source: Location, name: str | None = None) -> Iterator[io.Buffere
             file = _open_stored(source, stack)
         except OSError as error:
             raise WikinymError(f"Cannot read {name}: {error.strerror or 'it was not found'}.") from error
-        stored = io.BufferedReader(_NamedReader(file, name), _BUFFER_BYTES)
+        stored: io.BufferedReader = io.BufferedReader(_NamedReader(file, name), _BUFFER_BYTES)
         if compression := compression_of_start(stored.peek(SIGNATURE_BYTES)):
             unpacked = stack.enter_context(decompressing(stored, compression))
             yield io.BufferedReader(_NamedReader(unpacked, name, stored), _BUFFER_BYTES)

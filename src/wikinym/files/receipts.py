@@ -256,8 +256,11 @@ class OutputFolder:
     @cached_property
     def _outputs(self) -> dict[str, str]:
         """Every file that the folder had before this run, by its key."""
-        system, path = file_system(self.location)
-        names = (file.removeprefix(path).lstrip("/") for file in system.find(path))
+        if is_url(self.location):
+            system, path = file_system(self.location)
+            names = [file.removeprefix(path).lstrip("/") for file in system.find(path)]
+        else:
+            names = [file.relative_to(self.location).as_posix() for file in Path(self.location).rglob("*")]
         return {_key(name): f"{self.location}/{name}" for name in names}
 
 

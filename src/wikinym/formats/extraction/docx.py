@@ -47,13 +47,14 @@ def _text_of_part(root: etree._Element) -> str:
 def _blocks(element: etree._Element) -> Iterator[str]:
     """Each paragraph, and each row of a table with tabs between its cells."""
     for child in element:
+        text = ""
+        inner: list[str] = []
         if child.tag == _ROW:
-            text, inner = "\t".join("\n\n".join(_blocks(cell)) for cell in _cells(child)), []
+            text = "\t".join("\n\n".join(_blocks(cell)) for cell in _cells(child))
         elif child.tag == _PARAGRAPH:
-            inner = []
             text = "".join(_characters(child, inner))
         else:
-            text, inner = "", list(_blocks(child))
+            inner.extend(_blocks(child))
         if text.strip():
             yield text
         yield from inner

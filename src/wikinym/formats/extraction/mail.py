@@ -59,7 +59,7 @@ def read(data: bytes) -> str:
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):  # an editor has saved it
         data = decode_as(data, "utf-16").encode()
     try:
-        mail = cast(EmailMessage, email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_POLICY))
+        mail = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_POLICY)
         if not mail.keys():
             raise WikinymError("it is not a mail: it does not start with a header, such as From or Subject.")
         blocks = [block.replace("\r\n", "\n").strip("\n") for block in limited(_mail(mail))]
