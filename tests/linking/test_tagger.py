@@ -103,7 +103,7 @@ def test_names(english, text, expected):
 def test_an_unknown_name_has_no_title_and_the_dictionary_misses_it(english):
     text = "The dentist Orla Vintersund called."
     (mention,) = english(text).mentions
-    assert (mention.id, mention.title) == (None, None) and 0.5 < mention.score <= 1
+    assert (mention.id, mention.title) == (None, None) and 0.5 < mention.confidence <= 1
     assert wikinym.load(english.kb.folder, dictionary_only=True)(text).mentions == []
 
 

@@ -1,11 +1,11 @@
 # cython: language_level=3
 """Fits the tagger's weights by AdaGrad, on texts whose labels are known only in part."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import sqrt
+from cython.cimports.libc.math import sqrtf
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.libc.string import memset
 from cython.cimports.wikinym.corpus.marks import CONCEPT_WORDS, DOUBTFUL, LABELLED, OUTSIDE, SOME_NAME, Mark
@@ -23,32 +23,36 @@ from cython.cimports.wikinym.linking.tagging.lattice import (
 from cython.cimports.wikinym.linking.tagging.survey import MAX_REGION, STARTS, Survey
 from cython.cimports.wikinym.spotting.spotter import Spotter
 from cython.cimports.wikinym.text import traits
-from cython.cimports.wikinym.text.hashing import mix
+from cython.cimports.wikinym.text.hashing import mix, prefetch
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
 
 from wikinym.kb.store import KnowledgeBase
 from wikinym.spotting.spotter import open_spotter
 
-# A silver label is the gazetteer's type by construction. So that context and spelling are learnt too, each text
-# loses these shares of its words and of its known names, and some names have their type changed.
-UNKNOWN_WORDS = cython.declare(cython.double, 0.15)
-COMMON_WORDS = cython.declare(cython.double, 0.03)
-MISSPELT_WORDS = cython.declare(cython.double, 0.08)
-UNKNOWN_NAMES = cython.declare(cython.double, 0.3)
-# By the confidence in the name's type, lowest first.
-WRONG_TYPES = cython.declare(cython.double[4], [0.45, 0.25, 0.1, 0.02])
-DROPPED_FEATURES = cython.declare(cython.double, 0.2)
-# Labels have wrong types too. Allowing for that keeps the weights from bending to fit them.
-OTHER_TYPE = cython.declare(cython.double, 0.04)
+# How often a known name is given a wrong type, by the confidence in its type, lowest first.
+WRONG_TYPES = cython.declare(cython.double[4], [0.6, 0.33, 0.13, 0.03])
 COMMON_WORD_COUNT = cython.declare(cython.int, 2048)
-# Most regions are easy, and an update this small is not worth its time.
-NEGLIGIBLE = cython.declare(cython.float, 0.01)
-
-ROW_BITS = cython.declare(cython.int, 18)
+# Most regions are easy, and a gradient shorter than this is not worth an update every time.
+SHORT_GRADIENT = cython.declare(cython.float, 0.15)
 
 SpanErrors = cython.struct(values=cython.float[TYPES])
 TokenErrors = cython.struct(values=cython.float[WIDTH])
+
+
+class Noise(NamedTuple):
+    """A silver label is the gazetteer's type by construction. So that context and spelling are learnt too, each text
+    loses these shares of what is known of it."""
+
+    unknown_words: float  # of the words of names
+    common_words: float  # of the words of names, which become common words
+    misspelt_words: float  # of the other words, in restyled text
+    unknown_names: float
+    dropped_features: float
+    # Labels have wrong types too. Allowing another type at these odds keeps the weights from bending to fit them.
+    other_type: float = 0.04
+    # The odds of a name among words that the labels leave in doubt. At 1, any stray capital would come to be one.
+    name_in_doubt: float = 0.6
 
 
 @cython.cfunc
@@ -75,22 +79,42 @@ class Learner:
     common_words: uint64_t[::1]
     seed: uint64_t
     rate: cython.float
+    rows: uint32_t
+    draw: uint64_t
+    unknown_words: cython.double
+    common_share: cython.double
+    misspelt_words: cython.double
+    unknown_names: cython.double
+    dropped_features: cython.double
+    other_type: cython.double
+    name_in_doubt: cython.double
+    is_counted: cython.bint
 
-    def __init__(self, kb: KnowledgeBase) -> None:
+    def __init__(self, kb: KnowledgeBase, classes: Any, row_bits: int) -> None:
         """`kb` must be withheld, so that no text finds itself in the statistics."""
         self.tokens, self.words = Tokens(kb.language), WordIndex(kb)
         self.spotter = open_spotter(kb, self.tokens)
-        self.survey = Survey(kb, self.spotter, self.words)
+        self.survey = Survey(kb, self.spotter, self.words, classes)
         self.lattice = Lattice(self.survey)
         self.features = self.lattice.features.names
-        self.lattice.features.choose(list(range(len(self.features))), ROW_BITS)
+        self.rows = 1 << row_bits
         # The row after the last stays zero, and stands in for a dropped feature.
-        padded = np.zeros(((1 << ROW_BITS) + 2) * WIDTH, np.float32)
+        padded = np.zeros((self.rows + 2) * WIDTH, np.float32)
         padded = padded[-padded.ctypes.data % 64 // 4 :][: len(padded) - WIDTH]  # a row is one cache line
-        self.values, self.weights = padded, padded[:-WIDTH]
-        self.squares = np.full(1 << ROW_BITS, 1, np.float32)
+        self.values, self.weights = padded, padded[:-WIDTH].reshape(-1, WIDTH)
+        self.lattice.prefetch_from(cython.address(self.values[0]), WIDTH * cython.sizeof(cython.float))
         self.common_words = np.zeros(COMMON_WORD_COUNT, np.uint64)
         self.mark_memory = Buffer()
+
+    def begin(self, features: list[str], noise: Noise, *, is_counted: bool = False) -> None:
+        """Go on from the present weights with these features. Text that `is_counted` in the statistics would find
+        itself among the known names, so none is looked up."""
+        self.lattice.features.choose(list(map(self.features.index, features)), int(self.rows).bit_length() - 1)
+        self.squares = np.ones(self.rows, np.float32)
+        self.unknown_words, self.common_share = noise.unknown_words, noise.common_words
+        self.misspelt_words, self.unknown_names = noise.misspelt_words, noise.unknown_names
+        self.dropped_features, self.is_counted = noise.dropped_features, is_counted
+        self.other_type, self.name_in_doubt = noise.other_type, noise.name_in_doubt
 
     def learn(self, text: str, labels: Any, rate: cython.float, misspell: cython.bint) -> None:
         """`labels` are rows of start, end, state and type, as `Labeller.labels` gives them."""
@@ -99,7 +123,10 @@ class Learner:
         self.words.look_up(self.tokens)
         self._mark(labels)
         self._replace_words(misspell)
-        self.spotter.scan(self.survey.read(), False)
+        lower_case: cython.bint = self.survey.read()
+        self.spotter.count = 0
+        if not self.is_counted:
+            self.spotter.scan(lower_case, False)
         self.survey.read_spots()
         self._spoil_spots()
         self.survey.finish()
@@ -137,15 +164,17 @@ class Learner:
         for index in range(self.tokens.count):
             token: cython.pointer[traits.Token] = self.tokens.items + index
             in_name: cython.bint = self.marks[index].state != OUTSIDE
+            if self.is_counted and token.word >= 0 and self.words.words[token.word].documents <= 1:
+                token.word = -1  # only this article has it
             if not (in_name or misspell) or token.word < 0 or token.end - token.start < 3:
                 continue
             key: uint64_t = mix(self.seed, token.folded)
             draw: cython.double = _uniform(key)
             if in_name and self.words.capital_share(token) < 0.9:
                 continue
-            if draw < (UNKNOWN_WORDS if in_name else MISSPELT_WORDS):
+            if draw < (self.unknown_words if in_name else self.misspelt_words):
                 token.folded, token.exact, token.word = key, key, -1
-            elif in_name and not misspell and draw < UNKNOWN_WORDS + COMMON_WORDS:
+            elif in_name and not misspell and draw < self.unknown_words + self.common_share:
                 token.folded = token.exact = self.common_words[key % COMMON_WORD_COUNT]
                 token.word = self.words.find(token.folded)
         for index in range(0, self.tokens.count, 8):
@@ -162,7 +191,7 @@ class Learner:
             profile: uint32_t = self.survey.profiles[number]
             key: uint64_t = mix(self.seed, self.spotter.spots[number].group)
             top: uint32_t = codes.top_class(profile)
-            if _uniform(key) < UNKNOWN_NAMES and profile >> codes.COUNT_SHIFT & 7 < 4:
+            if _uniform(key) < self.unknown_names and profile >> codes.COUNT_SHIFT & 7 < 4:
                 self.survey.profiles[number] = 0
             elif 0 < top <= TYPES and _uniform(mix(key, 0)) < WRONG_TYPES[profile >> codes.SURE_SHIFT & 3]:
                 other: uint32_t = (top + key % (TYPES - 1)) % TYPES + 1
@@ -244,7 +273,9 @@ class Learner:
                 if not (is_free or is_labelled):
                     segment.weights[type] = 0
                 elif only_type and only_type != type + 1:
-                    segment.weights[type] *= OTHER_TYPE
+                    segment.weights[type] *= self.other_type
+                if is_free:
+                    segment.weights[type] *= self.name_in_doubt
                 segment.weight += segment.weights[type]
 
     @cython.cfunc
@@ -281,9 +312,9 @@ class Learner:
         column: cython.int
         # In a loop of its own, so that no branch stands between the reads of the weights.
         factor: uint32_t = cython.cast(uint32_t, self.seed | 1)
-        limit: uint32_t = cython.cast(uint32_t, DROPPED_FEATURES * 4294967295.0)
+        limit: uint32_t = cython.cast(uint32_t, self.dropped_features * 4294967295.0)
         for feature in range(count):
-            rows[feature] = 1 << ROW_BITS if cython.cast(uint32_t, rows[feature] * factor) < limit else rows[feature]
+            rows[feature] = self.rows if cython.cast(uint32_t, rows[feature] * factor) < limit else rows[feature]
         for feature in range(count):
             row: cython.p_float = cython.address(self.values[rows[feature] * WIDTH + start])
             for column in range(width):
@@ -309,16 +340,25 @@ class Learner:
         for column in range(width):
             gradient[column] = error[column]
             square += error[column] * error[column]
-        if square < NEGLIGIBLE * NEGLIGIBLE:
-            return
+        if square < SHORT_GRADIENT * SHORT_GRADIENT:
+            # Rather than take every small step, take some at full length.
+            self.draw = mix(self.draw, 1)
+            size: cython.float = sqrtf(square)
+            if size <= SHORT_GRADIENT * _uniform(self.draw):
+                return
+            square = SHORT_GRADIENT * SHORT_GRADIENT
+            for column in range(width):
+                gradient[column] *= SHORT_GRADIENT / size
         for feature in range(count):
-            if rows[feature] < 1 << ROW_BITS:
+            prefetch(cython.address(self.squares[0]) + rows[feature])
+        for feature in range(count):
+            if rows[feature] < self.rows:
                 self.squares[rows[feature]] += square
-                step: cython.float = self.rate / sqrt(self.squares[rows[feature]])
+                step: cython.float = self.rate / sqrtf(self.squares[rows[feature]])
                 row: cython.p_float = cython.address(self.values[rows[feature] * WIDTH + start])
                 for column in range(width):
                     row[column] -= step * gradient[column]
 
     def scaled_weights(self) -> Any:
         """The weights for use with every feature present."""
-        return self.weights.reshape(-1, WIDTH) * np.float32(1 - DROPPED_FEATURES)
+        return self.weights * np.float32(1 - self.dropped_features)

@@ -13,7 +13,14 @@ from cython.cimports.wikinym.kb import gazetteer as codes
 from cython.cimports.wikinym.kb.gazetteer import ANYWHERE, AS_FIRST, AS_LAST, outline, top_class
 from cython.cimports.wikinym.linking.tagging import survey as kinds
 from cython.cimports.wikinym.linking.tagging.features import Cursor, Menu, View
-from cython.cimports.wikinym.linking.tagging.survey import IS_FIRST_WORD, OPENS_SENTENCE, STARTS, Survey, TokenFacts
+from cython.cimports.wikinym.linking.tagging.survey import (
+    FINE_BITS,
+    IS_FIRST_WORD,
+    OPENS_SENTENCE,
+    STARTS,
+    Survey,
+    TokenFacts,
+)
 from cython.cimports.wikinym.spotting.spotter import Spot
 from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix
@@ -132,6 +139,207 @@ def _definition(survey: Survey, index: cython.int) -> uint64_t:
     return _pair(link, type)
 
 
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _class_of(survey: Survey, view: View) -> uint64_t:
+    """The class of a neighbour as it is spelt, or as it usually is where capitals say nothing. Else its shape."""
+    fact: cython.pointer[TokenFacts] = survey.facts + view.index
+    goes_by_habit: cython.bint = fact.casing > kinds.CARELESS or fact.roles & IS_FIRST_WORD
+    has_capital: cython.bint = fact.share > 4 if goes_by_habit else fact.shape != kinds.LOWER
+    return survey.word_class(view.index, has_capital) or view.shape + 128 << FINE_BITS
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _content_word(survey: Survey, index: cython.int, step: cython.int) -> cython.int:
+    """The nearest common word of the sentence on that side that is no function word, or -1."""
+    for _ in range(12):
+        if survey.facts[index + (step > 0)].roles & OPENS_SENTENCE:
+            break
+        index += step
+        if survey.facts[index].roles & kinds.IS_CONTENT_WORD:
+            return index
+    return -1
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _stem(survey: Survey, index: cython.int) -> cython.int:
+    """The slot of the longest known word that the token becomes without its last letters, or -1."""
+    token: cython.pointer[traits.Token] = survey.tokens.items + index
+    end: cython.int
+    for end in range(token.end - 1, max(token.start + 3, token.end - 4), -1):
+        slot: cython.int = survey.words.find(survey.tokens.folded_hash(token.start, end))
+        if slot >= 0:
+            return slot
+    return -1
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _describe_token(survey: Survey, index: cython.int, out: cython.pointer[Cursor]) -> cython.void:
+    left = cython.declare(View[3])
+    right = cython.declare(View[5])
+    _look(survey, index, -1, 3, left)
+    _look(survey, index, 1, 5, right)
+    own: View = _view(survey, index)
+    token: cython.pointer[traits.Token] = survey.tokens.items + index
+    casing: uint64_t = survey.facts[index].casing
+    profile: cython.pointer[cython.const[uint16_t]] = survey.word_profile(index)
+    documents: uint32_t = survey.words.words[token.word].documents if token.word >= 0 else 0
+    rarity: uint64_t = (documents > 1) + (documents > 5) + (documents > 30) + (documents > 200) + (documents > 1500)
+    company: uint64_t = (survey.facts[left[0].index].roles & STARTS) << 1 | survey.facts[right[0].index].roles & STARTS
+    notes: uint64_t = survey.elsewhere.get(mix(0, token.folded))
+    length: uint64_t = min(token.end - token.start, 8)
+
+    # The word itself.
+    _put(out, b"shape_in_company", own.shape << 8 | casing << 4 | company)
+    _put(out, b"kind_and_rarity", own.kind << 8 | casing << 4 | rarity)
+    _put(out, b"kind_in_company", own.kind << 8 | casing << 4 | company)
+    _put(out, b"word", own.word)
+    _put(out, b"word_and_shape", _pair(own.word, own.shape << 1 | own.kind >> 8))
+    _put(out, b"suffix_2", _ending(survey, index, 2))
+    _put(out, b"suffix_3", _ending(survey, index, 3))
+    _put(out, b"suffix_4", _ending(survey, index, 4))
+    _put(out, b"prefix_3", survey.tokens.folded_hash(token.start, min(token.end, token.start + 3)))
+    _put(out, b"last_letter_and_length", _pair(_ending(survey, index, 1), own.shape << 4 | length))
+    _put(out, b"kind_in_register", (own.kind << 8 | casing << 4 | company) << 2 | survey.register)
+    # What the gazetteers and the rest of the text say of it.
+    _put(out, b"known_as_first", profile[AS_FIRST])
+    _put(out, b"known_as_last", profile[AS_LAST])
+    _put(out, b"known_anywhere", profile[ANYWHERE])
+    _put(out, b"known_as_first_in_company", outline(profile[AS_FIRST]) << 2 | company)
+    _put(out, b"known_as_last_in_company", outline(profile[AS_LAST]) << 2 | company)
+    _put(out, b"known_anywhere_and_share", outline(profile[ANYWHERE]) << 4 | survey.facts[index].share)
+    _put(out, b"known_cover", _cover(survey, index) << 8 | casing << 4 | company)
+    _put(out, b"capitals_elsewhere", (notes & 3) << 16 | own.kind << 4 | casing)
+    _put(out, b"known_names_elsewhere", notes >> 2 << 4 | company)
+    # The words around it.
+    _put(out, b"left_word", left[0].word)
+    _put(out, b"right_word", right[0].word)
+    _put(out, b"second_left_word", left[1].word)
+    _put(out, b"second_right_word", right[1].word)
+    _put(out, b"left_pair", _pair(left[1].word, left[0].word))
+    _put(out, b"right_pair", _pair(right[0].word, right[1].word))
+    _put(out, b"left_and_own_word", _pair(left[0].word, own.word))
+    _put(out, b"own_and_right_word", _pair(own.word, right[0].word))
+    _put(out, b"left_word_and_kind", _pair(left[0].word, own.kind))
+    _put(out, b"right_word_and_kind", _pair(right[0].word, own.kind))
+    _put(out, b"third_left_word", left[2].word)
+    _put(out, b"third_right_word", right[2].word)
+    _put(out, b"fourth_right_word", _pair(right[3].word, right[0].shape))
+    _put(out, b"fifth_right_word", _pair(right[4].word, right[0].shape))
+    _put(out, b"right_suffix", _pair(_ending(survey, right[0].index, 2), right[0].shape))
+    _put(out, b"left_suffix", _pair(_ending(survey, left[0].index, 2), left[0].shape))
+    # Their shapes, and the names that they belong to.
+    _put(out, b"left_kind", left[0].kind << 16 | own.shape << 4 | casing)
+    _put(out, b"right_kind", right[0].kind << 16 | own.shape << 4 | casing)
+    _put(out, b"shapes_before", left[1].shape << 24 | left[0].shape << 16 | own.shape << 8 | right[0].shape)
+    _put(out, b"shapes_after", left[0].shape << 24 | own.shape << 16 | right[0].shape << 8 | right[1].shape)
+    _put(out, b"known_left_as_first", outline(survey.word_profile(left[0].index)[AS_FIRST]) << 8 | left[0].shape)
+    _put(out, b"known_right_as_last", outline(survey.word_profile(right[0].index)[AS_LAST]) << 8 | right[0].shape)
+    _put(out, b"known_beyond_left_word", _pair(left[0].word, _cover(survey, left[1].index)))
+    _put(out, b"known_beyond_right_word", _pair(right[0].word, _cover(survey, right[1].index)))
+    _put(
+        out,
+        b"known_covers",
+        _cover(survey, left[0].index) << 16 | _cover(survey, index) << 8 | _cover(survey, right[0].index),
+    )
+    # Nouns that say what it is: "the band X", "the town of X", "X is a small river".
+    near: uint64_t = _describes(survey, left[0].index) << 4 | _describes(survey, right[0].index)
+    _put(out, b"defining_noun", near or _pair(left[0].word, _describes(survey, left[1].index)))
+    _put(out, b"definition", _definition(survey, index))
+    # The classes of words, which let a rare one borrow what common ones have taught.
+    as_name: uint64_t = survey.word_class(index, True)
+    as_word: uint64_t = survey.word_class(index, False)
+    before: uint64_t = _class_of(survey, left[0])
+    after: uint64_t = _class_of(survey, right[0])
+    _put(out, b"name_class", as_name << 1 | (company > 0))
+    _put(out, b"word_class", as_word << 1 | (own.shape == kinds.LOWER))
+    _put(out, b"broad_name_class", (as_name >> FINE_BITS << 4 | rarity) << 2 | company)
+    _put(out, b"broad_class_and_kind", (as_word >> FINE_BITS or as_name >> FINE_BITS) << 16 | own.kind << 4 | casing)
+    _put(out, b"left_class", before)
+    _put(out, b"right_class", after)
+    _put(out, b"left_word_after_class", _pair(_class_of(survey, left[1]), left[0].word))
+    _put(out, b"right_word_before_class", _pair(_class_of(survey, right[1]), right[0].word))
+    _put(out, b"broad_classes", (before >> FINE_BITS << 16 | as_name >> FINE_BITS) << 16 | after >> FINE_BITS)
+    earlier: cython.int = _content_word(survey, index, -1)
+    later: cython.int = _content_word(survey, index, 1)
+    _put(out, b"earlier_word", survey.tokens.items[earlier].folded)
+    _put(out, b"later_word", survey.tokens.items[later].folded)
+    _put(out, b"earlier_class", survey.word_class(earlier, False))
+    _put(out, b"later_class", survey.word_class(later, False))
+    # A rare word may be another with an ending.
+    stem: cython.int = _stem(survey, index) if rarity < 2 and survey.classes else -1
+    _put(out, b"stem_class", survey.classes[2 * stem + 1] >> FINE_BITS << 4 | rarity if stem >= 0 else 0)
+    _put(out, b"known_stem", outline(survey.slot_profile(stem)[ANYWHERE]) << 4 | rarity if stem >= 0 else 0)
+    _put(out, b"prefix_5", survey.tokens.folded_hash(token.start, min(token.end, token.start + 5)))
+    _put(out, b"suffix_5", _ending(survey, index, 5))
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _describe_span(survey: Survey, first: cython.int, end: cython.int, out: cython.pointer[Cursor]) -> cython.void:
+    left = cython.declare(View)
+    right = cython.declare(View)
+    _look(survey, first, -1, 1, cython.address(left))
+    _look(survey, end - 1, 1, 1, cython.address(right))
+    head: View = _view(survey, first)
+    tail: View = _view(survey, end - 1)
+    casing: uint64_t = survey.facts[first].casing
+    company: uint64_t = (survey.facts[left.index].roles & STARTS) << 1 | survey.facts[right.index].roles & STARTS
+    number: cython.int = survey.spot_of(first, end)
+    profile: uint64_t = survey.profiles[number] if number >= 0 else 0
+    match: uint64_t = survey.spotter.spots[number].match + 1 if number >= 0 else 0
+    top: uint64_t = top_class(profile)
+    # Small words count by their spelling, the others by their shape, and a run of one shape counts once.
+    pattern: uint64_t = 0
+    index: cython.int
+    for index in range(first, end):
+        if not survey.facts[index].roles & STARTS:
+            pattern = _pair(pattern, _view(survey, index).word)
+        elif index == first or survey.facts[index].shape != survey.facts[index - 1].shape:
+            pattern = _pair(pattern, survey.facts[index].shape)
+    as_first: uint64_t = outline(survey.word_profile(first)[AS_FIRST])
+    as_last: uint64_t = outline(survey.word_profile(end - 1)[AS_LAST])
+
+    _put(out, b"span_known_types", profile & codes.BLEND_MASK)
+    _put(out, b"span_known_sureness", outline(profile) << 8 | (profile >> codes.SURE_SHIFT & 7) << 2 | match)
+    _put(
+        out,
+        b"span_known_linking",
+        (profile >> codes.LINKED_SHIFT & 0xC7) << 16 | top << 12 | match << 8 | casing << 4 | head.kind >> 8,
+    )
+    _put(out, b"span_known_and_first_kind", head.kind << 16 | top << 12 | match << 8 | casing)
+    _put(out, b"span_known_in_company", top << 12 | match << 8 | casing << 4 | company)
+    _put(out, b"span_pattern", _pair(pattern, casing << 1 | (match > 0)))
+    _put(out, b"span_neighbours", _pair(left.word, right.word))
+    _put(
+        out,
+        b"span_known_ends",
+        (as_first >> 5 << 2 | as_first & 3) << 16 | (as_last >> 5 << 2 | as_last & 3) << 8 | top,
+    )
+    _put(out, b"span_known_and_suffix", _pair(_ending(survey, tail.index, 2), top))
+    _put(out, b"span_known_and_left_word", _pair(left.word, top))
+    _put(out, b"span_known_in_register", (head.shape << 16 | top << 12 | match << 8 | casing) << 2 | survey.register)
+    first_class: uint64_t = survey.word_class(first, True) >> FINE_BITS
+    last_class: uint64_t = survey.word_class(end - 1, True) >> FINE_BITS
+    _put(out, b"span_known_and_classes", (last_class << 8 | top) << 4 | profile >> codes.COUNT_SHIFT & 7)
+    _put(out, b"span_classes", first_class << 8 | last_class)
+    _put(out, b"span_shapes", _pair(pattern, casing << 4 | company))
+    _put(out, b"span_neighbour_kinds", left.kind << 24 | right.kind << 8 | head.shape)
+
+
 class Features:
     """Describes the tokens and spans of the survey's text, each as a list of rows, by the features that are chosen."""
 
@@ -164,134 +372,11 @@ class Features:
                 self.token_count += not is_of_span
 
     def describe_token(self, index: cython.int, rows: cython.pointer[uint32_t]) -> cython.int:
-        left = cython.declare(View[3])
-        right = cython.declare(View[5])
-        _look(self.survey, index, -1, 3, left)
-        _look(self.survey, index, 1, 5, right)
-        own: View = _view(self.survey, index)
-        token: cython.pointer[traits.Token] = self.survey.tokens.items + index
-        casing: uint64_t = self.survey.facts[index].casing
-        profile: cython.pointer[cython.const[uint16_t]] = self.survey.word_profile(index)
-        documents: uint32_t = self.survey.words.words[token.word].documents if token.word >= 0 else 0
-        rarity: uint64_t = (documents > 1) + (documents > 5) + (documents > 30) + (documents > 200) + (documents > 1500)
-        company: uint64_t = (self.survey.facts[left[0].index].roles & STARTS) << 1 | self.survey.facts[
-            right[0].index
-        ].roles & STARTS
-        notes: uint64_t = self.survey.elsewhere.get(mix(0, token.folded))
-        length: uint64_t = min(token.end - token.start, 8)
-
         cursor: Cursor = Cursor(cython.address(self.token_menu), 0, rows)
-        out: cython.pointer[Cursor] = cython.address(cursor)
-        # The word itself.
-        _put(out, b"shape_in_company", own.shape << 8 | casing << 4 | company)
-        _put(out, b"kind_and_rarity", own.kind << 8 | casing << 4 | rarity)
-        _put(out, b"kind_in_company", own.kind << 8 | casing << 4 | company)
-        _put(out, b"word", own.word)
-        _put(out, b"word_and_shape", _pair(own.word, own.shape << 1 | own.kind >> 8))
-        _put(out, b"suffix_2", _ending(self.survey, index, 2))
-        _put(out, b"suffix_3", _ending(self.survey, index, 3))
-        _put(out, b"suffix_4", _ending(self.survey, index, 4))
-        _put(out, b"prefix_3", self.survey.tokens.folded_hash(token.start, min(token.end, token.start + 3)))
-        _put(out, b"last_letter_and_length", _pair(_ending(self.survey, index, 1), own.shape << 4 | length))
-        # What the gazetteers and the rest of the text say of it.
-        _put(out, b"known_as_first", profile[AS_FIRST])
-        _put(out, b"known_as_last", profile[AS_LAST])
-        _put(out, b"known_anywhere", profile[ANYWHERE])
-        _put(out, b"known_as_first_in_company", outline(profile[AS_FIRST]) << 2 | company)
-        _put(out, b"known_as_last_in_company", outline(profile[AS_LAST]) << 2 | company)
-        _put(out, b"known_anywhere_and_share", outline(profile[ANYWHERE]) << 4 | self.survey.facts[index].share)
-        _put(out, b"known_cover", _cover(self.survey, index) << 8 | casing << 4 | company)
-        _put(out, b"capitals_elsewhere", (notes & 3) << 16 | own.kind << 4 | casing)
-        _put(out, b"known_names_elsewhere", notes >> 2 << 4 | company)
-        # The words around it.
-        _put(out, b"left_word", left[0].word)
-        _put(out, b"right_word", right[0].word)
-        _put(out, b"second_left_word", left[1].word)
-        _put(out, b"second_right_word", right[1].word)
-        _put(out, b"left_pair", _pair(left[1].word, left[0].word))
-        _put(out, b"right_pair", _pair(right[0].word, right[1].word))
-        _put(out, b"left_and_own_word", _pair(left[0].word, own.word))
-        _put(out, b"own_and_right_word", _pair(own.word, right[0].word))
-        _put(out, b"left_word_and_kind", _pair(left[0].word, own.kind))
-        _put(out, b"right_word_and_kind", _pair(right[0].word, own.kind))
-        _put(out, b"third_left_word", left[2].word)
-        _put(out, b"third_right_word", right[2].word)
-        _put(out, b"fourth_right_word", _pair(right[3].word, right[0].shape))
-        _put(out, b"fifth_right_word", _pair(right[4].word, right[0].shape))
-        _put(out, b"right_suffix", _pair(_ending(self.survey, right[0].index, 2), right[0].shape))
-        _put(out, b"left_suffix", _pair(_ending(self.survey, left[0].index, 2), left[0].shape))
-        # Their shapes, and the names that they belong to.
-        _put(out, b"left_kind", left[0].kind << 16 | own.shape << 4 | casing)
-        _put(out, b"right_kind", right[0].kind << 16 | own.shape << 4 | casing)
-        _put(out, b"shapes_before", left[1].shape << 24 | left[0].shape << 16 | own.shape << 8 | right[0].shape)
-        _put(out, b"shapes_after", left[0].shape << 24 | own.shape << 16 | right[0].shape << 8 | right[1].shape)
-        _put(
-            out, b"known_left_as_first", outline(self.survey.word_profile(left[0].index)[AS_FIRST]) << 8 | left[0].shape
-        )
-        _put(
-            out,
-            b"known_right_as_last",
-            outline(self.survey.word_profile(right[0].index)[AS_LAST]) << 8 | right[0].shape,
-        )
-        _put(out, b"known_beyond_left_word", _pair(left[0].word, _cover(self.survey, left[1].index)))
-        _put(out, b"known_beyond_right_word", _pair(right[0].word, _cover(self.survey, right[1].index)))
-        _put(
-            out,
-            b"known_covers",
-            _cover(self.survey, left[0].index) << 16
-            | _cover(self.survey, index) << 8
-            | _cover(self.survey, right[0].index),
-        )
-        # Nouns that say what it is: "the band X", "the town of X", "X is a small river".
-        near: uint64_t = _describes(self.survey, left[0].index) << 4 | _describes(self.survey, right[0].index)
-        _put(out, b"defining_noun", near or _pair(left[0].word, _describes(self.survey, left[1].index)))
-        _put(out, b"definition", _definition(self.survey, index))
+        _describe_token(self.survey, index, cython.address(cursor))
         return cursor.place
 
     def describe_span(self, first: cython.int, end: cython.int, rows: cython.pointer[uint32_t]) -> cython.int:
-        left = cython.declare(View)
-        right = cython.declare(View)
-        _look(self.survey, first, -1, 1, cython.address(left))
-        _look(self.survey, end - 1, 1, 1, cython.address(right))
-        head: View = _view(self.survey, first)
-        tail: View = _view(self.survey, end - 1)
-        casing: uint64_t = self.survey.facts[first].casing
-        company: uint64_t = (self.survey.facts[left.index].roles & STARTS) << 1 | self.survey.facts[
-            right.index
-        ].roles & STARTS
-        number: cython.int = self.survey.spot_of(first, end)
-        profile: uint64_t = self.survey.profiles[number] if number >= 0 else 0
-        match: uint64_t = self.survey.spotter.spots[number].match + 1 if number >= 0 else 0
-        top: uint64_t = top_class(profile)
-        # Small words count by their spelling, the others by their shape, and a run of one shape counts once.
-        pattern: uint64_t = 0
-        index: cython.int
-        for index in range(first, end):
-            if not self.survey.facts[index].roles & STARTS:
-                pattern = _pair(pattern, _view(self.survey, index).word)
-            elif index == first or self.survey.facts[index].shape != self.survey.facts[index - 1].shape:
-                pattern = _pair(pattern, self.survey.facts[index].shape)
-        as_first: uint64_t = outline(self.survey.word_profile(first)[AS_FIRST])
-        as_last: uint64_t = outline(self.survey.word_profile(end - 1)[AS_LAST])
-
         cursor: Cursor = Cursor(cython.address(self.span_menu), 0, rows)
-        out: cython.pointer[Cursor] = cython.address(cursor)
-        _put(out, b"span_known_types", profile & codes.BLEND_MASK)
-        _put(out, b"span_known_sureness", outline(profile) << 8 | (profile >> codes.SURE_SHIFT & 7) << 2 | match)
-        _put(
-            out,
-            b"span_known_linking",
-            (profile >> codes.LINKED_SHIFT & 0xC7) << 16 | top << 12 | match << 8 | casing << 4 | head.kind >> 8,
-        )
-        _put(out, b"span_known_and_first_kind", head.kind << 16 | top << 12 | match << 8 | casing)
-        _put(out, b"span_known_in_company", top << 12 | match << 8 | casing << 4 | company)
-        _put(out, b"span_pattern", _pair(pattern, casing << 1 | (match > 0)))
-        _put(out, b"span_neighbours", _pair(left.word, right.word))
-        _put(
-            out,
-            b"span_known_ends",
-            (as_first >> 5 << 2 | as_first & 3) << 16 | (as_last >> 5 << 2 | as_last & 3) << 8 | top,
-        )
-        _put(out, b"span_known_and_suffix", _pair(_ending(self.survey, tail.index, 2), top))
-        _put(out, b"span_known_and_left_word", _pair(left.word, top))
+        _describe_span(self.survey, first, end, cython.address(cursor))
         return cursor.place

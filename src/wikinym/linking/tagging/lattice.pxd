@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int8_t, int32_t, uint32_t
+from libc.stdint cimport int32_t, uint32_t
 from wikinym.linking.tagging.features cimport MAX_FEATURES, Features
 from wikinym.linking.tagging.survey cimport MAX_REGION, Survey
 from wikinym.text.tokens cimport Tokens
@@ -33,11 +33,13 @@ cdef class Lattice:
     cdef Survey survey
     cdef readonly Features features
     cdef Tokens tokens
-    cdef const int8_t* weights  # if the caller sets it, the rows that it will read are fetched ahead
+    cdef const char* weights
+    cdef size_t row_bytes
     cdef int first, length, count
     cdef Position[MAX_REGION] positions
     cdef Segment[MAX_SEGMENTS] segments
 
+    cdef void prefetch_from(self, const void* weights, size_t row_bytes) noexcept
     cdef void open(self, int first, int end) noexcept nogil
     cdef void add_segments(self) noexcept nogil
     cdef void add(self, int first, int end) noexcept nogil

@@ -33,9 +33,12 @@ class Lattice:
 
     def __init__(self, survey: Survey) -> None:
         self.survey, self.tokens, self.features = survey, survey.tokens, Features(survey)
-        self.weights = cython.NULL
         self.positions: Any
         self.segments: Any
+
+    def prefetch_from(self, weights: cython.p_const_void, row_bytes: cython.size_t) -> cython.void:
+        """Say where the weights are, so that the rows that the caller will read are fetched ahead."""
+        self.weights, self.row_bytes = cython.cast(cython.p_const_char, weights), row_bytes
 
     def open(self, first: cython.int, end: cython.int) -> cython.void:
         self.first, self.length, self.count = first, end - first, 0
@@ -75,9 +78,8 @@ class Lattice:
 
     def _prefetch_rows(self, rows: cython.pointer[uint32_t], count: cython.int) -> cython.void:
         feature: cython.int
-        if self.weights:
-            for feature in range(count):
-                prefetch(self.weights + rows[feature] * sizes.WIDTH)
+        for feature in range(count):
+            prefetch(self.weights + rows[feature] * self.row_bytes)
 
     def weigh(self) -> cython.void:
         number: cython.int

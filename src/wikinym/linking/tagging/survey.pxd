@@ -3,7 +3,7 @@ from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 from wikinym.kb.words cimport WordIndex
 from wikinym.spotting.spotter cimport Spotter
 from wikinym.text.key_table cimport KeyTable
-from wikinym.text.traits cimport Token
+from wikinym.text.traits cimport LINE_START, QUOTE, Token
 from wikinym.text.memory cimport Buffer
 from wikinym.text.tokens cimport Tokens
 from wikinym.text.word_set cimport WordSet
@@ -11,6 +11,12 @@ from wikinym.text.word_set cimport WordSet
 cdef enum:
     MAX_REGION = 32
     REGION_EDGES = MAX_REGION + 1
+
+cpdef enum:
+    # The class of a word is its broad class, from 1 on, above this many bits of its fine one. 0 stands for none.
+    FINE_BITS = 9
+    # Beside the class of a word in lower case: the wiki has it mostly in quotations, as it has "you".
+    SPOKEN = 1 << 15
 
 cdef enum Shape:
     EDGE, LOWER, CAPITAL, SHORT_CAPITALS, LONG_CAPITALS, MIXED, INITIAL, ABBREVIATION, TITLE_WORD, PLAIN_WORD
@@ -21,6 +27,10 @@ cdef enum Casing:
     # How a sentence uses capitals.
     USUAL, CARELESS, NO_CAPITALS, HEADLINE, ONLY_CAPITALS
 
+cdef enum Register:
+    # Who speaks in a text. Where it is "I" to "you", capitals say less and a lone name is more often a person's.
+    IMPERSONAL, TOO_SHORT_TO_TELL, PERSONAL
+
 cdef enum Role:
     STARTS = 1  # a name may start here
     ENDS = 2
@@ -29,6 +39,7 @@ cdef enum Role:
     OPENS_SENTENCE = 16
     IS_FIRST_WORD = 32
     IN_ADDRESS = 64  # part of a URL, an e-mail address or a file name
+    IS_CONTENT_WORD = 128  # a common word, and too long to be a function word
 
 cdef struct TokenFacts:
     uint8_t shape
@@ -45,6 +56,8 @@ cdef class Survey:
     cdef Spotter spotter
     cdef const uint32_t[::1] name_profiles
     cdef const uint16_t[::1] word_profiles
+    cdef const uint16_t* classes  # two for each slot of the table of words
+    cdef object class_array
     cdef WordSet titles, plain_words, particles
     cdef bint title_case
     cdef uint16_t[4] no_profile
@@ -54,6 +67,7 @@ cdef class Survey:
     # One for each spot; 0 for a spot to pass over.
     cdef uint32_t* profiles
     cdef bint careless
+    cdef int register
     cdef int capitals
     cdef KeyTable elsewhere
     cdef Buffer fact_memory, profile_memory
@@ -65,9 +79,12 @@ cdef class Survey:
     cdef int spot_of(self, int first, int end) noexcept nogil
     cdef int region_end(self, int first) noexcept nogil
     cdef const uint16_t* word_profile(self, int index) noexcept nogil
+    cdef const uint16_t* slot_profile(self, int slot) noexcept nogil
+    cdef uint16_t word_class(self, int index, bint has_capital) noexcept nogil
 
     cdef inline uint8_t _shape(self, const Token* token) noexcept nogil
     cdef inline uint8_t _share(self, const Token* token) noexcept nogil
+    cdef int _find_register(self) noexcept nogil
     cdef void _mark_address(self, int index) noexcept nogil
     cdef bint _quotes_nickname(self, int index) noexcept nogil
     cdef void _set_casing(self, int first, int end) noexcept nogil
@@ -75,3 +92,7 @@ cdef class Survey:
     cdef void _join(self, int left, int right) noexcept nogil
     cdef void _cover(self, int number) noexcept nogil
     cdef int _note_words(self) except -1 nogil
+
+cdef inline bint in_quotes(const Token* token, bint was_in_quotes) noexcept nogil:
+    """Whether a quotation is open after this token. None is taken to run over the end of a line."""
+    return (was_in_quotes & (token.flags & LINE_START == 0)) ^ (token.flags & QUOTE != 0)

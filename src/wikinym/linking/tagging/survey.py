@@ -17,31 +17,35 @@ from cython.cimports.wikinym.linking.tagging.survey import (
     OPENS_SENTENCE,
     STARTS,
     TokenFacts,
+    in_quotes,
 )
 from cython.cimports.wikinym.spotting.spotter import EXACT, Spot, Spotter
 from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix, prefetch
 from cython.cimports.wikinym.text.key_table import KeyTable
-from cython.cimports.wikinym.text.memory import Buffer
+from cython.cimports.wikinym.text.memory import Buffer, address_of
 from cython.cimports.wikinym.text.traits import Token
 from cython.cimports.wikinym.text.word_set import WordSet
 
 from wikinym.kb.store import KnowledgeBase
 
-# A line of this length that ends in mid-sentence was wrapped by a program.
-SHORTEST_WRAPPED = cython.declare(cython.int, 50)
-LONGEST_WRAPPED = cython.declare(cython.int, 100)
 # A text is careless of capitals if more than one word in this many lacks the capital that it nearly always has.
 CARELESS_ONE_IN = cython.declare(cython.int, 200)
+# A text is personal if, outside quotes, more than one token in this many is a spoken word.
+PERSONAL_ONE_IN = cython.declare(cython.int, 100)
+SHORTEST_IMPERSONAL = cython.declare(cython.int, 60)
 
 
 class Survey:
     """Call `read`, scan for spots, and then call `read_spots` and `finish`."""
 
-    def __init__(self, kb: KnowledgeBase, spotter: Spotter, words: WordIndex) -> None:
+    def __init__(self, kb: KnowledgeBase, spotter: Spotter, words: WordIndex, classes: Any) -> None:
+        """`classes` has two for each slot of `words`, or is None."""
         self.tokens, self.spotter, self.words = spotter.tokens, spotter, words
         self.name_profiles = kb.array("gazetteer_names")
         self.word_profiles = kb.array("gazetteer_words").cast("B").cast("H")
+        self.class_array = classes
+        self.classes = cython.cast(cython.pointer[uint16_t], cython.NULL if classes is None else address_of(classes))
         rules = kb.language.corpus
         self.titles, self.plain_words = WordSet(rules.titles), WordSet(rules.plain_words)
         self.particles, self.title_case = WordSet(rules.particles), rules.title_case
@@ -67,7 +71,6 @@ class Survey:
         self.facts[count].roles = OPENS_SENTENCE
         self.capitals = 0
         missing_capitals: cython.int = 0
-        line_start: cython.int = 0
         index: cython.int
         for index in range(count):
             token: cython.pointer[Token] = items + index
@@ -76,17 +79,10 @@ class Survey:
             fact.shape, fact.share = self._shape(token), self._share(token)
             fact.roles = OPENS_SENTENCE if token.flags & traits.SENTENCE_START else 0
             fact.roles |= IS_FIRST_WORD if token.flags & traits.FIRST_WORD else 0
-            if token.flags & traits.LINE_START:
-                is_wrapped: cython.bint = SHORTEST_WRAPPED <= (token - 1).end - line_start <= LONGEST_WRAPPED
-                is_open: cython.bint = (token - 1).flags & traits.LETTER or (fact - 1).shape == kinds.COMMA_MARK
-                if (
-                    is_wrapped
-                    and is_open
-                    and not token.flags & traits.PARAGRAPH_START
-                    and not self.tokens.is_starter(index)
-                ):
-                    fact.roles = 0
-                line_start = token.start
+            is_common: cython.bint = 0 < fact.share <= 4 and not token.flags & traits.HAS_UPPER
+            fact.roles |= kinds.IS_CONTENT_WORD * (is_common & (token.end - token.start > 3))
+            if self.classes:
+                prefetch(self.classes + 2 * token.word)
             self.capitals += token.flags & traits.HAS_UPPER != 0
             missing_capitals += fact.shape == kinds.LOWER and fact.share >= 6 and not token.flags & traits.GLUED
         self.careless = (
@@ -99,7 +95,20 @@ class Survey:
             if self.facts[index].roles & OPENS_SENTENCE:
                 self._set_casing(first, index)
                 first = index
+        self.register = self._find_register()
         return self.careless
+
+    def _find_register(self) -> cython.int:
+        spoken: cython.int = 0
+        is_quoted: cython.bint = False
+        index: cython.int
+        for index in range(self.tokens.count if self.classes else 0):
+            token: cython.pointer[Token] = self.tokens.items + index
+            is_quoted = in_quotes(token, is_quoted)
+            spoken += (self.classes[2 * max(0, token.word)] >= kinds.SPOKEN) & (token.word >= 0) & (not is_quoted)
+        if spoken * PERSONAL_ONE_IN > self.tokens.count:
+            return kinds.PERSONAL
+        return kinds.IMPERSONAL if self.tokens.count >= SHORTEST_IMPERSONAL else kinds.TOO_SHORT_TO_TELL
 
     def _shape(self, token: cython.pointer[cython.const[Token]]) -> uint8_t:
         flags: uint32_t = token.flags
@@ -371,7 +380,14 @@ class Survey:
         return end
 
     def word_profile(self, index: cython.int) -> cython.pointer[cython.const[uint16_t]]:
-        word: cython.Py_ssize_t = self.tokens.items[index].word
-        if word < 0:
+        return self.slot_profile(self.tokens.items[index].word)
+
+    def slot_profile(self, slot: cython.int) -> cython.pointer[cython.const[uint16_t]]:
+        if slot < 0:
             return self.no_profile
-        return cython.address(self.word_profiles[word * codes.WORD_PROFILE_WIDTH])
+        return cython.address(self.word_profiles[cython.cast(cython.Py_ssize_t, slot) * codes.WORD_PROFILE_WIDTH])
+
+    def word_class(self, index: cython.int, has_capital: cython.bint) -> uint16_t:
+        slot: cython.int = self.tokens.items[index].word
+        found: uint16_t = self.classes[2 * slot + has_capital] & kinds.SPOKEN - 1 if slot >= 0 and self.classes else 0
+        return found | has_capital << 15 if found else 0

@@ -2,12 +2,9 @@
 """Finds names, known or not, and gives each a type in its context."""
 
 import cython
-from cython.cimports.libc.math import exp, log
-from cython.cimports.libc.stdint import int8_t, int16_t, int32_t
-from cython.cimports.wikinym.kb.entities import PER
+from cython.cimports.libc.stdint import int8_t, int16_t
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.spans import Span, SpanList
-from cython.cimports.wikinym.linking.tagging import tagger as records
 from cython.cimports.wikinym.linking.tagging.lattice import (
     TYPES,
     WIDTH,
@@ -16,11 +13,9 @@ from cython.cimports.wikinym.linking.tagging.lattice import (
     Segment,
     length_column,
 )
-from cython.cimports.wikinym.linking.tagging.survey import LOWER, MAX_REGION, REGION_EDGES, Survey
-from cython.cimports.wikinym.spotting.short_forms import NO_FORM, ShortForm, ShortForms
+from cython.cimports.wikinym.linking.tagging.revision import Belief, Reviser
+from cython.cimports.wikinym.linking.tagging.survey import MAX_REGION, REGION_EDGES, Survey
 from cython.cimports.wikinym.spotting.spotter import Spotter
-from cython.cimports.wikinym.text.key_table import KeyTable
-from cython.cimports.wikinym.text.memory import Buffer
 
 from wikinym.errors import WikinymError
 from wikinym.kb.models import open_model
@@ -28,46 +23,60 @@ from wikinym.kb.store import KnowledgeBase
 
 MODEL = "tagger"
 
-# Outside a wiki fewer capitals mark names, so a span needs more than even odds, unless only its bounds are in doubt.
-LEAST_PROBABILITY = cython.declare(cython.double, 0.55)
+# A span whose bounds alone are in doubt is kept from this confidence on.
 LEAST_IF_SOME_NAME = cython.declare(cython.double, 0.3)
-# From here on, the rest of the text may still raise it to that.
+# From this probability on, the rest of the text may still make a span likely.
 LEAST_ON_TRIAL = cython.declare(cython.double, 0.02)
-SMOOTHING = cython.declare(cython.double, 0.01)
-# How much the same words elsewhere in the text, and a fuller name there, count against a span's own evidence.
-WEIGHT_OF_REPEATS = cython.declare(cython.float, 1.5)
-WEIGHT_OF_FULL_NAME = cython.declare(cython.float, 2.5)
-# How much of the difference they make up where they are surer that the words are a name.
-PULL_OF_OTHERS = cython.declare(cython.float, 0.55)
+MOST_PROBABILITY = cython.declare(cython.double, 0.99999)
 
 
 class Tagger:
     def __init__(self, kb: KnowledgeBase, spotter: Spotter, words: WordIndex) -> None:
         self.tokens = spotter.tokens
-        self.survey = Survey(kb, spotter, words)
-        self.lattice = Lattice(self.survey)
         model = open_model(kb, MODEL)
         if model is None:
             raise WikinymError(f"{kb.folder} has no tagger.")
+        classes = model.array("classes", "H", words.size, 2) if model.has("classes") else None
+        self.survey = Survey(kb, spotter, words, classes)
+        self.lattice = Lattice(self.survey)
         self.weights = model.array("weights", "b", None, WIDTH)
         rows = len(self.weights) // WIDTH
         if not 1 < rows < 1 << 28 or rows.bit_count() != 1:
             raise model.damaged("weights", "does not have a power of two of rows")
+        self.reviser = Reviser(self.survey)
         features = self.lattice.features
-        features.choose(model.numbers(features.names), rows.bit_length() - 1, bool(model.setting("salted_by_position")))
-        self.lattice.weights = cython.address(self.weights[0])
-        # What one step of a weight is worth, and the slope and intercept that calibrate the log odds of a span.
-        self.unit, self.slope, self.intercept = model.array("scales", "f", 3)
-        self.forms, self.alike, self.belief_memory = ShortForms(self.tokens), KeyTable(), Buffer()
+        numbers = [
+            number for number in model.numbers(features.names + self.reviser.names) if number < len(features.names)
+        ]
+        features.choose(numbers, rows.bit_length() - 1, bool(model.setting("salted_by_position")))
+        self.reviser.weigh({name: model.setting(name) for name in self.reviser.names if name in model.features})
+        self.lattice.prefetch_from(cython.address(self.weights[0]), WIDTH)
+        # What one step of a weight is worth. Format 1 has two more numbers there.
+        self.unit = model.array("scales", "f", None)[0]
+        self.least_confidence = model.setting("least_confidence")
 
     def find(self, text: str) -> list[tuple[int, int, int, float]]:
         """The start, end, type and confidence of each name. Linking uses `read` and `tag` instead."""
         spans: SpanList = SpanList()
-        self.tokens.load(text)
-        self.survey.words.look_up(self.tokens)
-        self.survey.spotter.scan(self.read(), False)
-        self.tag(spans)
+        self.survey.look_at(text)
+        self._propose(spans)
+        self.reviser.revise(spans, True)
+        self._drop_unlikely(spans)
         return [(span.start, span.stop, span.type, span.confidence) for span in spans.items[: spans.count]]
+
+    def evidence(self, text: str) -> list[tuple[int, int, bytes]]:
+        """For training the reviser: the start, end and evidence of each span that it would see."""
+        spans: SpanList = SpanList()
+        self.survey.look_at(text)
+        self._propose(spans)
+        self.reviser.pool(spans)
+        found = []
+        for index in range(spans.count):
+            self.reviser.gather(spans, index)
+            size: cython.int = self.reviser.count * TYPES * cython.sizeof(cython.float)
+            values: bytes = cython.cast(cython.p_char, self.reviser.evidence)[:size]
+            found.append((spans.items[index].start, spans.items[index].stop, values))
+        return found
 
     def read(self) -> cython.int:
         """Look at the tokens before the spotter does. Return 1 if it must look for names in lower case too."""
@@ -77,6 +86,12 @@ class Tagger:
         """Make `out` the names of the text, each with its type and the probability that it is a name."""
         self.survey.read_spots()
         self.survey.finish()
+        self._propose(out)
+        self.reviser.revise(out, True)
+        self._drop_unlikely(out)
+        return 0
+
+    def _propose(self, out: SpanList) -> cython.int:
         out.count = 0
         first: cython.int = 0
         while first < self.tokens.count:
@@ -88,9 +103,6 @@ class Tagger:
                 self.lattice.forward_backward()
                 self._choose(out)
             first = max(end, first + 1)
-        self._pool(out)
-        self._settle_types(out)
-        self._settle_confidences(out)
         return 0
 
     def assign_types(self, spans: SpanList) -> cython.int:
@@ -107,8 +119,7 @@ class Tagger:
                 self.lattice.add(first, end)
                 self._score()
             self._believe(index, self.lattice.segments if first < end else cython.NULL)
-        self._pool(spans)
-        return self._settle_types(spans)
+        return self.reviser.revise(spans, False)
 
     def _score(self) -> cython.void:
         weights: cython.pointer[cython.const[int8_t]] = cython.address(self.weights[0])
@@ -165,9 +176,10 @@ class Tagger:
             span: cython.pointer[Span] = out.add(
                 self.tokens, self.lattice.first + index, self.lattice.first + segment.end
             )
-            span.confidence, span.may_be_unknown = min(segment.weight * segment.surroundings, 0.99999), True
-            self._believe(out.count - 1, segment)
-            self.beliefs[out.count - 1].inside = self._coverage(segment) if span.confidence < 0.9 else 1
+            span.may_be_unknown = True
+            belief: cython.pointer[Belief] = self._believe(out.count - 1, segment)
+            belief.probability = min(segment.weight * segment.surroundings, MOST_PROBABILITY)
+            belief.inside = self._coverage(segment) if belief.probability < 0.9 else 1
             index = segment.end
         return 0
 
@@ -181,74 +193,24 @@ class Tagger:
                 total += other.weight * other.surroundings
         return total
 
-    def _believe(self, index: cython.int, segment: cython.pointer[cython.const[Segment]]) -> cython.int:
-        memory: cython.p_void = self.belief_memory.reserve((index + 1) * cython.sizeof(records.Belief))
-        self.beliefs = cython.cast(cython.pointer[records.Belief], memory)
-        self.beliefs[index].confidences = self.beliefs[index].repeats = 0
+    def _believe(self, index: cython.int, segment: cython.pointer[cython.const[Segment]]) -> cython.pointer[Belief]:
+        """A span without a segment gets even shares."""
+        belief: cython.pointer[Belief] = self.reviser.believe(index)
         type: cython.int
         for type in range(TYPES):
-            self.beliefs[index].own[type] = log(segment.weights[type] / segment.weight + SMOOTHING) if segment else 0
-            self.beliefs[index].pooled[type] = 0
-        return 0
+            belief.shares[type] = segment.weights[type] / segment.weight if segment else 1.0 / TYPES
+        belief.probability = belief.inside = MOST_PROBABILITY
+        if segment:
+            first: cython.int = self.lattice.first
+            belief.is_known = self.survey.spot_of(first + segment.first, first + segment.end) >= 0
+        return belief
 
-    def _pool(self, spans: SpanList) -> cython.int:
-        """Sum the beliefs of spans with the same words, and enter the short forms of the likely names."""
-        self.alike.clear(spans.count)
-        self.forms.clear(spans.count)
-        index: cython.int
-        type: cython.int
-        for index in range(spans.count):
-            span: cython.pointer[Span] = spans.items + index
-            belief: cython.pointer[records.Belief] = self.beliefs + index
-            first_alike: cython.pointer[int32_t] = self.alike.at(self.tokens.folded_key(span.first, span.end))
-            if not first_alike[0]:
-                first_alike[0] = index + 1
-            belief.first_alike = first_alike[0] - 1
-            total: cython.pointer[records.Belief] = self.beliefs + belief.first_alike
-            total.repeats += 1
-            total.confidences = max(total.confidences, span.confidence)
-            for type in range(TYPES):
-                total.pooled[type] += belief.own[type]
-            if span.confidence > 0.5:
-                self.forms.add(span.first, span.end, index, belief.own[PER - 1] > log(0.4), False)
-        return 0
-
-    def _settle_types(self, spans: SpanList) -> cython.int:
-        """A name tends to keep one sense in a text, and a surname or acronym has the type of its full name."""
-        index: cython.int
-        type: cython.int
-        for index in range(spans.count):
-            span: cython.pointer[Span] = spans.items + index
-            belief: cython.pointer[records.Belief] = self.beliefs + index
-            if span.first == span.end or span.settled:
-                continue
-            pooled: cython.p_float = self.beliefs[belief.first_alike].pooled
-            repeats: cython.float = self.beliefs[belief.first_alike].repeats
-            form: ShortForm = self.forms.find(span.first, span.end)
-            most: cython.float = -1e9
-            for type in range(TYPES):
-                vote: cython.float = belief.own[type] + WEIGHT_OF_REPEATS * (pooled[type] - belief.own[type]) / repeats
-                if form.form != NO_FORM:
-                    vote += WEIGHT_OF_FULL_NAME * self.beliefs[form.owner].own[type]
-                if vote > most:
-                    most, span.type = vote, type + 1
-                span.type_probabilities[type] = (exp(belief.own[type]) - SMOOTHING) if belief.own[type] else 0.25
-        return 0
-
-    def _settle_confidences(self, spans: SpanList) -> cython.void:
-        """Words with a capital that are a name elsewhere in the text are more likely one here. Drop the unlikely."""
+    def _drop_unlikely(self, spans: SpanList) -> cython.void:
         kept: cython.int = 0
         index: cython.int
         for index in range(spans.count):
-            span: cython.pointer[Span] = spans.items + index
-            probability: cython.double = span.confidence
-            if probability < 0.9 and self.survey.facts[span.first].shape != LOWER:
-                elsewhere: cython.double = self.beliefs[self.beliefs[index].first_alike].confidences
-                if self.forms.find(span.first, span.end).form != NO_FORM:
-                    elsewhere = 1
-                probability += PULL_OF_OTHERS * (elsewhere - probability)
-            if probability >= (LEAST_IF_SOME_NAME if self.beliefs[index].inside > 0.8 else LEAST_PROBABILITY):
-                span.confidence = 1 / (1 + exp(-self.slope * log(probability / (1 - probability)) - self.intercept))
-                spans.items[kept] = span[0]
+            only_bounds_in_doubt: cython.bint = self.reviser.beliefs[index].inside > 0.8
+            if spans.items[index].confidence >= (LEAST_IF_SOME_NAME if only_bounds_in_doubt else self.least_confidence):
+                spans.items[kept] = spans.items[index]
                 kept += 1
         spans.count = kept
