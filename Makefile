@@ -14,9 +14,10 @@ export PYTHONDONTWRITEBYTECODE =
 # They run under the limit on open files that macOS has.
 PYTEST := ulimit -n 256; $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 # The tests that drive the compiled modules hardest for their time.
-SANITIZED_TESTS = tests/text tests/wikitext tests/linking tests/kb/test_open_files.py
+SANITIZED_TESTS = tests/text tests/wikitext tests/linking tests/corpus/test_readings.py \
+	tests/formats/test_formats.py tests/sources/test_sql.py
 
-.PHONY: demo test sanitize lint check-install accuracy bench clean checked-tree sanitized-tree
+.PHONY: demo test sanitize lint check-install accuracy bench clean checked-tree sanitized-tree released
 
 demo: $(VENV)/installed $(VENV)/compiled
 	$(BIN)/wikinym demo
@@ -34,13 +35,15 @@ sanitize: sanitized-tree $(VENV)/development
 	$(PYTEST) --capture sys $(or $(TESTS),$(SANITIZED_TESTS))
 
 # The package with the modules of that build.
-checked-tree sanitized-tree: %-tree: $(VENV)/tools
+checked-tree sanitized-tree: %-tree: $(VENV)/compiled
 	rm -rf build/$*/tree
 	WIKINYM_BUILD=$* $(BIN)/python setup.py --quiet build_ext --build-lib build/$*/modules
 	WIKINYM_BUILD=$* $(BIN)/python setup.py --quiet build_py --build-lib build/$*/tree
 	cp -R build/$*/modules/. build/$*/tree
 
-sanitized-tree: $(VENV)/compiled
+# Compiles the last release ahead of the tests that open its knowledge bases. They would else do it themselves.
+released: $(VENV)/development
+	$(BIN)/python tests/released.py
 
 lint: $(VENV)/development
 	$(BIN)/ruff check .

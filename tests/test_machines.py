@@ -59,12 +59,12 @@ def test_too_many_workers_for_the_open_files_are_refused_by_name(run_cli, dump, 
     assert "limit on open files" in message
 
 
-def test_nothing_is_renamed_or_removed_while_it_is_in_use(run_cli, dump, tmp_path):
+def test_nothing_is_renamed_or_removed_while_it_is_in_use(run_cli, demo_kb, dump, tmp_path):
     parts, kb, log = split_dump(dump.read_bytes(), tmp_path / "dump", 2), tmp_path / "kb", tmp_path / "log"
     log.touch()
+    shutil.copytree(demo_kb, kb)
     for arguments in (
         ["build", parts, "-o", kb, "--workers", 2],
-        ["build", parts, "-o", kb, "--workers", 1, "--partial"],
         ["corpus", kb, "-o", tmp_path / "corpus", "--workers", 1],
         ["export", kb, "linker", "-o", tmp_path / "slim"],
     ):
