@@ -8,6 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from wikinym.building.build import Build
@@ -16,7 +17,7 @@ from wikinym.building.extract.name_uses import NameUses
 from wikinym.building.scratch import SUMMED_USES, USES
 from wikinym.kb.articles import ArticleStore, shard_file, split_rows
 from wikinym.kb.names import Source
-from wikinym.kb.sql import columns_of, parquet, write_query
+from wikinym.kb.sql import columns_of, parquet
 from wikinym.kb.store import KnowledgeBase
 from wikinym.kb.writing import statistic_writer, table_writer
 
@@ -24,6 +25,22 @@ from wikinym.kb.writing import statistic_writer, table_writer
 _COLUMNS = (
     *("title", "draw", "kind", "text", "item_starts", "link_starts", "link_ends", "link_targets"),
     *("other_anchors", "other_targets", "bold_names", "infobox_names"),
+)
+
+# Titles and redirects are names too.
+_SUMS = f"""
+    SELECT name, target, sum(count)::UINTEGER, sum(if(is_kept, count, 0))::UINTEGER,
+        count_if(first_in_prose)::UINTEGER, count_if(first_in_prose AND is_kept)::UINTEGER,
+        bit_or(source)::UTINYINT, bit_or(if(is_kept, source, 0))::UTINYINT, contains(target, name)
+    FROM (
+        SELECT name, target, count, source, first_in_prose, is_kept FROM uses
+        UNION ALL SELECT title, title, 0::UINTEGER, {Source.TITLE}::UINTEGER, false, true FROM entities
+        UNION ALL SELECT title, title, 0::UINTEGER, {Source.REDIRECT}::UINTEGER, false, true FROM redirects
+    ) GROUP BY name, target"""
+_SUMMED = pa.schema(
+    {"name": pa.string(), "entity": pa.int32()}
+    | dict.fromkeys(("links", "kept_links", "articles", "kept_articles"), pa.uint32())
+    | {"sources": pa.uint8(), "kept_sources": pa.uint8(), "in_title": pa.bool_()}
 )
 
 
@@ -51,42 +68,25 @@ def _values(column: pa.Array) -> list[Any]:
 
 
 def sum_uses(build: Build) -> None:
-    is_kept = f"draw > {last_withheld_draw(build.kb())}"
+    """Targets become entities by the index, which is several times as quick as a join on their titles."""
+    kb = build.kb()
+    by_title = kb.lookup("entity_by_title")
     with build.sql() as database:
         database.execute(f"""
-            CREATE VIEW titles AS
-            SELECT title, entity, {Source.TITLE}::UTINYINT AS source FROM entities
-            UNION ALL SELECT title, entity, {Source.REDIRECT}::UTINYINT FROM redirects;
-
-            CREATE TABLE uses AS
-            SELECT * EXCLUDE (target, title, source),
-                if(name = target, source, 0::UTINYINT) AS as_title, contains(target, name) AS in_title
-            FROM (
-                SELECT name, target,
-                    sum(count)::UINTEGER AS links, sum(if({is_kept}, count, 0))::UINTEGER AS kept_links,
-                    count_if(first_in_prose)::UINTEGER AS articles,
-                    count_if(first_in_prose AND {is_kept})::UINTEGER AS kept_articles,
-                    bit_or(source)::UTINYINT AS sources, bit_or(if({is_kept}, source, 0))::UTINYINT AS kept_sources
-                FROM {parquet(build.scratch / USES)} GROUP BY ALL
-            ) JOIN titles ON target = title;
-
-            -- An entity that only withheld articles link to would not exist without them, and nor would its title.
-            CREATE TABLE linked AS
-            SELECT entity, links, coalesce(kept_links, 0)::UINTEGER AS kept_links, title_is_used,
-                if(kept_links > 0 OR article NOT NULL, {Source.TITLE}, 0)::UTINYINT AS kept_title
-            FROM entities LEFT JOIN (
-                SELECT entity, sum(kept_links) AS kept_links, bool_or(as_title = {Source.TITLE}) AS title_is_used
-                FROM uses GROUP BY entity
-            ) USING (entity) ORDER BY entity""")
+            CREATE VIEW uses AS
+            SELECT *, draw > {last_withheld_draw(kb)} AS is_kept FROM {parquet(build.scratch / USES)}""")
+        links = database.sql("SELECT links FROM entities").fetchnumpy()["links"]
+        kept_links = np.array(links)
+        for (targets,) in columns_of(database, "SELECT target FROM uses WHERE count = 1 AND NOT is_kept"):
+            entities = by_title.get_all(targets)
+            np.subtract.at(kept_links, entities[entities >= 0], np.uint32(1))
         with statistic_writer(build.folder, "entity_links") as append:
-            for links, kept_links in columns_of(database, "SELECT links, kept_links FROM linked"):
-                append(links.to_numpy(), kept_links.to_numpy())
-        # Titles and redirects are names too. Most titles are anchors as well, and then take no second row.
-        no_counts = "0::UINTEGER, " * 4
-        query = f"""
-            SELECT name, entity, uses.links, uses.kept_links, articles, kept_articles, sources | as_title AS sources,
-                kept_sources | if(as_title = {Source.TITLE}, kept_title, as_title) AS kept_sources, in_title
-            FROM uses JOIN linked USING (entity)
-            UNION ALL SELECT title, entity, {no_counts} source, if(source = {Source.TITLE}, kept_title, source), true
-            FROM titles JOIN linked USING (entity) WHERE source = {Source.REDIRECT} OR title_is_used IS NOT true"""
-        write_query(database, query, build.scratch / SUMMED_USES, compression="lz4")
+            append(np.asarray(links), kept_links)
+
+        # A title with no page exists only by its links, so it is withheld if they all are.
+        withheld_source = ((kept_links == 0) & (np.asarray(kb.array("entity_article")) < 0)) * np.uint8(Source.TITLE)
+        with table_writer(build.scratch / SUMMED_USES, _SUMMED) as append_sums:
+            for name, target, *sums, kept_sources, in_title in columns_of(database, _SUMS):
+                entities = by_title.get_all(target)
+                columns = [name, entities, *sums, kept_sources.to_numpy() & ~withheld_source[entities], in_title]
+                append_sums(pa.record_batch(columns, _SUMMED.names).filter(entities >= 0).columns)

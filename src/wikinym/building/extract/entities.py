@@ -61,10 +61,11 @@ def _number_entities(build: Build, database: duckdb.DuckDBPyConnection) -> None:
         ) FULL JOIN main_pages USING (title)
         WHERE title != '';
 
-        CREATE TABLE numbered AS
-        SELECT (row_number() OVER (ORDER BY links DESC, title) - 1)::INTEGER AS entity, * EXCLUDE (is_disambiguation)
-        FROM targets WHERE NOT is_disambiguation AND (article IS NOT NULL OR {build.settings.partial})
-        ORDER BY entity;
+        CREATE TABLE sorted AS
+        SELECT title, page_id, article, links FROM targets
+        WHERE NOT is_disambiguation AND (article IS NOT NULL OR {build.settings.partial}) ORDER BY links DESC, title;
+
+        CREATE VIEW numbered AS SELECT rowid::INTEGER AS entity, * FROM sorted;
 
         CREATE TABLE aliases AS
         SELECT hops.title, entity FROM hops JOIN numbered ON hops.target = numbered.title
@@ -81,7 +82,7 @@ def _number_entities(build: Build, database: duckdb.DuckDBPyConnection) -> None:
 
 
 def _write_tables(build: Build, database: duckdb.DuckDBPyConnection) -> None:
-    write_query(database, "SELECT entity, title, page_id, article, links FROM numbered", build.table("entities"))
+    write_query(database, "FROM numbered", build.table("entities"))
     write_query(database, "FROM aliases", build.table("redirects"))
     entities, with_page, links = database.execute(
         "SELECT count(*), count(article), sum(links) FROM numbered"
