@@ -34,7 +34,8 @@ def connect(memory: int, threads: int, scratch: Path) -> duckdb.DuckDBPyConnecti
             "autoinstall_known_extensions": False,
         }
     )
-    database.execute("SET enable_progress_bar = false")
+    # Prefetching reads all that lies between the columns of a query. In the table of articles, that is the text.
+    database.execute("SET enable_progress_bar = false; SET GLOBAL disable_parquet_prefetching = true")
     return database
 
 
