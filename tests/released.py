@@ -45,7 +45,7 @@ def compile_release(folder):
     setup = (folder / "setup.py").read_text().replace('"-O3"', '"-O0"')
     (folder / "setup.py").write_text(setup.replace("quiet=True,", "quiet=True, nthreads=os.cpu_count(),"))
     command = [sys.executable, "setup.py", "--quiet", "build_ext", "--inplace"]
-    subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": "", "WIKINYM_CHECKED": ""}, check=True)
+    subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": ""}, check=True)
     shutil.rmtree(folder / "build")
     (folder / "compiled").touch()
 

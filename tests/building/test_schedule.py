@@ -7,7 +7,7 @@ from stops import kb_content
 
 import wikinym
 from wikinym import WikinymError
-from wikinym.building.schedule import DUMP, Stage, named, plan, tables
+from wikinym.building.schedule import DUMP, Stage, named, needs_dump, plan, tables
 from wikinym.building.stages import STAGES
 from wikinym.kb.layout import part_of
 from wikinym.kb.store import KnowledgeBase
@@ -64,3 +64,14 @@ def test_more_entities_than_profiles_can_hold_are_refused(parts, parts_kb, tmp_p
     monkeypatch.setattr("wikinym.building.index.entities.MOST_ENTITIES", count - 1)
     with pytest.raises(WikinymError, match=f"has {count} entities.*at most {count - 1}"):
         wikinym.build(parts, tmp_path / "kb", workers=1)
+
+
+def test_only_what_needs_the_dump_makes_source_tables():
+    sources = {table for stage in STAGES if needs_dump(stage, STAGES) for table in named("tables", stage.writes)}
+    assert sources >= {"articles", "pages", "entities", "redirects", "ids", "categories", "seeds"}
+    assert sources.isdisjoint(["names", "senses", "words", "types", "endings"])
+
+
+def test_a_wiki_without_entities_is_refused(make_dump, tmp_path):
+    with pytest.raises(WikinymError, match="nothing to link to"):
+        wikinym.build(make_dump({"Vik": "Vik may be:\n* [[Vik, Norway]]\n{{disambiguation}}"}), tmp_path / "kb")

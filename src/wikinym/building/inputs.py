@@ -9,9 +9,9 @@ from typing import Any
 
 import msgspec
 
-from wikinym.building.settings import BuildSettings
+from wikinym.building.settings import BUILT_BY, BuildSettings
 from wikinym.errors import WikinymError
-from wikinym.kb.manifest import BUILT_BY, FORMAT, Extraction, Manifest, read_manifest
+from wikinym.kb.manifest import FORMAT, Extraction, Manifest, read_manifest
 from wikinym.languages import Language, is_language_code, read_own_rules
 from wikinym.sources.dumps import DumpFiles, Site, apply_siteinfo, find_files, missing_pages, read_site
 from wikinym.sources.dumps.names import has_all_namespaces

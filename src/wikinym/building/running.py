@@ -10,7 +10,7 @@ from wikinym.building.derive.names import check_name_rules
 from wikinym.building.extract.given import check_given
 from wikinym.building.extract.outside_data import check_outside_data
 from wikinym.building.inputs import Inputs
-from wikinym.building.schedule import DUMP, Stage, plan, run_stages
+from wikinym.building.schedule import Stage, run_stages
 from wikinym.building.settings import BuildSettings
 from wikinym.building.workspace import Progress, Workspace
 from wikinym.classification.rules import Rules
@@ -45,8 +45,7 @@ def run_to_the_end(
             notify(notice)
         (folder / LANGUAGE_FILE).write_bytes(msgspec.json.encode(language))
         build = Build(folder, manifest, runner, notify, workspace.scratch, settings, language, engine, dump)
-        planned = plan(stages, DUMP if dump else ())
-        run_stages(build, planned, progress.finished_stages, lambda: workspace.save(progress))
+        run_stages(build, stages, progress.finished_stages, lambda: workspace.save(progress))
     built = build.kb()
     manifest.arrays, manifest.tables = built.checksums(), built.table_sizes()
     manifest.samples = sample_checksums(folder)

@@ -67,8 +67,9 @@ def needs_dump(stage: Stage, stages: Sequence[Stage]) -> bool:
     )
 
 
-def run_stages(build: Build, planned: Sequence[Stage], finished: list[str], record: Callable[[], None]) -> None:
+def run_stages(build: Build, stages: Sequence[Stage], finished: list[str], record: Callable[[], None]) -> None:
     """Run the stages that are not `finished`. After each, add it to them and call `record`."""
+    planned = plan(stages, DUMP if build.dump else ())
     running: dict[Stage, Callable[[], None]] = {}
 
     def finish(stage: Stage) -> None:
@@ -81,15 +82,15 @@ def run_stages(build: Build, planned: Sequence[Stage], finished: list[str], reco
                 path.unlink()
             shutil.rmtree(path, ignore_errors=True)
 
-    def wait_for(stages: list[Stage]) -> None:
-        for stage in stages:
+    def wait_for(awaited: list[Stage]) -> None:
+        for stage in awaited:
             with build.timed(stage.name):
                 running.pop(stage)()
             finish(stage)
 
     for stage in [stage for stage in planned if stage.name not in finished]:
         wait_for([other for other in running if stage.alone or set(other.writes) & set(stage.reads)])
-        build.readable_tables, build.is_extracting = named("tables", stage.reads), needs_dump(stage, planned)
+        build.readable_tables, build.is_extracting = named("tables", stage.reads), needs_dump(stage, stages)
         with build.timed(stage.name):
             tasks = stage.run(build)
             wait = build.runner.launch(tasks, stage.background) if tasks else None

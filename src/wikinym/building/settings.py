@@ -5,7 +5,10 @@ from typing import Any
 
 import msgspec
 
+from wikinym import __version__
 from wikinym.languages import Language, load_language
+
+BUILT_BY = f"wikinym {__version__}"
 
 
 class BuildSettings(msgspec.Struct, kw_only=True, frozen=True):
@@ -17,7 +20,7 @@ class BuildSettings(msgspec.Struct, kw_only=True, frozen=True):
     # None takes a small share of the articles.
     hold_out: int | None = None
     keep_wikitext: bool = False
-    # The settings that baselines are made with.
+    # These three make the baselines that reports compare with.
     ignore_case: bool = False
     generic: bool = False
     commonness_floor: float | None = None

@@ -68,8 +68,8 @@ STAGES = [
     Stage("id_index", index_ids, tables("ids") + index("entities"), index("ids")),
     Stage("given", store_given, DUMP + tables("ids language_links categories") + index("entities"), GIVEN_TABLES),
     Stage("folds", assign_folds, _ARTICLES, index("folds")),
-    Stage("uses", sum_uses, _ARTICLES + tables("entities redirects") + index("folds entities")
-          + scratch(files.USES), index("links") + scratch(files.SUMMED_USES)),
+    Stage("uses", sum_uses, _ARTICLES + tables("entities redirects") + index("folds entities") + scratch(files.USES),
+          index("links") + scratch(files.SUMMED_USES)),
     Stage("evidence", gather_evidence, _ARTICLES + tables("language_links") + index("entities links"),
           scratch(files.EVIDENCE), background="Typing titles and pages"),
     Stage("names", make_names, scratch(files.SUMMED_USES), tables("senses") + scratch(files.KEYED_USES, files.NAMES)),

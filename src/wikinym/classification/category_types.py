@@ -29,7 +29,8 @@ def add_category_types(
 ) -> dict[str, Any]:
     """Add what the seed categories give to `known`, and return the report. `roots` has each type's categories."""
     labels = np.array(seeds.labels(), np.uint8)
-    # Concepts would bring the categories of a whole field into a type's vector, so they take part only on request.
+    # A concept such as "Poetry" would bring the categories of a whole field into the vector of poets. So concepts take
+    # part only if a seed type is for them.
     before = elected(known.votes)
     takes_part = ((before != CONCEPT) | (CONCEPT in labels)) & (known.sources[:, 0] != Source.PAGE_KIND.value)
     memberships, subcategories = _graph(sql, folder, takes_part)

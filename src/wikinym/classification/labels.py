@@ -24,7 +24,7 @@ CONCEPT, PER, ORG, LOC, MISC = (1 << position for position in range(len(CLASSES)
 NAME = PER | ORG | LOC | MISC
 ANY = CONCEPT | NAME
 
-# By label: which classes it holds, and the position of its one class, or -1.
+# Both are indexed by label. `MEMBERS` says which classes it holds, and `ONLY_CLASS` which one, or -1 if not just one.
 MEMBERS = (np.arange(ANY + 1)[:, None] >> np.arange(len(CLASSES)) & 1).astype(bool)
 ONLY_CLASS = np.where(MEMBERS.sum(axis=1) == 1, MEMBERS.argmax(axis=1), -1).astype(np.int8)
 
@@ -63,6 +63,7 @@ def votes_for(labels: Labels, weight: int) -> Votes:
 
 
 def elected(votes: Votes) -> Labels:
+    """For each entity, the label of the classes that lead its votes."""
     columns = np.ascontiguousarray(votes.T)
     return packed((columns.max(axis=0) - columns < _MARGIN) & (columns > 0))
 
@@ -81,7 +82,7 @@ class Known:
         self.sources = np.zeros_like(self.votes)
         self.genders = np.zeros(entity_count, np.uint8)
         self.fine_types = np.zeros(entity_count, np.uint16)
-        # The classes with which the fine type makes sense.
+        # What the source of the fine type had the entity for. The fine type goes if the decision is another class.
         self.fine_type_labels = np.zeros(entity_count, np.uint8)
         self.fine_type_rows = {"": 0}
 
@@ -91,6 +92,7 @@ class Known:
         self.credit(entities, labels, source)
 
     def credit(self, entities: Rows, labels: Labels, source: Source) -> None:
+        """Note the source without giving it votes."""
         classes = ONLY_CLASS[labels]
         cells = entities[classes >= 0], classes[classes >= 0]
         self.sources[cells] = np.maximum(self.sources[cells], source.value)

@@ -20,8 +20,9 @@ def add_dbpedia(sql: duckdb.DuckDBPyConnection, known: Known) -> None:
     )
     choice = f"(bit_or(label) & ~bit_or(CASE class {inherited} ELSE 0 END))"
     labels = _add_classes(sql, known, "dbpedia", Source.DBPEDIA, f"coalesce(nullif({choice}, 0), bit_or(label))")
-    # The finest class agrees with the label, and has no other class of the entity below it. Without the ontology, the
-    # files tell by their counts: a class is never more frequent than the classes above it.
+    # The fine type is a class of the entity that has none of its other classes below it, and agrees with its label
+    # if any does. Of several, the rarest wins. That also works without the ontology, since a class is never more
+    # frequent than those above it.
     query = """
         WITH sizes AS (SELECT class, count(*) AS size FROM dbpedia_classes GROUP BY class),
         leaves AS (
@@ -62,8 +63,9 @@ def _mappings() -> dict[str, Any]:
 
 
 def _add_classes(sql: duckdb.DuckDBPyConnection, known: Known, ontology: str, source: Source, choice: str) -> Labels:
-    """Label each entity by the roots above its classes, and return the labels. `choice` aggregates over those.
+    """Label each entity by the known classes (`roots`) above its own, and return the labels.
 
+    `choice` is the SQL aggregate that makes one label of those of an entity's classes.
     It leaves the tables `reached`, with the label of each class, and `labelled`, with that of each entity.
     """
     roots = [

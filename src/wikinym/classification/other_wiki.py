@@ -17,7 +17,8 @@ OUTSIDE_TYPES = pa.schema(
     {"entity": pa.int32()} | dict.fromkeys(("source", "type", "fine_type", "gender"), pa.string())
 )
 # The values of its column `type`. "name" is any of the four types.
-_LABELS = {**{name: label_of(name) for name in CLASSES}, "name": NAME, None: 0}
+_LABELS: dict[str | None, int] = {name: label_of(name) for name in CLASSES}
+_LABELS |= {"name": NAME, None: 0}
 # A type that the other side only guessed is worth no more than a guess on this side.
 _LEAST_CONFIDENCE = round(0.9 * 255)
 

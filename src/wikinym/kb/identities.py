@@ -28,7 +28,7 @@ class Identities:
         self._ids = lru_cache(_REMEMBERED_ENTITIES)(self._ids_anew)
 
     def keys(self, mention: Mention) -> frozenset[str]:
-        """Every name of a mention's entity, each after its kind. An unknown entity has none."""
+        """Every id of a mention's entity, such as "title:Paris" and "wikidata:Q90". An unknown entity has none."""
         return self._resolve(_names(mention))[1]
 
     def row(self, mention: Mention) -> int | None:
@@ -48,7 +48,7 @@ class Identities:
         return row, frozenset(keys if row is None else {*keys, f"row:{row}"})
 
     def _references(self, title: str | None, wikidata: str | None, id: str | None, url: str | None) -> list[Reference]:
-        """In the order of trust. A Wikidata id outlasts a rename, and a page id may be another wiki's."""
+        """The most reliable first. That is a Wikidata id, and last is a page id, which may be another wiki's."""
         references = [parse_reference(name) for name in (wikidata, id, url, title) if name]
         if title and references[-1].wikidata:
             references.append(Reference(title=title))  # an article may be called "Q1"

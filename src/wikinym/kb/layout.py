@@ -40,123 +40,96 @@ class Runs(NamedTuple):
     since: int = 1
 
 
-class Part(NamedTuple):
-    """The arrays that one stage writes."""
-
-    arrays: dict[str, Values | Runs]
-    # A slim export leaves out the other parts.
-    serves_linking: bool = True
-    # It may be absent as a whole.
-    is_optional: bool = False
-
-
 _BY_TITLE = Values("I", width=3, is_hash_table=True)
-PARTS = {
-    "articles": Part(
-        {"article_group_starts": Values("q", has_end_row=True), "article_shard_groups": Values("q", has_end_row=True)},
-        serves_linking=False,
-    ),
-    "first_sentences": Part({"first_sentences": Runs("bytes", "articles")}),
-    "folds": Part({"article_fold": Values("B", "articles")}, serves_linking=False),
-    "endings": Part({"endings": Runs("bytes", "endings"), "ending_bases": Runs("bytes", "endings")}),
-    "entities": Part(
-        {
-            "titles": Runs("bytes", "entities"),
-            "entity_by_title": _BY_TITLE,
-            "entity_page_id": Values("I", "entities"),
-            "entity_article": Values("i", "entities"),
-            "article_entity": Values("i", "articles"),
-            "page_ids": Values("I", "page ids"),
-            "page_entities": Values("I", "page ids"),
-        }
-    ),
-    "ids": Part(
-        {
-            "entity_wikidata": Values("I", "entities"),
-            "wikidata_ids": Values("I", "wikidata_ids"),
-            "wikidata_entities": Values("I", "wikidata_ids"),
-        }
-    ),
-    "links": Part({"entity_links": Values("I", "entities", is_statistic=True)}),
-    "titles": Part({"title_words": Runs("members", "entities"), "title_slots": Values("Q", is_hash_table=True)}),
-    "names": Part(
-        {
-            "names": Runs("bytes", "names"),
-            "name_slots": Values("Q", is_hash_table=True),
-            "name_rows": Values("I", "names", 5, has_end_row=True, is_statistic=True),
-            "sense_rows": Values("I", "senses", 4, is_statistic=True),
-            "entity_names": Runs("members", "entities"),
-        }
-    ),
-    "contexts": Part(
-        {
-            "context_words": Runs("members", "entities", is_statistic=True),
-            "neighbours": Runs("members", "entities", is_statistic=True),
-        }
-    ),
-    "usage": Part(
-        {
-            "name_usage": Values("I", "names", 3, is_statistic=True),
-            "word_rows": Values("I", "word slots", 4, is_statistic=True, is_hash_table=True),
-        }
-    ),
-    "types": Part(
-        {
-            "entity_is_name": Values("B", "entities"),
-            "entity_type": Values("B", "entities"),
-            "entity_type_confidence": Values("B", "entities"),
-            "entity_gender": Values("B", "entities"),
-            "entity_fine_type": Values("H", "entities"),
-            "entity_infobox": Values("I", "entities"),
-            "entity_head_noun": Values("I", "entities"),
-            "fine_types": Runs("bytes", "fine types"),
-            "infoboxes": Runs("bytes", "infoboxes"),
-            "head_nouns": Runs("bytes", "head nouns"),
-        }
-    ),
-    "gazetteer": Part(
-        {
-            "gazetteer_names": Values("I", "names", is_statistic=True),
-            "gazetteer_words": Values("I", "word slots", 2, is_statistic=True),
-        }
-    ),
-    # Only a language with rules for pronouns has it.
-    "references": Part(
-        {
-            "fine_types_words": Values("Q", "fine types"),
-            "infoboxes_words": Values("Q", "infoboxes"),
-            "head_nouns_words": Values("Q", "head nouns"),
-            "word_female_share": Values("B", "word slots"),
-            "word_given_share": Values("B", "word slots"),
-        },
-        is_optional=True,
-    ),
-    "wiki": Part(
-        {
-            "wiki_other_titles": Runs("bytes", "other pages"),
-            "wiki_other_article": Values("i", "other pages"),
-            "wiki_other_by_title": _BY_TITLE,
-            "wiki_article_node": Values("i", "articles"),
-            "wiki_redirects": Runs("bytes", "nodes"),
-            "wiki_language_links": Runs("bytes", "nodes"),
-            "wiki_freebase": Runs("bytes", "nodes"),
-            "wiki_links_in": Runs("members", "nodes"),
-            "wiki_type_source": Values("B", "entities"),
-            "wiki_type_sources": Runs("bytes", "type sources"),
-            "wiki_category_titles": Runs("bytes", "categories"),
-            "wiki_category_by_title": _BY_TITLE,
-            "wiki_category_page_id": Values("I", "categories"),
-            "wiki_category_hidden": Values("B", "categories"),
-            "wiki_category_language_links": Runs("bytes", "categories"),
-            "wiki_category_articles": Runs("members", "categories"),
-            "wiki_article_categories": Runs("members", "articles"),
-            "wiki_subcategories": Runs("members", "categories"),
-            "wiki_parents": Runs("members", "categories"),
-        },
-        serves_linking=False,
-    ),
+# A part is the arrays that one stage writes.
+PARTS: dict[str, dict[str, Values | Runs]] = {
+    "articles": {
+        "article_group_starts": Values("q", has_end_row=True),
+        "article_shard_groups": Values("q", has_end_row=True),
+    },
+    "first_sentences": {"first_sentences": Runs("bytes", "articles")},
+    "folds": {"article_fold": Values("B", "articles")},
+    "endings": {"endings": Runs("bytes", "endings"), "ending_bases": Runs("bytes", "endings")},
+    "entities": {
+        "titles": Runs("bytes", "entities"),
+        "entity_by_title": _BY_TITLE,
+        "entity_page_id": Values("I", "entities"),
+        "entity_article": Values("i", "entities"),
+        "article_entity": Values("i", "articles"),
+        "page_ids": Values("I", "page ids"),
+        "page_entities": Values("I", "page ids"),
+    },
+    "ids": {
+        "entity_wikidata": Values("I", "entities"),
+        "wikidata_ids": Values("I", "wikidata_ids"),
+        "wikidata_entities": Values("I", "wikidata_ids"),
+    },
+    "links": {"entity_links": Values("I", "entities", is_statistic=True)},
+    "titles": {"title_words": Runs("members", "entities"), "title_slots": Values("Q", is_hash_table=True)},
+    "names": {
+        "names": Runs("bytes", "names"),
+        "name_slots": Values("Q", is_hash_table=True),
+        "name_rows": Values("I", "names", 5, has_end_row=True, is_statistic=True),
+        "sense_rows": Values("I", "senses", 4, is_statistic=True),
+        "entity_names": Runs("members", "entities"),
+    },
+    "contexts": {
+        "context_words": Runs("members", "entities", is_statistic=True),
+        "neighbours": Runs("members", "entities", is_statistic=True),
+    },
+    "usage": {
+        "name_usage": Values("I", "names", 3, is_statistic=True),
+        "word_rows": Values("I", "word slots", 4, is_statistic=True, is_hash_table=True),
+    },
+    "types": {
+        "entity_is_name": Values("B", "entities"),
+        "entity_type": Values("B", "entities"),
+        "entity_type_confidence": Values("B", "entities"),
+        "entity_gender": Values("B", "entities"),
+        "entity_fine_type": Values("H", "entities"),
+        "entity_infobox": Values("I", "entities"),
+        "entity_head_noun": Values("I", "entities"),
+        "fine_types": Runs("bytes", "fine types"),
+        "infoboxes": Runs("bytes", "infoboxes"),
+        "head_nouns": Runs("bytes", "head nouns"),
+    },
+    "gazetteer": {
+        "gazetteer_names": Values("I", "names", is_statistic=True),
+        "gazetteer_words": Values("I", "word slots", 2, is_statistic=True),
+    },
+    "references": {
+        "fine_types_words": Values("Q", "fine types"),
+        "infoboxes_words": Values("Q", "infoboxes"),
+        "head_nouns_words": Values("Q", "head nouns"),
+        "word_female_share": Values("B", "word slots"),
+        "word_given_share": Values("B", "word slots"),
+    },
+    "wiki": {
+        "wiki_other_titles": Runs("bytes", "other pages"),
+        "wiki_other_article": Values("i", "other pages"),
+        "wiki_other_by_title": _BY_TITLE,
+        "wiki_article_node": Values("i", "articles"),
+        "wiki_redirects": Runs("bytes", "nodes"),
+        "wiki_language_links": Runs("bytes", "nodes"),
+        "wiki_freebase": Runs("bytes", "nodes"),
+        "wiki_links_in": Runs("members", "nodes"),
+        "wiki_type_source": Values("B", "entities"),
+        "wiki_type_sources": Runs("bytes", "type sources"),
+        "wiki_category_titles": Runs("bytes", "categories"),
+        "wiki_category_by_title": _BY_TITLE,
+        "wiki_category_page_id": Values("I", "categories"),
+        "wiki_category_hidden": Values("B", "categories"),
+        "wiki_category_language_links": Runs("bytes", "categories"),
+        "wiki_category_articles": Runs("members", "categories"),
+        "wiki_article_categories": Runs("members", "articles"),
+        "wiki_subcategories": Runs("members", "categories"),
+        "wiki_parents": Runs("members", "categories"),
+    },
 }
-_PART_OF = {name: part for part in PARTS for name in PARTS[part].arrays}
+_NOT_IN_SLIM = ("articles", "folds", "wiki")
+# Only a language with rules for pronouns has this part.
+_OPTIONAL = ("references",)
+_PART_OF = {name: part for part in PARTS for name in PARTS[part]}
 
 
 def part_of(array: str) -> str:
@@ -165,8 +138,7 @@ def part_of(array: str) -> str:
 
 
 def serves_linking(array: str) -> bool:
-    part = PARTS.get(part_of(array))
-    return ".withheld_" not in array and (part is None or part.serves_linking)
+    return ".withheld_" not in array and part_of(array) not in _NOT_IN_SLIM
 
 
 def check_layout(folder: Path, manifest: Manifest, arrays: "Mapping[str, memoryview[Any]]") -> None:
@@ -187,14 +159,14 @@ def check_layout(folder: Path, manifest: Manifest, arrays: "Mapping[str, memoryv
 
 
 def _expected(manifest: Manifest, arrays: Mapping[str, object]) -> Iterator[tuple[str, Values]]:
-    for part in PARTS.values():
+    for part, shapes in PARTS.items():
         files = [
             file
-            for name, shape in part.arrays.items()
+            for name, shape in shapes.items()
             if shape.since <= manifest.wikinym_format
             for file in _files(name, shape, with_withheld=not manifest.slim)
         ]
-        is_needed = not part.is_optional and (part.serves_linking or not manifest.slim)
+        is_needed = part not in _OPTIONAL and not (manifest.slim and part in _NOT_IN_SLIM)
         if is_needed or any(name in arrays for name, _ in files):
             yield from files
 

@@ -5,11 +5,9 @@ from typing import Any
 
 import msgspec
 
-from wikinym import __version__
 from wikinym.errors import WikinymError
 
 FORMAT = 2
-BUILT_BY = f"wikinym {__version__}"
 MANIFEST_FILE = "manifest.json"
 LANGUAGE_FILE = "language.json"
 TEXT_LICENCE = "CC BY-SA 4.0"

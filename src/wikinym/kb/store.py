@@ -14,7 +14,8 @@ from wikinym.kb.layout import check_layout
 from wikinym.kb.lookup import Groups, Lookup, StringTable
 from wikinym.kb.manifest import LANGUAGE_FILE, Manifest, read_manifest
 
-# The folds of `article_fold`. All but the first are withheld.
+# What an article is used for, in `article_fold`. All but the ordinary ones are withheld: while models are trained and
+# scored, they count in no statistic.
 ORDINARY, TRAINING, CALIBRATION, HOLD_OUT = range(4)
 # The suffix of a whole copy of an array without the withheld articles, which exists only during training.
 WITHHELD_COPY = ".withheld_copy"

@@ -13,12 +13,13 @@ from wikinym.kb.profiles import add_to_profiles
 from wikinym.kb.writing import Array, new_array, withheld_writer, write_array
 from wikinym.text.tokens import Tokens
 
-# Places in a profile: some for each link to the entity and for its own page, up to a limit.
+# An entity's profile has room for so many words or neighbours: some for each link to it and for its own page.
 _PLACES_FOR_PAGE = 32
 _MOST_PLACES = 96
+# How much of all profiles is written to at a time.
 _STRETCH_PLACES = 1 << 26
 _WAITING_SHARE_OF_MEMORY = 0.15
-# A word is common if this share of the openings of the first articles has it.
+# A word is common if it is in the first characters of this share of the first articles.
 _SAMPLE_ARTICLES = 300
 _OPENING_CHARACTERS = 4000
 _COMMON_SHARE = 0.15
@@ -36,8 +37,11 @@ def common_words(build: Build) -> list[str]:
 
 
 class Profiles:
-    """Scattered writes to gigabytes of a map would send the same pages to disk again and again. So in a large wiki
-    observations wait, up to `room` bytes, and then go in one stretch of entities after another."""
+    """Fills the profiles of all entities.
+
+    In a large wiki they are a mapped file of gigabytes, and writing all over it would send the same pages to disk again
+    and again. So observations are collected, up to `room` bytes, and then added to one stretch of it after another.
+    """
 
     def __init__(self, offsets: Array, items: Array, room: float) -> None:
         self._offsets, self._items = offsets, items
@@ -61,7 +65,7 @@ class Profiles:
         self._waiting = []
 
     def add_withheld(self) -> tuple[Array, Array]:
-        """Add what was put aside. Return the places that this changed, and what they held before."""
+        """Add the withheld articles' observations. Return the places that this changed, and what they held before."""
         self._add_waiting()
         observed = np.zeros(len(self._offsets), bool)
         for rows in self._withheld:

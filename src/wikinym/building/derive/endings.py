@@ -16,7 +16,7 @@ from wikinym.spotting.endings import LONGEST_ENDING, SHORTEST_STEM
 _SCHEMA = pa.schema({"ending": pa.string(), "base": pa.string(), "words": pa.int32()})
 _SAMPLE_LINKS = 100_000
 _MOST_RULES = 80
-# A rule must be seen on this many different words, and on this share of the commonest rule's.
+# A rule must be seen on this many different words, and on this share of as many as the commonest rule.
 _FEWEST_WORDS = 2
 _LEAST_SHARE = 0.015
 # What follows a link within its word: a Korean particle, or an ending that the link trail does not cover.
@@ -55,7 +55,7 @@ def _examples(anchor: str, target: str, trail: str) -> Iterator[tuple[str, str, 
         yield target, trail.lower(), ""
     if anchor == target:
         return
-    # Word order aside, since some wikis put the surname first in titles.
+    # Each word is compared with every word of the title, since some wikis put the surname first there.
     title_words = target.partition(" (")[0].replace(",", "").lower().split()
     for word in set(anchor.lower().split()).difference(title_words):
         stem, base_word = max(((commonprefix([word, other]), other) for other in title_words), default=("", ""))  # noqa: RUF071

@@ -13,17 +13,17 @@ from cython.cimports.wikinym.text.word_set import WordSet
 
 from wikinym.languages import Language
 
-# An observation of words: the entity, two words of the article's title, and five telling words on each side.
-WORD_COLUMNS = cython.declare(cython.int, 13)
+# An observation of words: the entity, two words of the article's title, and five uncommon words on each side.
+WORD_ROW_WIDTH = cython.declare(cython.int, 13)
 # An observation of links: the entity, the article's subject, and two links on each side.
-LINK_COLUMNS = cython.declare(cython.int, 6)
+LINK_ROW_WIDTH = cython.declare(cython.int, 6)
 # The start of an article describes its subject, in this many observations of each kind.
 LEAD_ROWS = cython.declare(cython.int, 6)
 
 
 @cython.cclass
 class WordObserver:
-    """Looks at the text that its tokens hold. It has the entity, start and end of each link in some articles."""
+    """`links` has the entity, start and end of each link of a shard. `add` reads the article that `tokens` hold."""
 
     tokens: Tokens
     title_tokens: Tokens
@@ -40,7 +40,7 @@ class WordObserver:
     ) -> None:
         self.tokens, self.title_tokens, self.common_words = tokens, Tokens(language), WordSet(common_words)
         self.entities, self.starts, self.ends = links
-        self.rows = np.zeros((len(self.entities) + LEAD_ROWS * articles, WORD_COLUMNS), np.uint32)
+        self.rows = np.zeros((len(self.entities) + LEAD_ROWS * articles, WORD_ROW_WIDTH), np.uint32)
 
     def add(self, title: str, subject: cython.int, first_link: cython.Py_ssize_t, end_link: cython.Py_ssize_t) -> None:
         rows, items = self.rows, self.tokens.items
@@ -66,7 +66,7 @@ class WordObserver:
             if index == self.tokens.count:
                 break
             rows[self.count, 0] = subject
-            index = self._gather(self.tokens, index, 1, cython.address(rows[self.count, 1]), WORD_COLUMNS - 1)
+            index = self._gather(self.tokens, index, 1, cython.address(rows[self.count, 1]), WORD_ROW_WIDTH - 1)
             self.count += 1
 
     def take(self) -> Any:
@@ -79,7 +79,7 @@ class WordObserver:
     def _gather(
         self, tokens: Tokens, index: cython.int, step: cython.int, ids: cython.pointer[uint32_t], wanted: cython.int
     ) -> cython.int:
-        """Take the next telling words from `index` on, in the direction `step`. Return where that ended."""
+        """Take the next uncommon words from `index` on, in the direction `step`. Return where that ended."""
         found: cython.int = 0
         for _ in range(8 * wanted):
             if found == wanted or not 0 <= index < tokens.count:
@@ -93,9 +93,9 @@ class WordObserver:
 
 
 def links_around(articles: Any, subjects: Any, *kinds: tuple[Any, Any]) -> Any:
-    """Each kind of link comes as where each article's links start, and their entities or -1."""
+    """`kinds` are the links in prose and the others. Each is where each article's links start, and their entities."""
     room = sum([len(entities) for _, entities in kinds])
-    result = np.zeros((room + len(kinds) * LEAD_ROWS * len(articles), LINK_COLUMNS), np.uint32)
+    result = np.zeros((room + len(kinds) * LEAD_ROWS * len(articles), LINK_ROW_WIDTH), np.uint32)
     rows: uint32_t[:, ::1] = result
     chosen = cython.declare(cython.const[int64_t][::1], articles)
     subject_of = cython.declare(cython.const[cython.int][::1], subjects)
@@ -118,16 +118,16 @@ def links_around(articles: Any, subjects: Any, *kinds: tuple[Any, Any]) -> Any:
 @cython.cfunc
 def _observe_links(subject: cython.int, entities: cython.int[::1], rows: uint32_t[:, ::1]) -> cython.Py_ssize_t:
     count: cython.Py_ssize_t = entities.shape[0]
-    lead_links: cython.Py_ssize_t = min(count, LEAD_ROWS * (LINK_COLUMNS - 1)) if subject >= 0 else 0
+    lead_links: cython.Py_ssize_t = min(count, LEAD_ROWS * (LINK_ROW_WIDTH - 1)) if subject >= 0 else 0
     link: cython.Py_ssize_t
     column: cython.Py_ssize_t
     for link in range(count):
         rows[link, 0], rows[link, 1] = entities[link], entity_id(subject) if subject >= 0 else 0
-        for column in range(2, LINK_COLUMNS):
+        for column in range(2, LINK_ROW_WIDTH):
             other: cython.Py_ssize_t = link + column - (4 if column < 4 else 3)
             if 0 <= other < count and entities[other] != entities[link]:
                 rows[link, column] = entity_id(entities[other])
     for link in range(lead_links):
-        rows[count + link // (LINK_COLUMNS - 1), 0] = subject
-        rows[count + link // (LINK_COLUMNS - 1), 1 + link % (LINK_COLUMNS - 1)] = entity_id(entities[link])
-    return count + (lead_links + LINK_COLUMNS - 2) // (LINK_COLUMNS - 1)
+        rows[count + link // (LINK_ROW_WIDTH - 1), 0] = subject
+        rows[count + link // (LINK_ROW_WIDTH - 1), 1 + link % (LINK_ROW_WIDTH - 1)] = entity_id(entities[link])
+    return count + (lead_links + LINK_ROW_WIDTH - 2) // (LINK_ROW_WIDTH - 1)

@@ -38,9 +38,9 @@ def kept(columns: tuple[str, ...]) -> tuple[str, ...]:
 def count_shard(
     kb: KnowledgeBase, openings: Path, common_words: list[str], task: tuple[int, Path | None]
 ) -> tuple[Findings, Findings]:
-    """Findings of the withheld articles, and of the others. The counts of the second include those of the first.
+    """Findings of the withheld articles, and then of the others, whose `counts` are those of the whole shard.
 
-    Word counts are written too, if they have a folder.
+    A task is a shard and the folder for its word counts, or None if its words are not counted.
     """
     shard, word_folder = task
     pages = next(ArticleStore(kb).batches(_COLUMNS, shard))

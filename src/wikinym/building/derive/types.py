@@ -17,8 +17,8 @@ from wikinym.classification.ontologies import add_dbpedia, add_wikidata
 from wikinym.classification.other_wiki import add_outside_types
 from wikinym.classification.prediction import can_guess_types, decide, score_entities
 from wikinym.classification.seed_files import shipped_seeds
-from wikinym.classification.seeding import read_wiki, title_tasks
 from wikinym.classification.training import Floats, fit
+from wikinym.classification.votes import title_tasks, votes_by_rule
 from wikinym.documents import GENDERS
 from wikinym.kb.articles import ArticleStore
 from wikinym.kb.entities import NAME_GRADE, TYPE_NAMES
@@ -45,7 +45,7 @@ def make_types(build: Build) -> None:
     folder = EvidenceFolder(build.scratch / EVIDENCE)
     with build.sql() as database:
         wait = build.runner.launch(title_tasks(database, kb, folder), "Typing titles")
-        known = read_wiki(database, kb, english, folder)
+        known = votes_by_rule(database, kb, english, folder)
         # A later source's fine type or gender replaces an earlier one's.
         add_outside_types(database, known, Source.OTHER_WIKI)
         if build.settings.wikidata:

@@ -8,7 +8,7 @@ from wikinym.building.scratch import USES
 from wikinym.kb.sql import literal, parquet, scalar, write_query
 from wikinym.sources.dumps.names import part_number
 
-# Each round doubles the length of the chains that are resolved.
+# Each round lets every redirect skip the next one, so this resolves chains of up to 1,024.
 _REDIRECT_ROUNDS = 10
 
 

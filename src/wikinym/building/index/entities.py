@@ -11,6 +11,8 @@ from wikinym.kb.writing import write_array, write_lookup, write_strings
 
 def index_entities(build: Build) -> None:
     folder, counts = build.folder, build.manifest.counts
+    if not counts["entities"]:
+        raise WikinymError("This dump has only disambiguation pages and redirects, so there is nothing to link to.")
     if counts["entities"] > MOST_ENTITIES:
         raise WikinymError(
             f"This wiki has {counts['entities']:,} entities, and a knowledge base holds at most {MOST_ENTITIES:,}."

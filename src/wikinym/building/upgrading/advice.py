@@ -2,7 +2,8 @@
 
 import re
 
-from wikinym.kb.manifest import BUILT_BY, FORMAT, Extraction, Manifest
+from wikinym.building.settings import BUILT_BY
+from wikinym.kb.manifest import FORMAT, Extraction, Manifest
 
 
 def is_outdated(manifest: Manifest) -> bool:

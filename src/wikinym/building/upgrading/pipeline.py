@@ -17,13 +17,13 @@ from wikinym.building.inputs import PathLike
 from wikinym.building.requirements import check_requirements
 from wikinym.building.running import run_to_the_end
 from wikinym.building.schedule import Stage, named, needs_dump, tables
-from wikinym.building.settings import BuildSettings
+from wikinym.building.settings import BUILT_BY, BuildSettings
 from wikinym.building.stages import GIVEN_TABLES, STAGES
 from wikinym.building.upgrading import format_1
 from wikinym.building.workspace import Workspace
 from wikinym.errors import WikinymError
 from wikinym.kb.language import known_rules, read_language, stored_rules
-from wikinym.kb.manifest import BUILT_BY, FORMAT, Manifest, read_manifest
+from wikinym.kb.manifest import FORMAT, Manifest, read_manifest
 from wikinym.kb.store import checked_table_file
 from wikinym.runner import Runner
 

@@ -1,4 +1,4 @@
-"""Labels by rule, from the evidence of all titles, pages, links and categories."""
+"""The votes that the rules give each entity, summed over its title, page, links and categories."""
 
 from collections.abc import Callable
 from functools import partial
@@ -22,7 +22,9 @@ def title_tasks(sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, folder: Evide
     return [partial(read_titles, kb, folder, block) for block in entity_blocks(kb.entity_count)]
 
 
-def read_wiki(sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, english: Language, folder: EvidenceFolder) -> Known:
+def votes_by_rule(
+    sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, english: Language, folder: EvidenceFolder
+) -> Known:
     """The folder has each shard's evidence. `english` gives the rules for what has a language link to that wiki."""
     known = Known(kb.entity_count)
     votes = known.votes
@@ -42,10 +44,11 @@ def read_wiki(sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, english: Langua
         is_list[shard.entities] = ~shard.is_article
     categories.add_category_votes(sql, kb, english, known)
 
-    if kb.language.text.capitalises_nouns:
+    if kb.language.text.capitalises_nouns:  # then a capital says nothing, while lower case still does
         np.minimum(case_balance, 0, out=case_balance)
     for block in blocks:
         summed = votes[block] + rules.case_votes(case_balance[block]) + votes_for(by_links[block], rules.LINK_VOTES)
+        # Where the leading class has too many votes, all classes lose as many, so that its lead stays.
         excess = np.maximum(np.ascontiguousarray(summed.T).max(axis=0), MOST_RULE_VOTES)[:, None] - MOST_RULE_VOTES
         votes[block] = np.maximum(summed, excess) - excess
         known.credit(np.r_[block], elected(votes[block]), Source.RULES)
@@ -55,7 +58,7 @@ def read_wiki(sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, english: Langua
 
 
 def _word_cases(sql: duckdb.DuckDBPyConnection) -> NDArray[np.uint8]:
-    """By word slot: 4 times a grade of how often the word has a capital, plus a grade of its frequency. 0 if unseen."""
+    """A byte for each word's hash: how often it has a capital (1 to 5), above two bits of how common it is."""
     grades = np.zeros(features.WORD_CASE_SLOTS, np.uint8)
     query = "SELECT word, lower, capitalised FROM words WHERE lower + capitalised > 0 ORDER BY documents, word"
     for words, *counts in columns_of(sql, query):
