@@ -14,6 +14,7 @@ from cython.cimports.wikinym.text import traits
 _IN_WORD = cython.declare(uint32_t, traits.LETTER | traits.MARK)
 _LONGEST_WORD = cython.declare(cython.int, 40)
 _WORD = re.compile(r"\w+")
+_AFTER_WORD = re.compile(r"[\w,] $")
 _WORD_BEFORE_HYPHEN = re.compile(r"\b(\w+)-(?=(\w+))")
 
 
@@ -95,7 +96,7 @@ class _Judge:
             if at_line_end:
                 return "" if not articles and word in self.spellings else "-"
             return "-" if vocabulary.links(f"{left}-{right}", True) else "- "
-        if not at_line_end and vocabulary.is_function_word(right, 0, len(right)) and articles < 3:
+        if not at_line_end and (len(left) == 1 or (articles < 3 and vocabulary.is_function_word(right, 0, len(right)))):
             return "- "
         if articles:
             is_compound = vocabulary.links(f"{left}-{right}", True) > articles + 1 and vocabulary.articles_with(left)
@@ -109,7 +110,18 @@ class _Judge:
             return "-" if after[len(right) : len(right) + 1] == "-" else "- "
         if left.isupper() and right.islower():
             return as_it_stands
-        are_words = len(left) > 2 and len(right) > 2 and vocabulary.articles_with(left) > 1
-        if are_words and vocabulary.is_frequent(right) and vocabulary.capital_share(right) < 0.5:
+        if self._is_compound(before[: len(before) - len(left)], left, right, after[len(right) :]):
             return as_it_stands
         return "" if at_line_end or not vocabulary.articles_with(left) or not vocabulary.articles_with(right) else "- "
+
+    def _is_compound(self, before: str, left: str, right: str, after: str) -> bool:
+        """For two parts that nothing knows together: whether they are two words, as in "Kyoto-based"."""
+        vocabulary: Vocabulary = self.vocabulary
+        if vocabulary.articles_with(left) < 2 or not vocabulary.is_frequent(right):
+            return False
+        if before.endswith("-") or after.startswith(("-", "'", "’")):
+            return True
+        if len(left) < 3 or len(right) < 3 or vocabulary.capital_share(right) > 0.5:
+            return False
+        # A common word with a capital in mid-sentence is the start of a name, such as "Stock-" of "Stockwell".
+        return not (left[0].isupper() and _AFTER_WORD.search(before) and vocabulary.capital_share(left) < 0.5)

@@ -1,6 +1,7 @@
 """Splits hashtags and handles into their words."""
 
 import re
+from itertools import pairwise
 
 from wikinym.linking.layout.edits import Edits
 from wikinym.linking.layout.vocabulary import Vocabulary
@@ -11,8 +12,8 @@ _BEFORE_TAG = re.compile(r"(\S+) $")
 def split_tag(text: str, start: int, end: int, edits: Edits, vocabulary: Vocabulary) -> None:
     """Write a hashtag or a handle as the words that it is made of, with the capitals that they would have in prose."""
     tag = text[start + 1 : end]
-    words = _words_of_tag(tag, text[start] == "@", vocabulary)
-    if not words:
+    words = _words_of_tag(tag, vocabulary)
+    if not _gains(tag, words, text[start] == "@", vocabulary):
         return
     # A comma keeps the tag from running into a name beside it.
     before = _BEFORE_TAG.search(text, max(0, start - 40), start)
@@ -32,8 +33,20 @@ def _is_lower(word: str) -> bool:
     return word.islower() and word[0].isalpha()
 
 
-def _words_of_tag(tag: str, is_handle: bool, vocabulary: Vocabulary) -> list[str]:
-    """Each word is as long as its part of the tag. There are none where the tag is best left as it is."""
+def _gains(tag: str, words: list[str], is_handle: bool, vocabulary: Vocabulary) -> bool:
+    """Most handles are made up, and their pieces would pass for names. So only one that spells a name is split."""
+    if len(words) == 1:
+        return not tag.isupper() and words[0] != words[0].lower() and vocabulary.links(words[0], True) > 1
+    if not is_handle:
+        return True
+    pairs = [" ".join(pair) for pair in pairwise(words) if pair[0].istitle()]
+    if any(vocabulary.links(name, True) > 1 for name in [" ".join(words), *pairs] if not name.islower()):
+        return True
+    return len(words) == 2 and all(word.istitle() for word in words) and vocabulary.articles_with(words[0]) > 0
+
+
+def _words_of_tag(tag: str, vocabulary: Vocabulary) -> list[str]:
+    """Each word is as long as its part of the tag."""
     words = [word for part in tag.split("_") for word in _cut_at_capitals(part, vocabulary)]
     if tag.islower() or tag.isupper():
         name = words if len(words) > 1 else vocabulary.words_of_name(words[0])
@@ -44,7 +57,7 @@ def _words_of_tag(tag: str, is_handle: bool, vocabulary: Vocabulary) -> list[str
             return spelt
         if len(name) == 1 and tag.islower() and len(tag) > 3 and vocabulary.capital_share(tag) > 0.9:
             return spelt
-        return [] if is_handle and tag.islower() else words
+        return words
     # Every word of a tag has a capital, so that only those of a known name and of rare words mean something.
     in_name = [False] * len(words)
     for first in range(len(words)):

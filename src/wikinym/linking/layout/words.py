@@ -1,5 +1,5 @@
 # cython: language_level=3
-"""What a reader sees but does not take as it stands: addresses, paths, hashtags, handles and footnote digits."""
+"""What a reader sees but does not take as it stands: addresses, formulas, hashtags and footnote digits."""
 
 import re
 import unicodedata
@@ -34,6 +34,8 @@ _KINDS = {
     rf"|(?<![^\s(\[\"'“‘=:{_UNSPACED}])(?:(?:~|\.\.?|\$\w+)/|/[a-zA-Z.]{_IN_FOLDER}*+/)(?:{_IN_FOLDER}|/)*",
     "drive": r"(?<![A-Za-z0-9])[A-Za-z]:[\\/]|(?<![\w\\])(?:\\|%\w+%|\.\.?)\\(?=\w)",
     "file": rf"(?<!{_IN_FILE_NAME})(?:{_IN_FILE_NAME}|[/\\]){{1,200}}{_EXTENSION}",
+    "code": rf"(?<![\w.])[A-Za-z_][A-Za-z\d_.]*+(?:\((?:\)|[a-rt-z]\d?[,)])|(?:::\w+)+)",
+    "formula": "=",
     "tag": rf"(?<!{_IN_WORD})(?<![&/#@])[#@＃](?=[\d_]{{0,9}}{_LETTER}){_IN_WORD}{{2,60}}(?!{_IN_WORD})",
     "repost": r"(?<![\w#@])RT(?!\w)",
     "footnote": rf"(?<={_LETTER}{{2}}){_NUMBERS}",
@@ -45,7 +47,13 @@ _REST_OF_PATH = (
     rf"(?:{_IN_FOLDER}++(?: {_IN_FOLDER}++){{0,3}}\\+|{_IN_FOLDER}*+[\\/])*+"
     rf"(?:(?:{_IN_FOLDER}++ (?![a-z]+ )){{0,4}}?{_IN_FOLDER}{{1,100}}?{_EXTENSION}|{_IN_FOLDER}*)"
 )
+# A word of prose, with the marks that may stand around it.
+_PROSE = re.compile(rf"[(\[\"'“‘«]*[^\W\d_]{{2,}}(?:[-'’.&/][^\W\d_]+)*[)\]\"'”’».,;:!?]*")
 _SIGN_OF_A_POST = re.compile(r"(?<!\w)[#@]\w|^RT:|^RT if\b")
+
+_MAY_BE_SIGN = cython.declare(cython.char[128])
+for _code in b"#(./0123456789:=@R\\":
+    _MAY_BE_SIGN[_code] = True
 
 
 @cache
@@ -66,9 +74,11 @@ def read_words(text: str, vocabulary: Vocabulary) -> Edits | None:
         # The patterns are slow, so they see only the characters between the spaces around a sign.
         start: cython.Py_ssize_t = at
         end: cython.Py_ssize_t = at + 1
-        while start > done and not kind_at(text, start - 1) & traits.SPACE:
+        while start > done and not kind_at(text, start - 1) & (traits.SPACE | traits.UNSPACED):
             start -= 1
-        while not kind_at(text, end) & traits.SPACE:
+        has_slash: cython.bint = code_at(text, at) == "/"
+        while not kind_at(text, end) & (traits.SPACE if has_slash else traits.SPACE | traits.UNSPACED):
+            has_slash |= code_at(text, end) == "/"
             end += 1
         done = start
         while done < end and (found := pattern.search(text, done, end)):
@@ -76,7 +86,11 @@ def read_words(text: str, vocabulary: Vocabulary) -> Edits | None:
             kind = found.lastgroup
             if kind == "drive":
                 done = rest_of_path.match(text, done).end()  # type: ignore[union-attr]
-            if kind in ("address", "drive") or (kind == "file" and not vocabulary.links(found[0], True)):
+            elif kind == "formula":
+                start, done = _formula(text, start, edits.done)
+            if kind in ("address", "drive", "code", "formula") or (
+                kind == "file" and not vocabulary.links(found[0], True)
+            ):
                 edits.replace(start, start + len(text[start:done].rstrip(".,;:!?)]'”’")), PLACEHOLDER)
             elif kind == "tag":
                 split_tag(text, start, done, edits, vocabulary)
@@ -101,9 +115,7 @@ def _next_sign(text: str, start: cython.Py_ssize_t) -> cython.Py_ssize_t:
     at: cython.Py_ssize_t
     for at in range(start, len(text)):
         code: uint32_t = code_at(text, at)
-        # One test without branches for "./0123456789", "#", "@", "R", "\" and the ligatures and full-width signs.
-        is_rare: cython.bint = (code - 46 < 12) | (code == 35) | (code == 64) | (code == 82) | (code == 92)
-        if is_rare | (code >= 0xFB00) and _is_sign(text, at):
+        if (_MAY_BE_SIGN[code] if code < 128 else code >= 0xFB00) and _is_sign(text, at):
             return at
     return len(text)
 
@@ -119,10 +131,38 @@ def _is_sign(text: str, at: cython.Py_ssize_t) -> cython.bint:
         return not kind_at(text, at - 1) & traits.DIGIT and (
             not kind_at(text, at - 1) & traits.HAS_LOWER and not kind_at(text, at + 1) & traits.SPACE
         )
+    if code == "(":
+        return kind_at(text, at - 1) & (traits.HAS_LOWER | traits.HAS_UPPER | traits.DIGIT) != 0
+    if code == ":":
+        return code_at(text, at + 1) == ":"
     if "0" <= code <= "9":
         before: uint32_t = kind_at(text, at - 1 - (code_at(text, at - 1) == "."))
         return before & (traits.LETTER | traits.UNSPACED | traits.SYLLABLE) == traits.LETTER
-    return code in "#@＃\\" or "\ufb00" <= code <= "\ufb06"
+    return code in "#@＃=\\" or "\ufb00" <= code <= "\ufb06"
+
+
+@cython.cfunc
+def _formula(text: str, at: cython.Py_ssize_t, earliest: cython.Py_ssize_t) -> tuple[int, int]:
+    """The terms around an equals sign, up to the first word of prose or line break on each side."""
+    start, end = _term_edge(text, at, -1, earliest), _term_edge(text, at + 1, 1, len(text))
+    while start > earliest and code_at(text, start - 1) == " ":
+        edge = _term_edge(text, start - 1, -1, earliest)
+        if _PROSE.fullmatch(text, edge, start - 1) or code_at(text, start - 2) in ".!?":
+            break
+        start = edge
+    while end < len(text) and code_at(text, end) == " " and code_at(text, end - 1) not in ".!?":
+        edge = _term_edge(text, end + 1, 1, len(text))
+        if _PROSE.fullmatch(text, end + 1, edge):
+            break
+        end = edge
+    return start, end
+
+
+@cython.cfunc
+def _term_edge(text: str, at: cython.Py_ssize_t, step: cython.int, limit: cython.Py_ssize_t) -> cython.Py_ssize_t:
+    while at != limit and not kind_at(text, at - (step < 0)) & (traits.SPACE | traits.UNSPACED | traits.SYLLABLE):
+        at += step
+    return at
 
 
 def _drop_footnote(text: str, start: int, end: int, edits: Edits, vocabulary: Vocabulary) -> None:
@@ -132,6 +172,8 @@ def _drop_footnote(text: str, start: int, end: int, edits: Edits, vocabulary: Vo
         first -= 1
     word, number = text[first:start], text[start:end]
     if not word[:1].isupper() or kind_at(text, first - 1) & traits.DIGIT or code_at(text, first - 1) == "_":
+        return
+    if word.isupper() and number[:3].isdigit() and len(number) > 2:  # the name of a model
         return
     if vocabulary.articles_with(word + number) or vocabulary.name_across(word + number[:1], text[start + 1 : end + 20]):
         return

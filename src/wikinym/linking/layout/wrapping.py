@@ -69,7 +69,8 @@ class Unwrapper:
             if not line.is_closed:
                 line.runs_on = (
                     self.lines.starts_in_lower_case(line + 1)
-                    or code_at(self.text, line.end - 1) in ",،，、"
+                    # In a short line, a comma is more often that of a greeting.
+                    or (code_at(self.text, line.end - 1) in ",،，、" and line.end - line.start > 30)
                     or self.lines.ends_in_dash(line)
                     or self.lines.ends_in_function_word(line)
                 )
@@ -187,6 +188,8 @@ class Unwrapper:
             in_paragraph |= self.lines.is_prose(line) or self.lines.is_prose(following)
         if in_paragraph:
             in_doubt: cython.bint = not self.column and not line.runs_on and not (index and (line - 1).is_soft)
+            if in_doubt and kind_at(self.text, self.lines.word_start(line.end)) & traits.HAS_LOWER:
+                return self._splits_name(index)  # else little would be won by joining them
             if in_lower_case or not self._opens_sentence(following, in_doubt):
                 return True
         return self._splits_name(index)
@@ -212,7 +215,8 @@ class Unwrapper:
         )
         is_sentence: cython.bint = following.is_closed or following.runs_on or (index > 0 and (line - 1).is_soft)
         if is_sentence or (is_alone and self.markup != "html") or (line.is_full and self.lines.is_prose(line)):
-            return self.lines.name_across(line, line.end, following, following.start) > 0
+            words: cython.int = self.lines.name_across(line, line.end, following, following.start)
+            return words >= 3 or (words > 0 and (line.is_full or not self._opens_sentence(following, False)))
         return line.is_full and self.lines.name_across(line, line.end, following, following.start) >= 3
 
     def _edit_gaps(self, index: cython.int, edits: Edits) -> cython.int:
