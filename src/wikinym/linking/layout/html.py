@@ -143,8 +143,8 @@ class HtmlReader:
             self.end_block()
         elif tag == "a":
             self.in_link = True
-            if page.done == self.link_end and not self.has_prose:
-                page.part(BLOCK)
+            if page.done == self.link_end and not self.has_prose:  # a menu, unless the words run on
+                page.gap = max(page.gap, LINE)
         elif tag == "img":
             page.part(SPACE)
         elif tag in _CODE:

@@ -7,10 +7,12 @@ from functools import cached_property
 import cython
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.wikinym.linking.layout.edits import Edits
+from cython.cimports.wikinym.linking.layout.scanner import Scanner
 from cython.cimports.wikinym.linking.layout.signs import code_at, is_hyphen, kind_at
 from cython.cimports.wikinym.linking.layout.vocabulary import Vocabulary
 from cython.cimports.wikinym.text import traits
 
+_AFTER_HYPHENS = cython.declare(Scanner, Scanner([("\u2010\u00ad\u058a¬-", " \n")]))
 _IN_WORD = cython.declare(uint32_t, traits.LETTER | traits.MARK)
 _LONGEST_WORD = cython.declare(cython.int, 40)
 _WORD = re.compile(r"\w+")
@@ -61,11 +63,10 @@ def _is_break(text: str, at: cython.Py_ssize_t) -> cython.bint:
 
 @cython.cfunc
 def _next_break(text: str, start: cython.Py_ssize_t) -> cython.Py_ssize_t:
-    at: cython.Py_ssize_t
-    for at in range(start, len(text)):
-        if is_hyphen(code_at(text, at)) and _is_break(text, at) and not kind_at(text, at - 1) & traits.SPACE:
-            return at
-    return len(text)
+    at: cython.Py_ssize_t = _AFTER_HYPHENS.next(text, start + 1)
+    while at < len(text) and (kind_at(text, at - 2) & traits.SPACE or not _is_break(text, at - 1)):
+        at = _AFTER_HYPHENS.next(text, at + 1)
+    return at - 1 if at < len(text) else len(text)
 
 
 class _Judge:
@@ -91,7 +92,8 @@ class _Judge:
         before, after = text[max(0, at - _LONGEST_WORD) : at], text[at + 2 : at + _LONGEST_WORD]
         if right[0].isupper() and not (word.isupper() and len(left) > 1):
             # Few words have a capital inside, as "McAdam" has.
-            if articles and vocabulary.links(word, True) > vocabulary.links(f"{left}-{right}", True):
+            links = vocabulary.links(word, True) or len(left) <= 3
+            if articles and links > vocabulary.links(f"{left}-{right}", True):
                 return ""
             if at_line_end:
                 return "" if not articles and word in self.spellings else "-"

@@ -5,11 +5,15 @@ import cython
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.libc.string import memset
 from cython.cimports.wikinym.linking.layout.lines import Line
+from cython.cimports.wikinym.linking.layout.scanner import Scanner
 from cython.cimports.wikinym.linking.layout.signs import code_at, is_hyphen, kind_at
 from cython.cimports.wikinym.linking.layout.vocabulary import Vocabulary
 from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.memory import Buffer
 
+from wikinym.linking.layout.scanner import ANY
+
+_BREAKS_AND_GAPS = cython.declare(Scanner, Scanner([(ANY, "\0-\x1f\x85\u2028\u2029\u3000"), (" \xa0", " \xa0")]))
 _IN_WORD = cython.declare(uint32_t, traits.LETTER | traits.DIGIT | traits.MARK)
 _LONGEST_WORD = cython.declare(cython.int, 40)
 # How far a name is followed to either side of a break.
@@ -18,16 +22,7 @@ _REACH = cython.declare(cython.int, 40)
 
 def next_break_or_gap(text: str, start: cython.Py_ssize_t) -> cython.Py_ssize_t:
     """The next line break, control character or second space in a row, or else the end of the text."""
-    after_space: cython.bint = False
-    at: cython.Py_ssize_t
-    for at in range(start, len(text)):
-        code: uint32_t = code_at(text, at)
-        is_space: cython.bint = code | 0x80 == 0xA0
-        # One test without branches, since the processor cannot guess where spaces are.
-        if (code & ~0x80 < 32) | (code | 1 == 0x2029) | (code == 0x3000) | is_space & after_space:
-            return at
-        after_space = is_space
-    return len(text)
+    return _BREAKS_AND_GAPS.next(text, start)
 
 
 class Lines:
@@ -145,6 +140,8 @@ class Lines:
             kind: uint32_t = kind_at(self.text, at)
             if kind & traits.UNSPACED:
                 words += 0.4
+            elif before & traits.UNSPACED and (kind & traits.TERMINAL or code_at(self.text, at) == "，"):
+                return True
             elif before & traits.SPACE and kind & traits.LETTER:
                 if kind & traits.HAS_LOWER and not kind_at(self.text, at + 1) & traits.HAS_UPPER:
                     return True

@@ -57,6 +57,7 @@ def read_markdown(source: str) -> Edits:
     html: HtmlReader | None = None
     # How many elements are open from the outermost one that is left out.
     hidden: cython.Py_ssize_t = 0
+    is_hidden_inline = False
     for event, place in pyromark.events_with_range(content.decode(), options=_OPTIONS):
         kind, value = _parts(event)
         if hidden:
@@ -67,6 +68,8 @@ def read_markdown(source: str) -> Edits:
                 page.part(BLOCK)
                 if html is not None:
                     html.end_block()
+                    if is_hidden_inline:  # prose that speaks of a tag, and does not close it
+                        html.hidden_by, is_hidden_inline = None, False
             if kind == "End":
                 continue
             if element == "HtmlBlock":
@@ -85,6 +88,7 @@ def read_markdown(source: str) -> Edits:
         elif kind == "InlineHtml":
             html = html or HtmlReader(page)
             html.read(offsets.of(place["start"]), offsets.of(place["end"]))
+            is_hidden_inline = html.hidden_by is not None
             if value[:3].lower() == "<br":
                 page.part(BLOCK)
         elif html is None or html.hidden_by is None:

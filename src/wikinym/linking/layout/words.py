@@ -6,13 +6,14 @@ import unicodedata
 from functools import cache
 
 import cython
-from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.wikinym.linking.layout.edits import Edits
+from cython.cimports.wikinym.linking.layout.scanner import Scanner
 from cython.cimports.wikinym.linking.layout.signs import code_at, kind_at
 from cython.cimports.wikinym.linking.layout.vocabulary import Vocabulary
 from cython.cimports.wikinym.text import traits
 
 from wikinym.linking.layout.edits import PLACEHOLDER
+from wikinym.linking.layout.scanner import ANY
 from wikinym.linking.layout.tags import split_tag
 
 # In these scripts the next word may follow an address or a number without a space.
@@ -34,7 +35,7 @@ _KINDS = {
     rf"|(?<![^\s(\[\"'“‘=:{_UNSPACED}])(?:(?:~|\.\.?|\$\w+)/|/[a-zA-Z.]{_IN_FOLDER}*+/)(?:{_IN_FOLDER}|/)*",
     "drive": r"(?<![A-Za-z0-9])[A-Za-z]:[\\/]|(?<![\w\\])(?:\\|%\w+%|\.\.?)\\(?=\w)",
     "file": rf"(?<!{_IN_FILE_NAME})(?:{_IN_FILE_NAME}|[/\\]){{1,200}}{_EXTENSION}",
-    "code": rf"(?<![\w.])[A-Za-z_][A-Za-z\d_.]*+(?:\((?:\)|[a-rt-z]\d?[,)])|(?:::\w+)+)",
+    "code": r"(?<![\w.])[A-Za-z_][A-Za-z\d_.]*+(?:\((?:\)|[a-rt-z]\d?[,)])|(?:::\w+)+)",
     "formula": "=",
     "tag": rf"(?<!{_IN_WORD})(?<![&/#@])[#@＃](?=[\d_]{{0,9}}{_LETTER}){_IN_WORD}{{2,60}}(?!{_IN_WORD})",
     "repost": r"(?<![\w#@])RT(?!\w)",
@@ -48,12 +49,24 @@ _REST_OF_PATH = (
     rf"(?:(?:{_IN_FOLDER}++ (?![a-z]+ )){{0,4}}?{_IN_FOLDER}{{1,100}}?{_EXTENSION}|{_IN_FOLDER}*)"
 )
 # A word of prose, with the marks that may stand around it.
-_PROSE = re.compile(rf"[(\[\"'“‘«]*[^\W\d_]{{2,}}(?:[-'’.&/][^\W\d_]+)*[)\]\"'”’».,;:!?]*")
+_PROSE = re.compile(r"[(\[\"'“‘«]*[^\W\d_]{2,}(?:[-'’.&/][^\W\d_]+)*[)\]\"'”’».,;:!?]*")
 _SIGN_OF_A_POST = re.compile(r"(?<!\w)[#@]\w|^RT:|^RT if\b")
 
-_MAY_BE_SIGN = cython.declare(cython.char[128])
-for _code in b"#(./0123456789:=@R\\":
-    _MAY_BE_SIGN[_code] = True
+_ALPHABETS = "A-Za-z\xc0-\u0dff\u10a0-\u1fff"
+# Each of the kinds holds one of these pairs.
+_SIGNS = cython.declare(
+    Scanner,
+    Scanner(
+        [
+            (ANY, "#@＃=\\\ufb00-\ufb06"),
+            (_ALPHABETS, "(0-9"),
+            (".", _ALPHABETS + "0-9"),
+            (f"\0- (['\"“‘:~.A-Z{_UNSPACED}", "/"),
+            ("R", "T"),
+            (":", ":"),
+        ]
+    ),
+)
 
 
 @cache
@@ -112,33 +125,17 @@ def read_words(text: str, vocabulary: Vocabulary) -> Edits | None:
 @cython.cfunc
 def _next_sign(text: str, start: cython.Py_ssize_t) -> cython.Py_ssize_t:
     """The next character that hints at one of the kinds, or the end of the text. Clean prose has few."""
-    at: cython.Py_ssize_t
-    for at in range(start, len(text)):
-        code: uint32_t = code_at(text, at)
-        if (_MAY_BE_SIGN[code] if code < 128 else code >= 0xFB00) and _is_sign(text, at):
-            return at
-    return len(text)
+    at: cython.Py_ssize_t = _SIGNS.next(text, start)
+    while at < len(text) and code_at(text, at - 1) == "." and _is_in_number_or_initials(text, at):
+        at = _SIGNS.next(text, at + 1)
+    return at
 
 
 @cython.cfunc
-def _is_sign(text: str, at: cython.Py_ssize_t) -> cython.bint:
-    code: cython.Py_UCS4 = code_at(text, at)
-    if code == "R":
-        return code_at(text, at + 1) == "T" and not kind_at(text, at + 2) & traits.LETTER
-    if code == ".":
-        return kind_at(text, at + 1) & kind_at(text, at + 2) & (traits.HAS_LOWER | traits.HAS_UPPER) != 0
-    if code == "/":
-        return not kind_at(text, at - 1) & traits.DIGIT and (
-            not kind_at(text, at - 1) & traits.HAS_LOWER and not kind_at(text, at + 1) & traits.SPACE
-        )
-    if code == "(":
-        return kind_at(text, at - 1) & (traits.HAS_LOWER | traits.HAS_UPPER | traits.DIGIT) != 0
-    if code == ":":
-        return code_at(text, at + 1) == ":"
-    if "0" <= code <= "9":
-        before: uint32_t = kind_at(text, at - 1 - (code_at(text, at - 1) == "."))
-        return before & (traits.LETTER | traits.UNSPACED | traits.SYLLABLE) == traits.LETTER
-    return code in "#@＃=\\" or "\ufb00" <= code <= "\ufb06"
+def _is_in_number_or_initials(text: str, at: cython.Py_ssize_t) -> cython.bint:
+    if kind_at(text, at) & traits.DIGIT:
+        return not kind_at(text, at - 2) & traits.LETTER
+    return kind_at(text, at) & traits.LETTER and not kind_at(text, at + 1) & (traits.LETTER | traits.DIGIT)
 
 
 @cython.cfunc

@@ -17,6 +17,7 @@ cdef class Unwrapper:
     cdef int _measure(self) except -1
     cdef int _with_next_word(self, const Line* line) except -1
     cdef bint _is_full(self, int index) except -1
+    cdef bint _fills(self, const Line* line, int width) except -1
     cdef bint _is_adjacent(self, const Line* line) noexcept
     cdef bint _may_be_wrapped(self, const Line* line) except -1
     cdef bint _starts_item(self, const Line* line) except -1

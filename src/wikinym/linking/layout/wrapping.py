@@ -20,6 +20,7 @@ from wikinym.linking.layout.edits import BOUND
 _WIDEST = cython.declare(cython.int, 250)
 # Letters differ in width, so the full lines of a printed page differ in length.
 _PRINTED_FILL = cython.declare(cython.float, 0.8)
+_MOST_SLACK = cython.declare(cython.int, 16)
 _BULLET = re.compile(r"(?:[-*+•◦▪‣·●○■□☐☑✓→]|\(?(?:\d{1,2}|[a-z])\)|\d{1,2}\.|\[\d{1,3}\])\s")
 _LABEL = re.compile(r"[^\W\d][\w-]{0,30}(?: [\w-]{1,20})?(?::\s|：)")
 
@@ -124,7 +125,10 @@ class Unwrapper:
             width = max(width, items[other].width)
         if self.column and (self.fill == 1 or width > self.column):
             width = self.column
-        return items[index].width <= _WIDEST and self._with_next_word(items + index) > width * self.fill
+        return items[index].width <= _WIDEST and self._fills(items + index, width)
+
+    def _fills(self, line: cython.pointer[cython.const[Line]], width: cython.int) -> cython.bint:
+        return self._with_next_word(line) > max(width * self.fill, width - _MOST_SLACK)
 
     def _is_adjacent(self, line: cython.pointer[cython.const[Line]]) -> cython.bint:
         return (line + 1).blanks <= self.spacing and (line + 1).depth == line.depth
@@ -180,9 +184,9 @@ class Unwrapper:
                 return True
             if self.lines.ends_in_function_word(line) and line.width <= _WIDEST:
                 return not self._starts_item(following) and not self.lines.is_row(line)
-            if in_lower_case and (following.is_closed or line.end - line.start >= 16):
+            if in_lower_case and (following.is_closed or max(line.width, following.width) >= 16):
                 return line.is_full or not self.lines.is_row(line)
-        if self.column and self._may_be_wrapped(line) and self._with_next_word(line) > self.column * self.fill:
+        if self.column and self._may_be_wrapped(line) and self._fills(line, self.column):
             in_paragraph |= self.fill == 1 or self.lines.is_prose(line)
         elif self.markup == "markdown" and not _LABEL.match(self.text, following.start):
             in_paragraph |= self.lines.is_prose(line) or self.lines.is_prose(following)
@@ -208,7 +212,8 @@ class Unwrapper:
         """Two items of a list may happen to spell a name, so there it takes a long one."""
         line: cython.pointer[Line] = self.lines.items + index
         following: cython.pointer[Line] = line + 1
-        if max(line.width, following.width) > _WIDEST or self.lines.is_row(line) or self.lines.is_row(following):
+        are_paragraphs: cython.bint = self.markup == "plain" and max(line.width, following.width) > _WIDEST
+        if are_paragraphs or self.lines.is_row(line) or self.lines.is_row(following):
             return False
         is_alone: cython.bint = (index == 0 or line.blanks > 0) and (
             index + 2 == self.lines.count or (following + 1).blanks > 0
