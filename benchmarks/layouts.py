@@ -29,6 +29,7 @@ DRESSES: dict[str, tuple[Callable[..., Any], str | None]] = {
     "Markdown": (dressing.markdown, "markdown"),
     "Two-column PDF": (dressing.pdf, "plain"),
 }
+AGREEMENT_ARTICLES, TIMED_ARTICLES = 20, 150
 # Each is repeated to 1 MB and to 10 MB.
 HARD_INPUTS = {
     "html": ["<div>", "<b>Oslo ", "<a href='", "<!--", "<pre>", "<code>", "&amp", "<sup><i>"],
@@ -119,19 +120,18 @@ def main() -> None:
     parser.add_argument("files", nargs="*", type=Path, help="real .html and .md files to time as well")
     parser.add_argument("--data", type=Path, default=os.environ.get("WIKINYM_DATA", ROOT.parent / "shared" / "data"))
     parser.add_argument("--kb", type=Path, default=ROOT / "build" / "kb" / "en")
-    parser.add_argument("--articles", type=int, default=40, help="how many unseen articles to use")
     options = parser.parse_intermixed_args()
     linker, gold = wikinym.load(options.kb), options.data / "gold"
     code = linker.kb.language.code
-    articles = read_texts(gold / f"{code}wiki-links-dev.jsonl")[: options.articles]
+    articles = read_texts(gold / f"{code}wiki-links-dev.jsonl")
     if options.what == "agreement":
         if code == "en":
             print_agreement(linker, "msnbc", read_texts(gold / "msnbc.jsonl"))
-        print_agreement(linker, "Unseen articles", articles)
+        print_agreement(linker, "Unseen articles", articles[:AGREEMENT_ARTICLES])
     elif options.what == "speed":
-        print_speed(linker, articles, options.files)
+        print_speed(linker, articles[:TIMED_ARTICLES], options.files)
     else:
-        print_growth(linker, articles)
+        print_growth(linker, articles[:TIMED_ARTICLES])
 
 
 if __name__ == "__main__":

@@ -163,3 +163,21 @@ def test_wrong_settings_are_named(pipeline, tmp_path):
         pipeline(threshold=7.0)
     with pytest.raises(ValueError, match="mode"):
         pipeline(mode="guess")
+
+
+def test_markup_is_read_and_tokens_are_cut_at_its_names(pipeline):
+    page = '<tr class="Berlin"><td>Oslo</td><td>Z&uuml;rich</td> <td>Marie  Curie</td></tr> '
+    ((doc, context),) = pipeline(markup="html").pipe([(page, "context")], as_tuples=True)
+    assert (doc.text, context) == (page, "context")
+    assert [(span.text, span.kb_id_) for span in doc.ents] == [
+        ("Oslo", "Q585"),
+        ("Z&uuml;rich", "Q72"),
+        ("Marie  Curie", "Q7186"),
+    ]
+    assert doc.ents[1]._.wikinym["title"] == "Zürich"
+
+
+def test_earlier_entities_are_linked_through_the_layout(pipeline):
+    nlp = pipeline(([{"ORTH": "Cali-"}, {"IS_SPACE": True}, {"ORTH": "fornia"}], "GPE"))
+    (span,) = nlp("It moved to Cali-\nfornia.").ents
+    assert (span.label_, span._.wikinym["title"]) == ("GPE", "California")

@@ -5,7 +5,7 @@ spaCy imports this module whenever it makes any pipeline, so wikinym's own modul
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import compress, islice
+from itertools import compress, islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -27,6 +27,7 @@ NIL = "NIL"
 _PATHS_FILE = "paths.json"
 _BUNDLED_KB = "kb"
 _NUMBER_LABELS = ["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"]
+_ANNOTATIONS = ("TAG", "POS", "MORPH", "LEMMA", "DEP", "SENT_START", "ENT_IOB")
 _REMEMBERED_WORDS = 500_000
 
 Span.set_extension(KEY, default=None, force=True)
@@ -40,6 +41,7 @@ Span.set_extension(KEY, default=None, force=True)
         "threshold": None,
         "concepts": False,
         "references": False,
+        "markup": None,
         "dictionary_only": False,
         "skip_labels": _NUMBER_LABELS,
         "bundle": False,
@@ -55,11 +57,12 @@ def make_component(
     threshold: float | None,
     concepts: bool,
     references: bool | Literal["last"],
+    markup: str | None,
     dictionary_only: bool,
     skip_labels: list[str],
     bundle: bool,
 ) -> "EntityLinker":
-    options = {"threshold": threshold, "concepts": concepts, "references": references}
+    options = {"threshold": threshold, "concepts": concepts, "references": references, "markup": markup}
     return EntityLinker({"kb": kb, "entities": entities}, dictionary_only, options, mode, set(skip_labels), bundle)
 
 
@@ -92,14 +95,12 @@ class EntityLinker:
         return load(self._paths["kb"] or "", entities=self._paths["entities"], dictionary_only=self._dictionary_only)
 
     def __call__(self, doc: Doc) -> Doc:
-        self._annotate([doc])
-        return doc
+        return self._annotate([doc])[0]
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         remaining = iter(docs)
         while batch := list(islice(remaining, batch_size)):
-            self._annotate(batch)
-            yield from batch
+            yield from self._annotate(batch)
 
     def to_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> None:
         """Save where the knowledge base is, whatever the working directory. With `bundle`, save a slim copy."""
@@ -122,16 +123,22 @@ class EntityLinker:
             self.__dict__.pop(cached, None)
         return self
 
-    def _annotate(self, docs: list[Doc]) -> None:
+    def _annotate(self, docs: list[Doc]) -> list[Doc]:
         """Step by step for the whole batch, which keeps each step's data in the cache."""
         from msgspec import to_builtins
 
         texts, are_given = list(map(self._words.text_of, docs)), list(map(self._is_given, docs))
         are_searched = [not is_given or self._mode == "add" for is_given in are_given]
         found = iter(list(self.linker.pipe(compress(texts, are_searched), **self._options)))
+        annotated = []
         for doc, text, is_given, is_searched in zip(docs, texts, are_given, are_searched, strict=True):
             earlier = doc.ents if is_given else ()
-            linked = _align(doc, next(found).mentions, earlier) if is_searched else []
+            linked = []
+            if is_searched:
+                document = next(found)
+                if document.reader is not None:
+                    doc = _cut_at(doc, text, document.mentions)
+                linked = _align(doc, document.mentions, earlier)
             if earlier:
                 linked = sorted(linked + self._link_earlier(doc, earlier, text), key=lambda pair: pair[0].start)
             ents = [span for span in earlier if not self._needs_link(span)]
@@ -147,6 +154,8 @@ class EntityLinker:
             doc.set_ents(ents)
             if self._options["references"]:
                 doc.spans[KEY] = spans
+            annotated.append(doc)
+        return annotated
 
     def _is_given(self, doc: Doc) -> bool:
         return doc.has_annotation("ENT_IOB") if self._mode == "auto" else self._mode != "find"
@@ -196,6 +205,24 @@ class _Words(dict[int, str]):
         hashes: Any = doc.to_array([ORTH, SPACY])
         hashes[:, 1] *= self._strings.add(" ")  # 0 stands for the empty string
         return "".join(map(self.__getitem__, hashes.ravel().tolist()))
+
+
+def _cut_at(doc: Doc, text: str, mentions: "list[Mention]") -> Doc:
+    """spaCy takes "<td>Oslo</td><td>Rome" for one token. Cut such tokens, unless something is noted on them yet.
+
+    The document is made anew, since splitting in place takes a pass over all its tokens for each cut.
+    """
+    if doc.spans or doc.tensor.size or any(map(doc.has_annotation, _ANNOTATIONS)):
+        return doc
+    if all(doc.char_span(mention.start, mention.end) is not None for mention in mentions):
+        return doc
+    starts, spaces = {token.idx for token in doc}, {token.idx + len(token) for token in doc if token.whitespace_}
+    cuts = starts | {at + (at in spaces) for mention in mentions for at in (mention.start, mention.end)}
+    bounds = list(pairwise(sorted(cuts | {len(text)})))
+    words = [text[start : end - (end - 1 in spaces)] for start, end in bounds]
+    cut = Doc(doc.vocab, words, [end - 1 in spaces for _, end in bounds], user_data=doc.user_data)
+    cut.cats, cut._context = doc.cats, doc._context
+    return cut
 
 
 def _align(doc: Doc, mentions: "list[Mention]", earlier: Iterable[Span]) -> "list[tuple[Span, Mention]]":

@@ -69,15 +69,9 @@ def test_what_a_reader_sees(readable, text, expected):
 
 
 def test_double_spaced_lines(names):
-    lines = [
-        "The long speech that was given",
-        "on that day by the young Barack",
-        "Obama was heard by all of the",
-        "people",
-    ]
-    assert names("\n\n".join([*lines[:3], "people who had come there from", "far away on foot and by tram."])) == [
-        "Barack Obama"
-    ]
+    lines = ["The long speech that was given", "on that day by the young Barack", "Obama was heard by all of the"]
+    lines += ["people who had come there from", "far away on foot and by tram."]
+    assert names("\n\n".join(lines)) == ["Barack Obama"]
 
 
 @pytest.mark.parametrize("gap", ["\t", "    ", "   ", " \t ", "\xa0" * 4, "\t\t"])
@@ -137,6 +131,12 @@ def test_addresses_and_code_hold_no_names(demo_kb, address, dictionary_only):
     linker = wikinym.load(demo_kb, dictionary_only=dictionary_only)
     assert linker(address).mentions == []
     assert [m.text for m in linker(f"Oslo saw {address}, and so did Norway.").mentions] == ["Oslo", "Norway"]
+
+
+def test_identifiers_are_code_only_in_a_text_about_code(names):
+    sentence = "They saw NordVikBank in Oslo."
+    assert names(sentence) == ["NordVikBank", "Oslo"]
+    assert names(f"Set lastIndex, firstName and maxSize. {sentence}") == ["Oslo"]
 
 
 def test_scripts_without_spaces(chinese_kb, korean_kb):

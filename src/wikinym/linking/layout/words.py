@@ -4,6 +4,7 @@
 import re
 import unicodedata
 from functools import cache
+from itertools import islice
 
 import cython
 from cython.cimports.wikinym.linking.layout.edits import Edits
@@ -29,14 +30,15 @@ _EXTENSION = (
 )
 _NUMBERS = rf"\d{{1,3}}(?:[,–-]\d{{1,3}}){{0,20}}(?!{_IN_WORD}|[.,]\d)"
 _KINDS = {
-    "address": rf"(?<![A-Za-z0-9])(?:[a-z]{{2,12}}://|www\.|mailto:)(?:[^\s<>\"{_UNSPACED}]|(?<=[/=])\w+)+"
-    rf"|(?<!{_IN_FILE_NAME})@?{_IN_FILE_NAME}++@{_IN_WORD}{_IN_FILE_NAME}*\.{_LETTER}{{2,}}"
+    "address": rf"(?<![A-Za-z0-9])(?:[a-z]{{2,12}}://|www\.|mailto:)(?:[^\s<>\"{_UNSPACED}]|(?<=[/=])\w+)++"
+    rf"|(?<!{_IN_FILE_NAME})@?{_IN_FILE_NAME}++@{_IN_WORD}{_IN_FILE_NAME}{{0,250}}\.{_LETTER}{{2,}}"
     rf"|(?<!{_IN_FILE_NAME}){_IN_FILE_NAME}{{1,80}}\.[a-z]{{2,4}}/[^\s<>\"{_UNSPACED}]+"
-    rf"|(?<![^\s(\[\"'“‘=:{_UNSPACED}])(?:(?:~|\.\.?|\$\w+)/|/[a-zA-Z.]{_IN_FOLDER}*+/)(?:{_IN_FOLDER}|/)*",
+    rf"|(?<![^\s(\[\"'“‘=:{_UNSPACED}])(?:(?:~|\.\.?|\$\w+)/|/[a-zA-Z.]{_IN_FOLDER}*+/)(?:{_IN_FOLDER}|/)*+",
     "drive": r"(?<![A-Za-z0-9])[A-Za-z]:[\\/]|(?<![\w\\])(?:\\|%\w+%|\.\.?)\\(?=\w)",
     "file": rf"(?<!{_IN_FILE_NAME})(?:{_IN_FILE_NAME}|[/\\]){{1,200}}{_EXTENSION}",
     "code": r"(?<![\w.])[A-Za-z_][A-Za-z\d_.]*+(?:\((?:\)|[a-rt-z]\d?[,)])|(?:::\w+)+)",
-    "formula": "=",
+    "identifier": r"(?<![\w#@])(?:[a-z]{2,}+|[A-Z][a-z\d]++[A-Z]++[a-z\d]++)[A-Z][A-Za-z\d]++(?!\w)",
+    "formula": "(?<!=)=(?![=>])",
     "tag": rf"(?<!{_IN_WORD})(?<![&/#@])[#@＃](?=[\d_]{{0,9}}{_LETTER}){_IN_WORD}{{2,60}}(?!{_IN_WORD})",
     "repost": r"(?<![\w#@])RT(?!\w)",
     "footnote": rf"(?<={_LETTER}{{2}}){_NUMBERS}",
@@ -50,6 +52,8 @@ _REST_OF_PATH = (
 )
 # A word of prose, with the marks that may stand around it.
 _PROSE = re.compile(r"[(\[\"'“‘«]*[^\W\d_]{2,}(?:[-'’.&/][^\W\d_]+)*[)\]\"'”’».,;:!?]*")
+_VARIABLE = re.compile(r"(?<![\w#@/=.-])[a-z]{2,}+[A-Z][A-Za-z]++(?!\w)")
+_LEAST_VARIABLES = 3
 _SIGN_OF_A_POST = re.compile(r"(?<!\w)[#@]\w|^RT:|^RT if\b")
 
 _ALPHABETS = "A-Za-z\xc0-\u0dff\u10a0-\u1fff"
@@ -63,6 +67,7 @@ _SIGNS = cython.declare(
             (".", _ALPHABETS + "0-9"),
             (f"\0- (['\"“‘:~.A-Z{_UNSPACED}", "/"),
             ("R", "T"),
+            ("a-z", "A-Z"),
             (":", ":"),
         ]
     ),
@@ -81,7 +86,7 @@ def read_words(text: str, vocabulary: Vocabulary) -> Edits | None:
         return None
     edits: Edits = Edits(text)
     pattern, rest_of_path = _patterns()
-    is_post = None
+    is_post = is_about_code = None
     done: cython.Py_ssize_t = 0
     while at < len(text):
         # The patterns are slow, so they see only the characters between the spaces around a sign.
@@ -105,6 +110,11 @@ def read_words(text: str, vocabulary: Vocabulary) -> Edits | None:
                 kind == "file" and not vocabulary.links(found[0], True)
             ):
                 edits.replace(start, start + len(text[start:done].rstrip(".,;:!?)]'”’")), PLACEHOLDER)
+            elif kind == "identifier":
+                # The name of a product can be spelt so too, but a text has many such words only if it is about code.
+                is_about_code = _is_about_code(text, vocabulary) if is_about_code is None else is_about_code
+                if is_about_code and not vocabulary.links(found[0]):
+                    edits.replace(start, done, PLACEHOLDER)
             elif kind == "tag":
                 split_tag(text, start, done, edits, vocabulary)
             elif kind == "repost":
@@ -160,6 +170,12 @@ def _term_edge(text: str, at: cython.Py_ssize_t, step: cython.int, limit: cython
     while at != limit and not kind_at(text, at - (step < 0)) & (traits.SPACE | traits.UNSPACED | traits.SYLLABLE):
         at += step
     return at
+
+
+def _is_about_code(text: str, vocabulary: Vocabulary) -> bool:
+    """Whether it has several unknown words such as "lastIndex"."""
+    unknown = (word for word in set(_VARIABLE.findall(text)) if not vocabulary.links(word))
+    return len(list(islice(unknown, _LEAST_VARIABLES))) == _LEAST_VARIABLES
 
 
 def _drop_footnote(text: str, start: int, end: int, edits: Edits, vocabulary: Vocabulary) -> None:

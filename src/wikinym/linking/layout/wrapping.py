@@ -219,6 +219,8 @@ class Unwrapper:
             index + 2 == self.lines.count or (following + 1).blanks > 0
         )
         is_sentence: cython.bint = following.is_closed or following.runs_on or (index > 0 and (line - 1).is_soft)
+        if self.markup != "plain":  # the width of these lines tells little
+            is_sentence |= self.lines.is_prose(line) and self.lines.is_prose(following)
         if is_sentence or (is_alone and self.markup != "html") or (line.is_full and self.lines.is_prose(line)):
             words: cython.int = self.lines.name_across(line, line.end, following, following.start)
             return words >= 3 or (words > 0 and (line.is_full or not self._opens_sentence(following, False)))
