@@ -1,6 +1,7 @@
 import pytest
 
 import wikinym
+from wikinym.linking.layout.reader import LayoutReader
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", " \n", "\n    ", "\u2028", "\n\f"])
@@ -133,10 +134,16 @@ def test_addresses_and_code_hold_no_names(demo_kb, address, dictionary_only):
     assert [m.text for m in linker(f"Oslo saw {address}, and so did Norway.").mentions] == ["Oslo", "Norway"]
 
 
-def test_identifiers_are_code_only_in_a_text_about_code(names):
-    sentence = "They saw NordVikBank in Oslo."
-    assert names(sentence) == ["NordVikBank", "Oslo"]
-    assert names(f"Set lastIndex, firstName and maxSize. {sentence}") == ["Oslo"]
+def test_identifiers_are_code_only_in_a_text_about_code(linker):
+    reader, sentence = LayoutReader(linker.kb, None), "She met NordVikBank at McDonald's."
+    assert reader.view(sentence, None, True) is None
+    view = reader.view(f"Set lastIndex, firstName and MAX_SIZE. {sentence}", None, True)
+    assert view.text == "Set \ufffc, \ufffc and MAX_SIZE. She met \ufffc at McDonald's."
+
+
+def test_lines_that_are_items(names):
+    assert names("Oslo\nRome\nTomas Brekkan") == ["Oslo", "Rome", "Tomas Brekkan"]
+    assert "Paris Hilton" not in names("Oslo\nParis\nHilton\nRome")
 
 
 def test_scripts_without_spaces(chinese_kb, korean_kb):

@@ -13,7 +13,9 @@ BOUND = "\n\n"
 
 class Edits:
     def __init__(self, text: str) -> None:
-        self.text, self.pieces, self.memory = text, [], Buffer()
+        self.text, self.memory = text, Buffer()
+        self.pieces: list[str] = []
+        self.done = self.growth = self.count = 0
 
     def replace(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t, replacement: str) -> cython.int:
         """Replacements are made from left to right, and do not overlap."""

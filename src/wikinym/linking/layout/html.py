@@ -81,6 +81,7 @@ class HtmlReader:
         from turbohtml import tokenize
 
         self.page, self.tokenize, self.link_end, self.span_end = page, tokenize, -1, -1
+        self.hidden_by: str | None = None
 
     def read(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.int:
         # The tokeniser gives lines and columns. With all on one line, a column is an offset.
@@ -102,7 +103,7 @@ class HtmlReader:
             elif self.hidden_by is None:
                 kind = token.type.name
                 if kind == "TEXT":
-                    self._text(at, min(at + len(token.data), end))
+                    self._text(at, min(at + len(token.data or ""), end))
                 elif kind == "CHARACTER_REFERENCE":
                     reference, reference_start = token.data, at
         if reference is not None:

@@ -14,6 +14,7 @@ _GAPS = cython.declare(tuple, ("", " ", "\n", BOUND))
 class Page:
     def __init__(self, source: str) -> None:
         self.source, self.edits = source, Edits(source)
+        self.done, self.gap = 0, NOTHING
 
     def part(self, gap: cython.int) -> cython.void:
         """Put at least this gap before the next piece. Two line breaks make a blank line."""

@@ -2,6 +2,7 @@
 """Finds the few places where a pass has work to do. On clean prose, this is all that a pass costs."""
 
 import re
+from typing import Any
 
 import cython
 from cython.cimports.libc.stdint import uint8_t, uint32_t
@@ -15,6 +16,8 @@ _RANGE = re.compile(r"(.)(?:-(.))?", re.DOTALL)
 class Scanner:
     def __init__(self, pairs: list[tuple[str, str]]) -> None:
         """Up to eight kinds of pairs of characters. Each side is written as between the brackets of a pattern."""
+        self.starts: Any
+        self.ends: Any
         bit: cython.int
         for bit, (first, second) in enumerate(pairs):
             _mark(self.starts, first, 1 << bit)

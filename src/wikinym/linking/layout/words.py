@@ -52,7 +52,7 @@ _REST_OF_PATH = (
 )
 # A word of prose, with the marks that may stand around it.
 _PROSE = re.compile(r"[(\[\"'“‘«]*[^\W\d_]{2,}(?:[-'’.&/][^\W\d_]+)*[)\]\"'”’».,;:!?]*")
-_VARIABLE = re.compile(r"(?<![\w#@/=.-])[a-z]{2,}+[A-Z][A-Za-z]++(?!\w)")
+_VARIABLE = re.compile(r"(?<![\w#@/=.-])(?:[a-z]{2,}+[A-Z]|[A-Za-z]{2,}+_)[A-Za-z_]++(?![\w@])")
 _LEAST_VARIABLES = 3
 _SIGN_OF_A_POST = re.compile(r"(?<!\w)[#@]\w|^RT:|^RT if\b")
 
@@ -173,7 +173,7 @@ def _term_edge(text: str, at: cython.Py_ssize_t, step: cython.int, limit: cython
 
 
 def _is_about_code(text: str, vocabulary: Vocabulary) -> bool:
-    """Whether it has several unknown words such as "lastIndex"."""
+    """Whether it has several unknown words such as "lastIndex" and "MAX_SIZE"."""
     unknown = (word for word in set(_VARIABLE.findall(text)) if not vocabulary.links(word))
     return len(list(islice(unknown, _LEAST_VARIABLES))) == _LEAST_VARIABLES
 
