@@ -4,7 +4,18 @@ import wikinym
 
 # Names that the miniature wiki lacks.
 OWN = ["Jean-Paul Sartre", "San Francisco", "New Zealand", "Brazil", "AT&T", "São Paulo", "Ban Ki-moon", "Falcon9"]
-OWN += ["Rome", "Tomas Brekkan", "Нижний Новгород", "Ростов-на-Дону", "Θεσσαλονίκη", "नई दिल्ली", "تل أبيب"]
+OWN += [
+    "www.nordvik.example",
+    "nordvik.py",
+    "#NordVik",
+    "Rome",
+    "Tomas Brekkan",
+    "Нижний Новгород",
+    "Ростов-на-Дону",
+    "Θεσσαλονίκη",
+    "नई दिल्ली",
+    "تل أبيب",
+]
 
 
 @pytest.fixture(scope="session")

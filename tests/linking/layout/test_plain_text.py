@@ -141,6 +141,11 @@ def test_identifiers_are_code_only_in_a_text_about_code(linker):
     assert view.text == "Set \ufffc, \ufffc and MAX_SIZE. She met \ufffc at McDonald's."
 
 
+@pytest.mark.parametrize("name", ["www.nordvik.example", "nordvik.py", "#NordVik"])
+def test_a_known_name_is_kept_whatever_it_looks_like(names, name):
+    assert names(f"We like {name}.") == [name]
+
+
 def test_lines_that_are_items(names):
     assert names("Oslo\nRome\nTomas Brekkan") == ["Oslo", "Rome", "Tomas Brekkan"]
     assert "Paris Hilton" not in names("Oslo\nParis\nHilton\nRome")

@@ -82,6 +82,7 @@ class HtmlReader:
 
         self.page, self.tokenize, self.link_end, self.span_end = page, tokenize, -1, -1
         self.hidden_by: str | None = None
+        self.depth = 0
 
     def read(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.int:
         # The tokeniser gives lines and columns. With all on one line, a column is an offset.

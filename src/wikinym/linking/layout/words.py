@@ -28,15 +28,20 @@ _EXTENSION = (
     r"|css|js|py|rb|rs|sh|java|cpp|sql|exe|dll|zip|gz|bz2|xz|tar|rar|7z|jpe?g|png|gif|svg|tiff?|mp[34]|mov|wav|eml)"
     rf"(?!{_IN_WORD})"
 )
+# Those of footnotes: "12", "3,4" or "5-7".
 _NUMBERS = rf"\d{{1,3}}(?:[,–-]\d{{1,3}}){{0,20}}(?!{_IN_WORD}|[.,]\d)"
 _KINDS = {
+    # A URL, a mail address, a URL without its scheme, and a path as Unix has them.
     "address": rf"(?<![A-Za-z0-9])(?:[a-z]{{2,12}}://|www\.|mailto:)(?:[^\s<>\"{_UNSPACED}]|(?<=[/=])\w+)++"
     rf"|(?<!{_IN_FILE_NAME})@?{_IN_FILE_NAME}++@{_IN_WORD}{_IN_FILE_NAME}{{0,250}}\.{_LETTER}{{2,}}"
     rf"|(?<!{_IN_FILE_NAME}){_IN_FILE_NAME}{{1,80}}\.[a-z]{{2,4}}/[^\s<>\"{_UNSPACED}]+"
     rf"|(?<![^\s(\[\"'“‘=:{_UNSPACED}])(?:(?:~|\.\.?|\$\w+)/|/[a-zA-Z.]{_IN_FOLDER}*+/)(?:{_IN_FOLDER}|/)*+",
+    # The start of a path as Windows has them.
     "drive": r"(?<![A-Za-z0-9])[A-Za-z]:[\\/]|(?<![\w\\])(?:\\|%\w+%|\.\.?)\\(?=\w)",
     "file": rf"(?<!{_IN_FILE_NAME})(?:{_IN_FILE_NAME}|[/\\]){{1,200}}{_EXTENSION}",
+    # "reset()", "f(x)" and "std::sort", but not "author(s)".
     "code": r"(?<![\w.])[A-Za-z_][A-Za-z\d_.]*+(?:\((?:\)|[a-rt-z]\d?[,)])|(?:::\w+)+)",
+    # "lastIndex" and "GetLastError".
     "identifier": r"(?<![\w#@])(?:[a-z]{2,}+|[A-Z][a-z\d]++[A-Z]++[a-z\d]++)[A-Z][A-Za-z\d]++(?!\w)",
     "formula": "(?<!=)=(?![=>])",
     "tag": rf"(?<!{_IN_WORD})(?<![&/#@])[#@＃](?=[\d_]{{0,9}}{_LETTER}){_IN_WORD}{{2,60}}(?!{_IN_WORD})",
@@ -54,6 +59,7 @@ _REST_OF_PATH = (
 _PROSE = re.compile(r"[(\[\"'“‘«]*[^\W\d_]{2,}(?:[-'’.&/][^\W\d_]+)*[)\]\"'”’».,;:!?]*")
 _VARIABLE = re.compile(r"(?<![\w#@/=.-])(?:[a-z]{2,}+[A-Z]|[A-Za-z]{2,}+_)[A-Za-z_]++(?![\w@])")
 _LEAST_VARIABLES = 3
+_LONGEST_NAME = 200
 _SIGN_OF_A_POST = re.compile(r"(?<!\w)[#@]\w|^RT:|^RT if\b")
 
 _ALPHABETS = "A-Za-z\xc0-\u0dff\u10a0-\u1fff"
@@ -106,16 +112,16 @@ def read_words(text: str, vocabulary: Vocabulary) -> Edits | None:
                 done = rest_of_path.match(text, done).end()  # type: ignore[union-attr]
             elif kind == "formula":
                 start, done = _formula(text, start, edits.done)
-            if kind in ("address", "drive", "code", "formula") or (
-                kind == "file" and not vocabulary.links(found[0], True)
-            ):
-                edits.replace(start, start + len(text[start:done].rstrip(".,;:!?)]'”’")), PLACEHOLDER)
+            if kind in ("address", "drive", "file", "code", "formula"):
+                string = text[start:done] if kind == "code" else text[start:done].rstrip(".,;:!?)]'”’")
+                if len(string) > _LONGEST_NAME or not vocabulary.links(string, True):
+                    edits.replace(start, start + len(string), PLACEHOLDER)
             elif kind == "identifier":
                 # The name of a product can be spelt so too, but a text has many such words only if it is about code.
                 is_about_code = _is_about_code(text, vocabulary) if is_about_code is None else is_about_code
                 if is_about_code and not vocabulary.links(found[0]):
                     edits.replace(start, done, PLACEHOLDER)
-            elif kind == "tag":
+            elif kind == "tag" and not vocabulary.links(found[0], True):
                 split_tag(text, start, done, edits, vocabulary)
             elif kind == "repost":
                 is_post = _SIGN_OF_A_POST.search(text) is not None if is_post is None else is_post
@@ -136,13 +142,23 @@ def read_words(text: str, vocabulary: Vocabulary) -> Edits | None:
 def _next_sign(text: str, start: cython.Py_ssize_t) -> cython.Py_ssize_t:
     """The next character that hints at one of the kinds, or the end of the text. Clean prose has few."""
     at: cython.Py_ssize_t = _SIGNS.next(text, start)
-    while at < len(text) and code_at(text, at - 1) == "." and _is_in_number_or_initials(text, at):
+    while at < len(text) and _is_ordinary(text, at):
         at = _SIGNS.next(text, at + 1)
     return at
 
 
 @cython.cfunc
-def _is_in_number_or_initials(text: str, at: cython.Py_ssize_t) -> cython.bint:
+def _is_ordinary(text: str, at: cython.Py_ssize_t) -> cython.bint:
+    """Whether the pair is that of a number, of initials, or of a name such as "McAdam" or "iPod"."""
+    if kind_at(text, at - 1) & traits.HAS_LOWER and kind_at(text, at) & traits.HAS_UPPER:
+        start: cython.Py_ssize_t = at - 1
+        while at - start < 40 and kind_at(text, start - 1) & traits.HAS_LOWER:
+            start -= 1
+        if not kind_at(text, start - 1) & traits.HAS_UPPER:
+            return at - start < 2
+        return not kind_at(text, start - 2) & (traits.LETTER | traits.DIGIT)
+    if code_at(text, at - 1) != ".":
+        return False
     if kind_at(text, at) & traits.DIGIT:
         return not kind_at(text, at - 2) & traits.LETTER
     return kind_at(text, at) & traits.LETTER and not kind_at(text, at + 1) & (traits.LETTER | traits.DIGIT)
