@@ -1,4 +1,4 @@
-"""`build` and `corpus` on a real Dask cluster that loses a worker."""
+"""`build`, `upgrade` and `corpus` on a real Dask cluster that loses a worker."""
 
 import os
 
@@ -30,6 +30,10 @@ def run_and_lose_a_worker(cluster, run_cli, tmp_path):
 
 def test_a_build_equals_a_local_one(run_and_lose_a_worker, parts, parts_kb):
     assert kb_content(run_and_lose_a_worker("build", parts)) == kb_content(parts_kb)
+
+
+def test_an_upgrade_equals_a_local_build(run_and_lose_a_worker, parts_kb):
+    assert kb_content(run_and_lose_a_worker("upgrade", parts_kb)) == kb_content(parts_kb)
 
 
 def test_a_corpus_equals_a_local_one(run_and_lose_a_worker, parts_kb, tmp_path):
