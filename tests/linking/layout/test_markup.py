@@ -5,6 +5,7 @@ import pytest
 import wikinym
 from wikinym.formats import registry
 from wikinym.formats.annotated import WriteOptions
+from wikinym.text.allowance import Allowance, Overdrawn
 
 PAGE = '<!DOCTYPE html><p class="Paris">He met <b>Barack</b>\n  Obama in Z&uuml;rich.</p><script>Berlin</script>'
 
@@ -99,6 +100,13 @@ def test_the_reading_can_be_turned_off(linker, names):
     assert "California" not in names(source, "none")
     with pytest.raises(wikinym.WikinymError, match="`markup` is one of plain, html, markdown, none, not 'xml'"):
         linker.pipe([source], markup="xml")
+
+
+def test_the_markdown_parser_counts_against_an_allowance(linker):
+    source = "```\n" + "*a* " * 10_000
+    assert Allowance(10**7).spend_on(lambda: linker(source, markup="markdown")).mentions == []
+    with pytest.raises(Overdrawn):
+        Allowance(10**6).spend_on(lambda: linker(source, markup="markdown"))
 
 
 def test_pipe_gives_what_calls_give(linker):

@@ -12,6 +12,7 @@ from cython.cimports.wikinym.linking.layout.html import HtmlReader
 from cython.cimports.wikinym.linking.layout.page import BLOCK, LINE, SPACE, Page
 
 from wikinym.linking.layout.edits import PLACEHOLDER
+from wikinym.text.allowance import claim
 
 _ADDITIONS = (
     "TABLES FOOTNOTES STRIKETHROUGH TASKLISTS GFM HEADING_ATTRIBUTES WIKILINKS MATH "
@@ -19,6 +20,8 @@ _ADDITIONS = (
 )
 _OPTIONS = reduce(or_, [pyromark.Options[f"ENABLE_{name}"] for name in _ADDITIONS.split()])
 _INLINE = cython.declare(frozenset, frozenset(["Emphasis", "Strong", "Strikethrough", "Link", "Image"]))
+# The parser keeps a node of up to this size for each mark, and ends the process if memory runs out.
+_MARKS, _BYTES_PER_MARK = "\n*_[]`<>|&~$\\", 160
 # Two prices in one sentence look like a formula between dollar signs.
 _SIGN_OF_FORMULA = re.compile(r"[\\^_={}]|^\S*$")
 
@@ -51,6 +54,7 @@ class _Offsets:
 def read_markdown(source: str) -> Edits:
     # Half of a surrogate pair has no UTF-8, and becomes a question mark. The parser would take a BOM for text.
     content = source.removeprefix("\ufeff").encode(errors="replace")
+    claim(_BYTES_PER_MARK * sum(map(source.count, _MARKS)))
     offsets: _Offsets = _Offsets(content)
     offsets.character = source.startswith("\ufeff")
     page: Page = Page(source)
