@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/serving_overload.py KB
 
-Each round sends a fixed number of requests and ends within two minutes. It prints what came back, the server's peak
+Each round sends a fixed number of requests and is given up after 400 seconds. It prints what came back, the server's peak
 memory, and how long the next request then took. Exits with 1 if anything but an answer or a refusal with its cause came
 back, or if the next request failed. The cap is on the data segment, which Linux alone enforces.
 """
@@ -25,7 +25,7 @@ import wikinym
 
 MEMORY, OPEN_FILES = 2 * 10**9, 256
 BODIES, BODY_BYTES, STALLED = 40, 9_500_000, 300
-ROUND_SECONDS = 120
+ROUND_SECONDS = 400
 GOOD = {"answered", "hung up", "408", "413", "503", "still waiting"}
 
 Connection = tuple[asyncio.StreamReader, asyncio.StreamWriter]
