@@ -2,9 +2,9 @@
 
 Usage: python benchmarks/serving_overload.py KB
 
-Each round sends a fixed number of requests and is given up after 400 seconds. It prints what came back, the server's peak
-memory, and how long the next request then took. Exits with 1 if anything but an answer or a refusal with its cause came
-back, or if the next request failed. The cap is on the data segment, which Linux alone enforces.
+Each round sends a fixed number of requests and is given up after 400 seconds. It prints what came back, the server's
+peak memory, and how long the next request then took. Exits with 1 if anything but an answer or a refusal with its cause
+came back, or if the next request failed. The cap is on the data segment, which Linux alone enforces.
 """
 
 import asyncio

@@ -191,7 +191,7 @@ def test_linking_loads_nothing_heavy(demo_kb):
         subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     )
     assert "wikinym.linking.engine" in loaded
-    assert not loaded & {"duckdb", "lightgbm", "fastapi", "numpy", "pyarrow", "rich"}
+    assert not loaded & {"duckdb", "lightgbm", "starlette", "numpy", "pyarrow", "rich"}
 
 
 @pytest.mark.parametrize(

@@ -192,6 +192,6 @@ def test_failures_to_start_name_their_cause(demo_kb, run_cli):
 
 
 def test_a_missing_extra_is_named(demo_kb):
-    code = "import sys; sys.modules['fastapi'] = None; from wikinym.cli import main; main()"
+    code = "import sys; sys.modules['starlette'] = None; from wikinym.cli import main; main()"
     result = subprocess.run([sys.executable, "-c", code, "serve", demo_kb], capture_output=True, text=True, check=False)
     assert "the extra 'serve'" in result.stderr

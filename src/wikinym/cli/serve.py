@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    for module in ("fastapi", "uvicorn"):
+    for module in ("starlette", "uvicorn"):
         import_extra(module, "serve")
     from wikinym.runner.resources import parse_size
     from wikinym.serving import server

@@ -15,6 +15,9 @@ from wikinym.text.allowance import Allowance
 
 JSON, FILE = "application/json", "application/octet-stream"
 RETRY_SECONDS = 2
+# A path that starts so has the name of a knowledge base as its first part.
+KB_PREFIX = "/{kb}"
+_MAX_MESSAGE = 600
 _MAX_PARAMETERS = 100
 # The memory for each byte of a request: its text at up to four bytes a character, and the copies in the reply.
 _GROWTH = 12
@@ -45,6 +48,13 @@ class Refusal(WikinymError):
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status
+
+
+def refusal(error: WikinymError, *, as_text: bool = False) -> Content:
+    status, message = error.status if isinstance(error, Refusal) else 400, str(error)[:_MAX_MESSAGE]
+    if as_text:
+        return Content(message.encode(), "text/plain", status=status)
+    return Content(msgspec.json.encode(Failure(message)), JSON, status=status)
 
 
 class Endpoint:

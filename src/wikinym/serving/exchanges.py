@@ -1,109 +1,55 @@
-"""One request to an endpoint, from its guards to the last byte of its reply. It speaks ASGI."""
+"""One request to an endpoint, from its guards to the last byte of its reply."""
 
 import asyncio
-from contextlib import suppress
 from functools import partial
 
-import msgspec
-from fastapi import Request
-from starlette.requests import ClientDisconnect
-from starlette.types import Receive, Scope, Send
-
 from wikinym.errors import WikinymError
-from wikinym.serving.endpoints import JSON, RETRY_SECONDS, Content, Endpoint, Failure, Refusal
-from wikinym.serving.guards import Upload, check_host, check_site
-from wikinym.serving.scheduling import Scheduler, Share
+from wikinym.serving.endpoints import KB_PREFIX, Content, Endpoint, refusal
+from wikinym.serving.guards import check_host, check_site
+from wikinym.serving.messages import HungUp, Request
+from wikinym.serving.scheduling import Scheduler, Share, Work
 from wikinym.serving.service import Service
 from wikinym.text.allowance import Allowance
 
-# A reply repeats the caller's text, and a browser may be led to open it.
-REPLY_HEADERS = {
-    "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox",
-    "x-content-type-options": "nosniff",
-}
-_RAW_HEADERS = [(name.encode(), value.encode()) for name, value in REPLY_HEADERS.items()]
-_MAX_MESSAGE = 600
-# A reply is sent in pieces, so that it counts as unsent until the client has read it.
-_PIECE = 2**18
 
+class Exchanges:
+    def __init__(self, service: Service) -> None:
+        self._service, self._scheduler = service, Scheduler(service.limits)
 
-class Handler:
-    def __init__(self, endpoint: Endpoint, service: Service, scheduler: Scheduler) -> None:
-        self._endpoint, self._service, self._scheduler = endpoint, service, scheduler
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
-        upload = Upload(request)
-        with suppress(ClientDisconnect), Share(self._scheduler.unsent) as unsent:
+    async def answer(self, endpoint: Endpoint, request: Request) -> None:
+        with Share(self._scheduler.unsent) as unsent:
             try:
-                content = await self._answer(request, upload)
+                content = await self._content(endpoint, request)
                 unsent.grow_to(len(content.data))
             except WikinymError as error:
-                content = self._refusal(error)
-            await _send(content, upload, send)
+                content = refusal(error, as_text=endpoint.is_spotlight)
+            await request.reply(content)
 
-    async def _answer(self, request: Request, upload: Upload) -> Content:
-        service, scheduler = self._service, self._scheduler
-        check_host(request, service.host_names)
-        check_site(request, service.origins)
-        with Share(scheduler.queue) as queued:
-            body = await upload.read(service.limits.max_body, queued)
-            size = len(request.scope["query_string"]) + len(body)
-            queued.grow_to(size)
-            work = partial(self._work, request, body)
-            if content := scheduler.run_at_once(work, size):
-                return content
-            job = asyncio.create_task(scheduler.run(work, size))
-            watch = asyncio.create_task(_cancel_on_hang_up(job, request))
-            try:
-                return await job
-            except asyncio.CancelledError:
-                if watch.done():
-                    raise ClientDisconnect from None
-                raise
-            finally:
-                watch.cancel()
-                # A failed task and this frame would refer to each other, and keep the body until the collector runs.
-                del job, watch
+    async def _content(self, endpoint: Endpoint, request: Request) -> Content:
+        check_host(request, self._service.host_names)
+        check_site(request, self._service.origins)
+        with Share(self._scheduler.queue) as queued:
+            body = await request.read_body(self._service.limits.max_body, queued)
+            work, size = partial(self._work, endpoint, request, body), len(request.query) + len(body)
+            return self._scheduler.run_at_once(work, size) or await self._run_while_awaited(work, size, request)
 
-    def _work(self, request: Request, body: bytes, allowance: Allowance) -> Content:
-        kb, query, accept = request.path_params.get("kb"), request.scope["query_string"], request.headers.get("accept")
+    async def _run_while_awaited(self, work: Work, size: int, request: Request) -> Content:
+        job, hang_up = asyncio.create_task(self._scheduler.run(work, size)), asyncio.create_task(request.hang_up())
         try:
-            return self._endpoint.respond(self._service, kb, query, body, accept or "", allowance)
+            await asyncio.wait([job, hang_up], return_when=asyncio.FIRST_COMPLETED)
+            # Work that is under way holds its memory until it has noticed.
+            if job.cancel():
+                await asyncio.wait([job])
+                raise HungUp
+            return job.result()
+        finally:
+            hang_up.cancel()
+            # A failed task and this frame would refer to each other, and keep the body until the collector runs.
+            del job
+
+    def _work(self, endpoint: Endpoint, request: Request, body: bytes, allowance: Allowance) -> Content:
+        kb = request.path.split("/")[1] if endpoint.path.startswith(KB_PREFIX) else None
+        try:
+            return endpoint.respond(self._service, kb, request.query, body, request.header(b"accept"), allowance)
         except WikinymError as error:
-            return self._refusal(error)
-
-    def _refusal(self, error: WikinymError) -> Content:
-        return refusal(error, as_text=self._endpoint.is_spotlight)
-
-
-def refusal(error: WikinymError, *, as_text: bool = False) -> Content:
-    status, message = error.status if isinstance(error, Refusal) else 400, str(error)[:_MAX_MESSAGE]
-    if as_text:
-        return Content(message.encode(), "text/plain", status=status)
-    return Content(msgspec.json.encode(Failure(message)), JSON, status=status)
-
-
-async def _cancel_on_hang_up(job: asyncio.Task[Content], request: Request) -> None:
-    await request.receive()
-    job.cancel()
-
-
-async def _send(content: Content, upload: Upload, send: Send) -> None:
-    data, media_type = content.data, content.media_type
-    if media_type.startswith("text/"):
-        media_type += "; charset=utf-8"
-    headers = [(b"content-length", b"%d" % len(data)), (b"content-type", media_type.encode()), *_RAW_HEADERS]
-    if content.file_name:
-        headers.append((b"content-disposition", f'attachment; filename="{content.file_name}"'.encode()))
-    if content.status == 503:
-        headers.append((b"retry-after", b"%d" % RETRY_SECONDS))
-    await send({"type": "http.response.start", "status": content.status, "headers": headers})
-    if len(data) <= _PIECE and upload.has_ended:
-        await send({"type": "http.response.body", "body": data})
-        return
-    for start in range(0, len(data), _PIECE):
-        await send({"type": "http.response.body", "body": data[start : start + _PIECE], "more_body": True})
-    # Closing on a client that is still sending would reset the connection, and it would never see the refusal.
-    await upload.skip_rest()
-    await send({"type": "http.response.body"})
+            return refusal(error, as_text=endpoint.is_spotlight)

@@ -6,7 +6,7 @@ from typing import Any, get_args
 import msgspec
 
 from wikinym import __version__
-from wikinym.serving.endpoints import FILE, JSON, Content, Endpoint, Failure
+from wikinym.serving.endpoints import FILE, JSON, KB_PREFIX, Content, Endpoint, Failure
 
 Schema = dict[str, Any]
 
@@ -55,7 +55,7 @@ def _request(endpoint: Endpoint, query: Schema, schemas: dict[Any, Schema]) -> S
         content = {FILE: {}}
     elif endpoint.body_type:
         content = {JSON: {"schema": schemas[endpoint.body_type]}}
-    if "{kb}" in endpoint.path:
+    if endpoint.path.startswith(KB_PREFIX):
         parameters = [each for each in parameters if each["name"] != "kb"]
         parameters.append({"name": "kb", "in": "path", "required": True, **_TEXT})
     return {"parameters": parameters} | ({"requestBody": {"required": True, "content": content}} if content else {})

@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import uvicorn
-from fastapi import FastAPI
+from starlette.types import ASGIApp
 from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
@@ -89,7 +89,7 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _start(service: Service) -> FastAPI:
+def _start(service: Service) -> ASGIApp:
     app = create_app(service)
     # Otherwise a large batch has the collector walk every imported module again and again.
     gc.freeze()
@@ -100,7 +100,7 @@ def _version(entities: str | None) -> str | None:
     return version_of(entities) if entities else None
 
 
-def _start_worker(pickled: bytes, entities: str | None, version: str | None) -> FastAPI:
+def _start_worker(pickled: bytes, entities: str | None, version: str | None) -> ASGIApp:
     """A worker that replaces a dead one may find the files changed, and must not answer differently from the rest."""
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:

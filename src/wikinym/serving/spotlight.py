@@ -10,7 +10,7 @@ from wikinym.documents import Candidate, Document, Mention
 from wikinym.errors import WikinymError
 from wikinym.formats.iris import entity_iri
 from wikinym.serving.calls import Call
-from wikinym.serving.endpoints import JSON, Content, Endpoint, KnowledgeBaseName
+from wikinym.serving.endpoints import JSON, KB_PREFIX, Content, Endpoint, KnowledgeBaseName
 from wikinym.serving.gerbil import TURTLE
 from wikinym.serving.linking import MAX_CANDIDATES, MarkupChoice, Probability
 from wikinym.serving.spotlight_replies import (
@@ -212,7 +212,7 @@ def _negotiate(accept: str, *others: str) -> str:
 
 ENDPOINTS = [
     Endpoint(method, f"{prefix}/{answer.__name__}", answer, media_types=[*_XML_TYPES, *others], is_spotlight=True)
-    for prefix in ("/rest", "/{kb}")
+    for prefix in ("/rest", KB_PREFIX)
     for answer, others in ((annotate, _DOCUMENT_FORMATS), (spot, {}), (candidates, {}))
     for method in ("GET", "POST")
 ]
