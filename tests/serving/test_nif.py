@@ -150,6 +150,6 @@ def test_the_oke_files_get_the_annotations_of_the_library(shared_data, server, l
                     for span, each in annotations(reply, gold.text).items()
                 }
                 mentions = linkers[kb](gold.text, spans=spans).mentions
-                assert found == {(each.start, each.end): (each.title or "", each.score) for each in mentions}
+                assert found == {(each.start, each.end): (each.title or "", each.certainty) for each in mentions}
                 links += sum(each.title is not None for each in mentions)
         assert links
