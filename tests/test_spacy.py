@@ -48,7 +48,7 @@ import sys, spacy
 nlp = spacy.blank("xx")
 print(sorted(name for name in sys.modules if name.startswith("wikinym")))
 nlp.add_pipe("wikinym", config={{"kb": {str(demo_kb)!r}}})
-print(nlp("Marie Curie").ents[0].kb_id_, sorted({{"duckdb", "pyarrow", "lightgbm", "fastapi"}} & set(sys.modules)))
+print(nlp("Marie Curie").ents[0].kb_id_, sorted({{"duckdb", "pyarrow", "lightgbm", "starlette"}} & set(sys.modules)))
 """
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert output.splitlines() == ["['wikinym', 'wikinym.spacy_component']", "Q7186 []"]
