@@ -51,19 +51,23 @@ class StoredModel:
         rest = max(1, math.prod(length for length in shape if length >= 0))
         return [length if length >= 0 else len(self._kb.array(f"{self._name}_{part}")) // rest for length in shape]
 
-    def setting(self, name: str) -> float:
-        if name not in self._settings:
+    def setting(self, name: str, default: float | None = None) -> float:
+        value = self._settings.get(name, default)
+        if value is None:
             raise self.damaged("description", f"lacks the setting '{name}'")
-        return self._settings[name]
+        return value
 
     def numbers(self, known: Sequence[str]) -> list[int]:
         """The place of each of the model's features among those that this version can compute."""
         if unknown := set(self.features) - set(known):
-            raise WikinymError(
-                f"The model '{self._name}' of {self._kb.folder} uses the feature '{min(unknown)}', "
-                "which this version lacks. Upgrade wikinym."
-            )
+            raise self.lacking(min(unknown))
         return [known.index(feature) for feature in self.features]
+
+    def lacking(self, feature: str) -> WikinymError:
+        return WikinymError(
+            f"The model '{self._name}' of {self._kb.folder} uses the feature '{feature}', which this version lacks. "
+            "Upgrade wikinym."
+        )
 
     def damaged(self, part: str, fault: str) -> WikinymError:
         return damaged(array_path(self._kb.folder, f"{self._name}_{part}"), fault)

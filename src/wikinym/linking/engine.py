@@ -42,12 +42,12 @@ class Engine:
         self.choices = ChoiceList()
         capitalises_nouns = kb.language.text.capitalises_nouns
         self.dictionary = Dictionary(self.spotter, self.words, self.entities, self.choices, capitalises_nouns)
-        self.ranker = Ranker(kb, self.tokens, self.words, self.entities, self.choices)
+        self.genders = Genders(kb, self.tokens, self.entities, own)
+        self.ranker = Ranker(kb, self.tokens, self.words, self.entities, self.genders, self.choices)
         self.tags = not dictionary_only and open_model(kb, "tagger") is not None
         if self.tags:
             self.tagger = Tagger(kb, self.spotter, self.words)
-        self.ranks = not dictionary_only and kb.has("ranker_splits")
-        self.genders = Genders(kb, self.tokens, self.entities, own)
+        self.ranks = not dictionary_only and self.ranker.is_trained
         self.partial_names = PartialNames(self.tokens, self.entities, self.genders, self.tags)
         if own is not None:
             self.own_names = OwnNames(own, self.spotter, self.words, self.choices)
@@ -111,12 +111,14 @@ class Engine:
             self._finish(False)
         return self.maker.make(text, self.results.items, self.results.count)
 
-    def examples(self, text: str, spans: Sequence[tuple[int, int]], typed: bool) -> list[tuple[int, list[int], bytes]]:
+    def examples(
+        self, text: str, spans: Sequence[tuple[int, int]], wanted: Sequence[bool]
+    ) -> list[tuple[int, list[int], list[int], bytes]]:
         """What the ranker would see of these spans. See `Ranker.examples`."""
         self._read_given(text, spans)
-        if typed and self.tags:
+        if self.tags:
             self.tagger.assign_types(self.spans)
-        return self.ranker.examples(self.spans)
+        return self.ranker.examples(self.spans, wanted)
 
     def _read_given(self, text: str, spans: Sequence[tuple[int, int]]) -> None:
         copy_text(text, self.text_memory, 0)
@@ -167,7 +169,7 @@ class Engine:
             self.partial_names.find_unspotted(self.spans, self.extra)
             self._fill_gaps()
         if self.ranks:
-            self.ranker.rank(self.spans)
+            self.ranker.rank(self.spans, False)
         elif self.tags:
             self._link_by_dictionary()
         return 0
@@ -240,12 +242,18 @@ class Engine:
         self.spotter.scan(False, False)
         self.dictionary.find(self.extra, True, False, False)
         self.spare.merge(self.spans, self.extra)
-        self.ranker.rank(self.spare)
+        self.ranker.rank(self.spare, True)
         self.spans.count = 0
+        places = cython.cast(cython.p_int, self.bounds_memory.reserve(4 * self.spare.count))
         index: cython.int
         for index in range(self.spare.count):
-            if self.spare.items[index].may_be_unknown:
+            places[index] = self.spans.count if self.spare.items[index].may_be_unknown else NONE
+            if places[index] != NONE:
                 self.spans.append(self.spare.items + index)
+        # A short form of a name that is left out already has that name's entity.
+        for index in range(self.spans.count):
+            if self.spans.items[index].antecedent != NONE:
+                self.spans.items[index].antecedent = places[self.spans.items[index].antecedent]
         return 0
 
     def _fill_gaps(self) -> cython.int:
@@ -258,7 +266,9 @@ class Engine:
         for index in range(self.spans.count):
             span: cython.pointer[Span] = self.spans.items + index
             span.key = self.tokens.folded_key(span.first, span.end)
-        self.partial_names.resolve(self.spans)
+        self.genders.keep_apart(self.spans)
+        if not (self.ranks and self.ranker.weighs_fuller_names):
+            self.partial_names.resolve(self.spans)
         if self.references:
             self.resolver.resolve(given)
         return self.results.extend(self.spans)

@@ -3,6 +3,7 @@ from libc.stdint cimport uint8_t
 from wikinym.kb.entities cimport EntityTable
 from wikinym.linking.own_entities.index cimport OwnEntities
 from wikinym.linking.spans cimport SpanList
+from wikinym.text.key_table cimport KeyTable
 from wikinym.text.tokens cimport Tokens
 from wikinym.text.word_set cimport WordSet
 
@@ -20,6 +21,9 @@ cdef class Genders:
     cdef WordSet male_titles, female_titles
     cdef const uint8_t[::1] stored, female_share
 
+    cdef KeyTable first_titles  # the gender of the first title that each name had
+
+    cdef int keep_apart(self, SpanList spans) except -1 nogil
     cdef int by_title(self, SpanList spans, int index) noexcept nogil
     cdef int of_title(self, int index) noexcept nogil
     cdef int of_entity(self, int entity) noexcept nogil

@@ -4,11 +4,14 @@
 from typing import Any
 
 import cython
+from cython.cimports.libc.stdint import int32_t
 from cython.cimports.wikinym.kb.entities import EntityTable
 from cython.cimports.wikinym.linking.genders import FEMALE, MALE, UNKNOWN
 from cython.cimports.wikinym.linking.own_entities.index import OwnEntities
 from cython.cimports.wikinym.linking.spans import NONE, Span, SpanList
 from cython.cimports.wikinym.text import traits
+from cython.cimports.wikinym.text.hashing import mix
+from cython.cimports.wikinym.text.key_table import KeyTable
 from cython.cimports.wikinym.text.tokens import Tokens
 from cython.cimports.wikinym.text.word_set import WordSet
 
@@ -26,9 +29,24 @@ class Genders:
         rules = kb.language.references
         self.male_titles = WordSet(" ".join(rules.male_titles).split())
         self.female_titles = WordSet(" ".join(rules.female_titles).split())
+        self.first_titles = KeyTable()
         self.stored = kb.array("entity_gender")
         # Given names are counted only for a language with pronouns.
         self.female_share: Any = kb.array("word_female_share") if kb.has("word_female_share") else b""
+
+    def keep_apart(self, spans: SpanList) -> cython.int:
+        """Give "Mrs Smith" another key than "Mr Smith", so that they are two people also where neither is linked."""
+        self.first_titles.clear(spans.count)
+        index: cython.int
+        for index in range(spans.count):
+            span: cython.pointer[Span] = spans.items + index
+            title: cython.int = self.by_title(spans, index) if span.end - span.first == 1 else UNKNOWN
+            if title:
+                first_title: cython.pointer[int32_t] = self.first_titles.at(span.key)
+                first_title[0] = first_title[0] or title
+                if first_title[0] != title:
+                    span.key = mix(span.key, title)
+        return 0
 
     def by_title(self, spans: SpanList, index: cython.int) -> cython.int:
         """What a title such as "Mrs" says, right before the span or at its start."""

@@ -3,7 +3,6 @@ from wikinym.kb.entities cimport EntityTable
 from wikinym.linking.genders cimport Genders
 from wikinym.linking.spans cimport Span, SpanList
 from wikinym.spotting.short_forms cimport ShortForms
-from wikinym.text.key_table cimport KeyTable
 from wikinym.text.tokens cimport Tokens
 
 @cython.final
@@ -12,7 +11,6 @@ cdef class PartialNames:
     cdef ShortForms forms
     cdef EntityTable entities
     cdef Genders genders
-    cdef KeyTable first_titles  # the gender of the first title that each name had
     cdef bint tagged
 
     cdef int resolve(self, SpanList spans) except -1 nogil

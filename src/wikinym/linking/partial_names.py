@@ -1,15 +1,15 @@
 # cython: language_level=3
-"""Within a document, "Obama" is the "Barack Obama" beside it, and an acronym is its full form."""
+"""Short forms by rule: "Obama" is the "Barack Obama" beside it, and an acronym is its full form.
+
+This serves only where no ranker weighs fuller names: in a wiki too small to train one, and in format 1.
+"""
 
 import cython
-from cython.cimports.libc.stdint import int32_t
 from cython.cimports.wikinym.kb.entities import LOC, PER, EntityTable
 from cython.cimports.wikinym.linking.genders import Genders, are_opposite
 from cython.cimports.wikinym.linking.spans import NAME, NONE, Span, SpanList
 from cython.cimports.wikinym.spotting.short_forms import NO_FORM, ShortForm, ShortForms
 from cython.cimports.wikinym.text import traits
-from cython.cimports.wikinym.text.hashing import mix
-from cython.cimports.wikinym.text.key_table import KeyTable
 from cython.cimports.wikinym.text.tokens import Tokens
 
 # How many mentions away the "Mary Smith" of a "Mrs Smith" is looked for, where "John Smith" is the nearer.
@@ -20,12 +20,11 @@ class PartialNames:
     def __init__(self, tokens: Tokens, entities: EntityTable, genders: Genders, tagged: bool) -> None:
         """`tagged` says that the types of spans come from their context."""
         self.tokens, self.entities, self.genders, self.tagged = tokens, entities, genders, tagged
-        self.forms, self.first_titles = ShortForms(tokens), KeyTable()
+        self.forms = ShortForms(tokens)
 
     def resolve(self, spans: SpanList) -> cython.int:
         """Give each short form its full name as antecedent: the last one before it, else the first one after."""
         self._collect(spans)
-        self.first_titles.clear(spans.count)
         index: cython.int
         for index in range(spans.count):
             span: cython.pointer[Span] = spans.items + index
@@ -74,10 +73,6 @@ class PartialNames:
     def _heed_title(self, spans: SpanList, index: cython.int, title: cython.int, full: cython.int) -> cython.int:
         """Keep "Mrs Smith" apart from "Mr Smith" and "John Smith". Returns the full name that she may have."""
         span: cython.pointer[Span] = spans.items + index
-        first_title: cython.pointer[int32_t] = self.first_titles.at(span.key)
-        first_title[0] = first_title[0] or title
-        if first_title[0] != title:
-            span.key = mix(span.key, title)
         # A title that is part of a name, as in "Lady Bunny", is no evidence against that name's own entity.
         if are_opposite(title, self.genders.of_entity(span.entity)) and not self.genders.of_title(span.first):
             span.score = 0

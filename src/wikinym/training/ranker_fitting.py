@@ -7,22 +7,11 @@ import lightgbm
 import numpy as np
 
 from wikinym.kb.writing import Array
-from wikinym.linking.ranking import features
+from wikinym.linking.ranking.features import FEATURE_NAMES, SUPPORTS
 from wikinym.linking.ranking.forest import DEPTH, MOST_LOG_ODDS, TREES_AT_ONCE
 from wikinym.training.ranker_examples import Examples
 
 _TREES = 8 * TREES_AT_ONCE
-# More of these never makes a candidate less likely. Saying so keeps the model sane on text unlike Wikipedia's.
-_NEVER_AGAINST = {
-    features.COMMONNESS,
-    features.PROSE_COMMONNESS,
-    features.EXACT_COMMONNESS,
-    features.COUNT,
-    features.POPULARITY_SHARE,
-    features.TITLE_WORDS_SEEN,
-    *range(features.CONTEXT, features.PASSAGE_WORDS),
-    *range(features.NEIGHBOURS, features.PASSAGE_NAMES),
-}
 _SETTINGS = {
     "max_depth": DEPTH,
     "num_leaves": 2**DEPTH,
@@ -31,7 +20,8 @@ _SETTINGS = {
     "lambda_l2": 10,
     "max_bin": 63,
     "use_missing": False,
-    "monotone_constraints": [int(feature in _NEVER_AGAINST) for feature in range(features.FEATURE_COUNT)],
+    # Saying that more support never counts against a candidate keeps the model sane on text unlike Wikipedia's.
+    "monotone_constraints": [int(name in SUPPORTS) for name in FEATURE_NAMES],
     # The same trees for any number of threads.
     "deterministic": True,
     "force_col_wise": True,
@@ -39,24 +29,26 @@ _SETTINGS = {
 }
 
 
-def _odds(examples: Examples, log_odds: Array) -> tuple[Array, Array]:
-    """Each candidate's odds, and their sum for each mention. "None of these" has the odds 1, as at link time."""
-    odds = np.exp(np.clip(log_odds, -MOST_LOG_ODDS, MOST_LOG_ODDS))
-    return odds, 1 + np.add.reduceat(odds, np.cumsum(examples.sizes) - examples.sizes)
+def _odds(examples: Examples, log_odds: Array) -> tuple[Array, Array, Array]:
+    """Each rival's odds, and for each mention their sum and that of the right ones. "No article" has the odds 1."""
+    odds, starts = np.exp(np.clip(log_odds, -MOST_LOG_ODDS, MOST_LOG_ODDS)), np.cumsum(examples.sizes) - examples.sizes
+    right = np.add.reduceat(odds * examples.right, starts)
+    return odds, 1 + np.add.reduceat(odds, starts), np.where(right, right, 1)
 
 
 def _loss(examples: Examples, log_odds: Array) -> float:
-    odds, totals = _odds(examples, log_odds)
-    return float((np.log(totals).sum() - np.log(odds[examples.right > 0]).sum()) / len(totals))
+    _, totals, right = _odds(examples, log_odds)
+    return float(np.log(totals / right).mean())
 
 
 def fit(training: Examples, calibration: Examples, threads: int) -> tuple[Array, Array, float]:
     """Return the splits and the values of a `Forest`, and its log loss on the calibration examples."""
 
     def gradients(log_odds: Array, _: object) -> tuple[Array, Array]:
-        odds, totals = _odds(training, log_odds)
+        odds, totals, right = _odds(training, log_odds)
         probabilities = odds / np.repeat(totals, training.sizes)
-        return probabilities - training.right, np.maximum(probabilities * (1 - probabilities), 1e-4)
+        targets = odds * training.right / np.repeat(right, training.sizes)
+        return probabilities - targets, np.maximum(probabilities * (1 - probabilities), 1e-4)
 
     settings = _SETTINGS | {"num_threads": threads}
     data = lightgbm.Dataset(training.features, training.right, params=settings)
@@ -71,7 +63,7 @@ def fit(training: Examples, calibration: Examples, threads: int) -> tuple[Array,
         _flatten(tree["tree_structure"], 0, splits[number], values[number])
     values *= scale
     values[0] += shift
-    return splits.view(np.uint32), values, round(_loss(calibration, scale * log_odds + shift), 4)
+    return splits.view(np.uint32).reshape(_TREES, -1, 2), values, round(_loss(calibration, scale * log_odds + shift), 4)
 
 
 def _calibrate(examples: Examples, log_odds: Array) -> tuple[float, float]:

@@ -25,7 +25,7 @@ cdef enum Route:
     IN_TITLE = 8
     AS_INITIALS = 9
 
-cdef struct Candidate:
+cdef struct CandidateEntity:
     int32_t entity
     int32_t route
     uint32_t count  # links with any name that led to it
@@ -42,16 +42,18 @@ cdef class CandidateFinder:
     cdef EntityTable entities
     cdef TitleIndex titles
     cdef Groups title_words
+    cdef const int32_t[::1] canonical  # for each entity, or for none
 
     # Of the last mention.
-    cdef Candidate* items
+    cdef CandidateEntity* items
     cdef int count
     cdef int name  # the row of its very spelling, or -1
     cdef uint32_t links  # with any of its spellings
     cdef uint32_t word_ids[MOST_MENTION_WORDS]
     cdef int word_count
 
-    cdef int find(self, const uint32_t* text, int length, Candidate* items) except -1 nogil
+    cdef int find(self, const uint32_t* text, int length, CandidateEntity* items) except -1 nogil
+    cdef void add_namesakes(self, int type) noexcept nogil
     cdef int closest_name(self, const uint32_t* text, int length) except -2 nogil
 
     cdef int _add_names(self, int first, int end, int route) except -1 nogil
@@ -59,5 +61,5 @@ cdef class CandidateFinder:
     cdef int _add_shorter_names(self, int first, int end) except -1 nogil
     cdef void _add_titles(self, int first, int end) noexcept nogil
     cdef int _rarest_word(self, int first, int end) noexcept nogil
-    cdef Candidate* _candidate(self, int entity, int route) noexcept nogil
+    cdef CandidateEntity* _candidate(self, int entity, int route) noexcept nogil
     cdef int _words_in_title(self, int entity) noexcept nogil

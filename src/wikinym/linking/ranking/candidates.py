@@ -1,6 +1,8 @@
 # cython: language_level=3
 """The entities that a mention may stand for, judged by its spelling alone."""
 
+from typing import Any
+
 import cython
 from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
 from cython.cimports.wikinym.kb import profiles
@@ -14,6 +16,7 @@ from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix, prefetch
 from cython.cimports.wikinym.text.tokens import Tokens
 
+from wikinym.kb.models import open_model
 from wikinym.kb.store import KnowledgeBase
 from wikinym.spotting.spotter import open_spotter
 
@@ -22,6 +25,12 @@ _WELL_KNOWN_LINKS = cython.declare(cython.uint, 12)
 # A sense with a smaller share of its name's links than one in this many hardly ever wins.
 _RAREST_SENSE = cython.declare(cython.uint, 100)
 _MOST_SENSES = cython.declare(cython.int, 10)
+
+
+def canonical_entities(kb: KnowledgeBase) -> Any:
+    """For each entity the one that it most likely redirects to, or itself. Empty if the wiki has all its redirects."""
+    model = open_model(kb, "redirects")
+    return model.array("targets", "i", kb.entity_count) if model else memoryview(b"").cast("i")
 
 
 class CandidateFinder:
@@ -33,10 +42,14 @@ class CandidateFinder:
         self.names, self.words, self.entities = self.spotter.names, words, entities
         self.titles = profiles.TitleIndex(kb.array("title_slots"))
         self.title_words = kb.groups("title_words")
+        self.canonical = canonical_entities(kb)
         self.word_ids: list[int]  # a C array
 
     def find(
-        self, text: cython.pointer[cython.const[uint32_t]], length: cython.int, items: cython.pointer[records.Candidate]
+        self,
+        text: cython.pointer[cython.const[uint32_t]],
+        length: cython.int,
+        items: cython.pointer[records.CandidateEntity],
     ) -> cython.int:
         """Put the mention's candidates into `items`, which has room for MOST_CANDIDATES."""
         self.items, self.count, self.name, self.links, self.word_count = items, 0, -1, 0, 0
@@ -52,7 +65,11 @@ class CandidateFinder:
             if not self.tokens.items[index].flags & traits.PUNCTUATION and not self.tokens.is_starter(index):
                 self.word_ids[self.word_count] = profiles.word_id(self.tokens.items[index].folded)
                 self.word_count += 1
-        self._add_names(first, end, records.AS_SPELT)
+        # A name may start with a mark of its own, as a file's suffix or a bracket.
+        if first and not self.tokens.items[0].flags & traits.DASH:
+            self._add_names(0, end, records.AS_SPELT)
+        if not self.count:
+            self._add_names(first, end, records.AS_SPELT)
         while self.count == 0 and first < end and self.tokens.items[end - 1].flags & traits.PUNCTUATION:
             end -= 1
             self._add_names(first, end, records.AS_SPELT)
@@ -63,6 +80,22 @@ class CandidateFinder:
                 self._add_shorter_names(first, end)
             self._add_titles(first, end)
         return 0
+
+    def add_namesakes(self, type: cython.int) -> cython.void:
+        """After `find`: if no sense of a single word has this type, add well-known entities whose titles have both."""
+        if self.tokens.count != 1 or self.links < _WELL_KNOWN_LINKS:
+            return
+        of_type: uint32_t = 0
+        index: cython.int
+        for index in range(self.count):
+            of_type += self.items[index].count if self.entities.type[self.items[index].entity] == type else 0
+        if 3 * of_type > self.links:
+            return
+        found = cython.declare(cython.int[MOST_TITLES_FOR_KEY])
+        wanted: cython.int = self.count + 2
+        for index in range(self.titles.find(profiles.WORD_OF_TITLE, self.tokens.items[0].folded, found)):
+            if self.count < wanted and self.entities.type[found[index]] == type:
+                self._candidate(found[index], records.IN_TITLE)
 
     def closest_name(self, text: cython.pointer[cython.const[uint32_t]], length: cython.int) -> cython.int:
         """The row of the name that best fits the whole mention, or -1."""
@@ -154,8 +187,10 @@ class CandidateFinder:
                     rarest, fewest = index, documents
         return rarest
 
-    def _candidate(self, entity: cython.int, route: cython.int) -> cython.pointer[records.Candidate]:
+    def _candidate(self, entity: cython.int, route: cython.int) -> cython.pointer[records.CandidateEntity]:
         """The entity's place in the list, made if need be. NULL if there is no room, or the entity is withheld."""
+        if self.canonical.shape[0]:
+            entity = self.canonical[entity]
         index: cython.int
         for index in range(self.count):
             if self.items[index].entity == entity:
@@ -166,7 +201,7 @@ class CandidateFinder:
             return cython.NULL
         if route > records.WITHOUT_MIDDLE and self.entities.links[entity] == 0 and self.entities.article[entity] < 0:
             return cython.NULL
-        self.items[self.count] = records.Candidate(entity, route, 0, 0, 0, 0)
+        self.items[self.count] = records.CandidateEntity(entity, route, 0, 0, 0, 0)
         prefetch(cython.address(self.entities.links[entity]))
         prefetch(cython.address(self.title_words.offsets[entity]))
         self.count += 1

@@ -1,106 +1,96 @@
-cimport cython
-from libc.stdint cimport int32_t, uint32_t
-from wikinym.kb.entities cimport EntityTable
-from wikinym.kb.lookup cimport Groups
-from wikinym.kb.words cimport WordIndex
-from wikinym.linking.ranking.candidates cimport MOST_MENTION_WORDS, Candidate, CandidateFinder
-from wikinym.linking.ranking.clues cimport Clues
-from wikinym.linking.spans cimport Span
-from wikinym.text.key_table cimport KeyTable
-from wikinym.text.memory cimport Buffer
-from wikinym.text.tokens cimport Tokens
+# What the ranker knows of one candidate for one mention. To add a feature, add a field here and set it where its
+# neighbours are set. A stored model refers to a field by its path, such as "spelling.route", so the order is free.
 
-# A stored model refers to these by number. Each run of them up to a comment is one reason in an explanation.
-cpdef enum:
-    # commonness
-    COMMONNESS
-    PROSE_COMMONNESS
-    EXACT_COMMONNESS
-    COUNT
-    NAME_LINKS
-    SHARE_OF_ENTITY_LINKS
-    CANDIDATES
-    # spelling
-    ROUTE
-    IS_TITLE
-    OTHER_SOURCES
-    LINK_PROBABILITY
-    NAME_DOCUMENTS
-    MENTION_WORDS
-    MENTION_CASE
-    WORDS_NOT_IN_TITLE
-    TITLE_LENGTH_GAP
-    TITLE_WORDS_UNSEEN
-    # popularity
-    ENTITY_LINKS
-    POPULARITY_SHARE
-    HAS_PAGE_OR_ID
-    # type
-    MENTION_TYPE
-    ENTITY_TYPE
-    TYPE_FIT
-    # title_words
-    TITLE_WORDS_SEEN
-    QUALIFIER_SEEN
-    # context_words
-    CONTEXT
-    CONTEXT_LEAD
-    NEAR_CONTEXT
-    NEAR_CONTEXT_LEAD
-    PASSAGE_WORDS
-    # related_entities
-    NEIGHBOURS
-    NEIGHBOURS_LEAD
-    SHARED_NEIGHBOURS
-    SHARED_NEIGHBOURS_LEAD
-    NEIGHBOUR_OF
-    NEIGHBOUR_OF_LEAD
-    PASSAGE_NAMES
-    # other_mentions
-    NAMED_ELSEWHERE
-    NAMED_ELSEWHERE_LEAD
+# Evidence of which more never speaks against a candidate. Its lead over the best rival is worked out for it.
+cdef struct Support:
+    float value
+    float lead
 
-    FEATURE_COUNT
+cdef struct Commonness:
+    Support of_links
+    Support in_prose
+    Support as_spelt
+    Support articles
+    float name_links
+    float share_of_entity_links
+    float candidates
 
-# All mentions of a passage with one spelling and type are ranked once.
-cdef struct Query:
-    int32_t span  # the first of them
-    int32_t first_candidate
-    int32_t candidates
-    int32_t name
-    uint32_t links
-    int32_t likeliest  # entity, by links alone; -1 unless it is a fair bet
-    int32_t word_count
-    uint32_t word_ids[MOST_MENTION_WORDS]
+cdef struct Spelling:
+    float route
+    float is_title
+    float other_sources
+    float link_probability
+    float name_documents
+    float words
+    float capitals
+    float words_not_in_title
+    float title_length_gap
+    float title_words_unseen
 
-@cython.final
-cdef class Passage:
-    cdef Tokens tokens
-    cdef WordIndex words
-    cdef EntityTable entities
-    cdef CandidateFinder finder
-    cdef Groups context_words, neighbours, title_words
+cdef struct Popularity:
+    float links
+    Support share
+    float has_page_or_id
 
-    cdef const Span* spans
-    cdef Query* queries
-    cdef int query_count
-    cdef int32_t* query_of_span
-    cdef Candidate* candidates
-    cdef int candidate_count
-    cdef int first_token, end_token, cursor, word_count, likely_count, prefetched
+cdef struct TypeFit:
+    float of_mention
+    float of_entity
+    float fit
+    float probability  # that the tagger gives to the entity's type
+    float person  # the same for PER
 
-    cdef Clues word_clues, entity_clues, neighbour_clues, name_word_clues
-    cdef Buffer query_memory, span_memory, candidate_memory
-    cdef KeyTable query_numbers  # plus one
+cdef struct TitleWords:
+    Support seen
+    float qualifier_seen
+    Support beside  # how close to the mention one of them stands
 
-    cdef int read(self, const Span* spans, int count, int first_token, int end_token) except -1 nogil
-    cdef void describe(self, int number, float* rows) noexcept nogil
+cdef struct ContextWords:
+    # By the words in the entity's profile.
+    Support anywhere
+    Support near
+    float passage_words
+    # By vectors.
+    Support passage_topic
+    Support near_topic
+    Support beside
+    Support beside_repeats  # the mean over all mentions of the spelling
+    Support with_prior  # the log of a posterior from the prior and these vectors alone
 
-    cdef int _add_query(self, int span) except -1 nogil
-    cdef int _gather_entities(self) except -1 nogil
-    cdef void _add_document_candidate(self, Query* query) noexcept nogil
-    cdef void _note_words(self, int first, int end) noexcept nogil
-    cdef void _prefetch_candidates(self, int end) noexcept nogil
-    cdef void _describe_title(self, const Query* query, int entity, float* row) noexcept nogil
-    cdef void _describe_context(self, const Query* query, int entity, float* row) noexcept nogil
-    cdef void _describe_links(self, int number, int entity, float* row) noexcept nogil
+cdef struct RelatedEntities:
+    Support neighbours
+    Support shared_neighbours
+    Support neighbour_of
+    Support topic
+    float passage_names
+
+cdef struct OtherMentions:
+    Support named_elsewhere
+    float repeats
+    float fuller_names
+    # The rest is 0 unless the candidate is a fuller name in the document.
+    float form
+    float tokens_before
+    float tokens_after
+    float token_before
+    float token_after
+    float distance
+    float mentions
+    float recency
+    float had_it_first
+    float is_known
+    float full_type
+    float full_is_person
+    float same_type
+
+# Each of these is one reason in an explanation.
+cdef struct Features:
+    Commonness commonness
+    Spelling spelling
+    Popularity popularity
+    TypeFit type
+    TitleWords title_words
+    ContextWords context_words
+    RelatedEntities related_entities
+    OtherMentions other_mentions
+
+cdef void add_leads(Features* rows, int count) noexcept nogil

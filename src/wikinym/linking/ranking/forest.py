@@ -1,11 +1,15 @@
 # cython: language_level=3
 """Evaluates boosted trees from flat arrays, so that linking needs no LightGBM."""
 
+from array import array
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import cython
 from cython.cimports.wikinym.linking.ranking import forest as records
 from cython.cimports.wikinym.text.memory import address_of
+
+from wikinym.kb.models import StoredModel
 
 if TYPE_CHECKING:
     # The module also holds the `cpdef` enums of its .pxd, which type checkers do not read.
@@ -13,12 +17,21 @@ if TYPE_CHECKING:
 
 
 class Forest:
-    def __init__(self, splits: Any, values: Any) -> None:
+    def __init__(self, model: StoredModel, known_features: Sequence[str]) -> None:
         """A tree has 2**DEPTH places among the splits, and twice as many among the values: one for each node."""
+        values = model.array("values", "f", None, 2 << records.DEPTH)
+        self.trees = len(values) >> (records.DEPTH + 1)
+        if self.trees % records.TREES_AT_ONCE:
+            raise model.damaged("values", f"has {self.trees} trees")
+        # A copy, in which features have the numbers that this version gives them.
+        splits = array("I", model.array("splits", "I", self.trees, 1 << records.DEPTH, 2).tobytes())
+        numbers = model.numbers(known_features)
+        if max(splits[::2], default=0) >= len(numbers):
+            raise model.damaged("splits", "uses a feature that the model does not list")
+        splits[::2] = array("I", [numbers[feature] for feature in splits[::2]])
         self.arrays = splits, values
         self.splits = cython.cast(cython.pointer[records.Split], address_of(splits))
         self.values = cython.cast(cython.p_float, address_of(values))
-        self.trees = len(values) >> (records.DEPTH + 1)
 
     def predict(self, features: cython.pointer[cython.const[cython.float]], hopeless: cython.float) -> cython.float:
         """The log-odds. They are only rough if the first trees already put them below `hopeless`."""

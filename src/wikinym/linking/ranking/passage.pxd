@@ -1,0 +1,73 @@
+cimport cython
+from libc.stdint cimport int32_t, uint32_t
+from wikinym.kb.entities cimport EntityTable
+from wikinym.kb.lookup cimport Groups
+from wikinym.kb.words cimport WordIndex
+from wikinym.linking.ranking.candidates cimport MOST_MENTION_WORDS, CandidateEntity, CandidateFinder
+from wikinym.linking.ranking.clues cimport Clues
+from wikinym.linking.ranking.contexts cimport DIMENSIONS
+from wikinym.linking.ranking.features cimport Features
+from wikinym.linking.ranking.vectors cimport Sum, Vectors
+from wikinym.linking.spans cimport Span
+from wikinym.text.key_table cimport KeyTable
+from wikinym.text.memory cimport Buffer
+from wikinym.text.tokens cimport Tokens
+
+# All mentions of a passage with one spelling share their candidates.
+cdef struct Query:
+    int32_t span  # the first of them
+    int32_t first_candidate
+    int32_t candidates
+    int32_t set_aside  # so many hopeless ones follow them
+    bint is_obvious
+    int32_t name
+    uint32_t links
+    int32_t likeliest  # entity, by links alone; -1 unless it is a fair bet
+    int32_t word_count
+    uint32_t word_ids[MOST_MENTION_WORDS]
+    int32_t mentions
+    Sum beside  # the mean context of the first `summed` of them
+    int32_t summed
+    bint beyond_doubt  # set by the ranker, if its decision for the first mention will do for the others
+
+@cython.final
+cdef class Passage:
+    cdef Tokens tokens
+    cdef WordIndex words
+    cdef EntityTable entities
+    cdef CandidateFinder finder
+    cdef Groups context_words, neighbours, title_words
+    cdef Vectors vectors
+    cdef bint has_vectors
+
+    cdef const Span* spans
+    cdef Query* queries
+    cdef int query_count
+    cdef int32_t* query_of_span
+    cdef CandidateEntity* candidates
+    cdef Features* rows  # one for each candidate
+    cdef int candidate_count, described_count
+    cdef int first_token, end_token, cursor, word_count, likely_count, prefetched
+
+    cdef int32_t entity_topics[DIMENSIONS]  # summed over the likeliest entities
+    cdef int topic_count
+
+    cdef Clues word_clues, entity_clues, neighbour_clues, name_word_clues
+    cdef Buffer query_memory, span_memory, candidate_memory, row_memory
+    cdef KeyTable query_numbers  # plus one
+
+    cdef int read(self, const Span* spans, int count, int first_token, int end_token) except -1 nogil
+    cdef Query* described(self, int number) noexcept nogil
+
+    cdef int _read_vectors(self, int count, int first_token, int end_token) except -1 nogil
+    cdef void _prune(self, Query* query) noexcept nogil
+    cdef void _describe(self, int number) noexcept nogil
+    cdef void _other_topics(self, const Query* query, Sum* out) noexcept nogil
+    cdef int _add_query(self, int span) except -1 nogil
+    cdef int _gather_entities(self) except -1 nogil
+    cdef void _add_document_candidate(self, Query* query) noexcept nogil
+    cdef void _note_words(self, int first, int end) noexcept nogil
+    cdef void _prefetch_candidates(self, int end) noexcept nogil
+    cdef void _describe_title(self, const Query* query, int entity, Features* row) noexcept nogil
+    cdef void _describe_context(self, const Query* query, int entity, Features* row) noexcept nogil
+    cdef void _describe_links(self, int number, int entity, Features* row) noexcept nogil

@@ -1,0 +1,145 @@
+"""The ranker's training texts: excerpts of labelled articles, made to look like the texts that users have."""
+
+import random
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from wikinym.corpus.articles import Article
+from wikinym.corpus.labeller import SilverMention
+
+# In place of an entity: the name has none, or the labels do not tell.
+NO_ARTICLE, OPEN = -1, -2
+
+# Long articles would otherwise fill the sample with a few topics.
+_STORY_SENTENCES = 50
+_SHORT_TEXTS_PER_SENTENCE = 0.3
+# Repeats are many and easy, so only some of them are examples.
+_SHARE_OF_UNLINKED = 0.45
+# A query may be a bare name.
+_SHARE_OF_LINKS_ALONE = 0.04
+_SHARE_OF_SHORT_FORMS_PAIRED = 0.15
+_MOST_CLASHES_PER_NAME = 3
+
+
+class Labelled(NamedTuple):
+    start: int
+    end: int
+    entity: int
+    is_link: bool = False
+    is_short_form: bool = False
+
+
+class Text(NamedTuple):
+    text: str
+    labels: list[Labelled]
+    # Which of them are examples. The others are only context.
+    wanted: list[bool]
+
+
+class _Place(NamedTuple):
+    """A sentence, and one of its mentions."""
+
+    text: str
+    labels: list[Labelled]
+    index: int
+
+    @property
+    def label(self) -> Labelled:
+        return self.labels[self.index]
+
+
+class Texts:
+    def __init__(self, canonical: Sequence[int]) -> None:
+        self._canonical = canonical
+        self._chance = random.Random(0)
+        self._texts: list[Text] = []
+        # Links of one word by their spelling, and longer names by their first and last word.
+        self._short: dict[str, list[_Place]] = defaultdict(list)
+        self._long: dict[str, list[_Place]] = defaultdict(list)
+
+    def add(self, article: Article, mentions: list[SilverMention], sentences: list[tuple[int, int, bool]]) -> None:
+        """Stretches as long as a news story, and single sentences, some in one case as queries and headlines are."""
+        labels = self._labels(article, mentions)
+
+        def cut(start: int, end: int) -> tuple[str, list[Labelled]]:
+            inside = labels[bisect_left(labels, (start,)) : bisect_left(labels, (end,))]
+            moved = [Labelled(each.start - start, each.end - start, *each[2:]) for each in inside if each.end <= end]
+            return article.text[start:end], moved
+
+        stories = [sentences[:_STORY_SENTENCES], sentences[_STORY_SENTENCES:]]
+        first = self._chance.randrange(max(1, len(stories[1]) - _STORY_SENTENCES))
+        stories[1] = stories[1][first : first + _STORY_SENTENCES]
+        for story in filter(None, stories):
+            self._add_text(*cut(story[0][0], story[-1][1]))
+        single = [cut(start, end) for start, end, _ in stories[0] + stories[1]]
+        for text, inside in self._chance.sample(single, int(len(single) * _SHORT_TEXTS_PER_SENTENCE)):
+            recased = self._chance.choices((text, text.lower(), text.upper()), (75, 20, 5))[0]
+            self._add_text(recased if len(recased) == len(text) else text, inside)
+        for label in labels:
+            if label.is_link and self._chance.random() < _SHARE_OF_LINKS_ALONE:
+                self._add_text(*cut(label.start, label.end))
+        self._note_names(single)
+
+    def all(self) -> Iterator[Text]:
+        yield from self._texts
+        yield from self._clashes()
+
+    def _labels(self, article: Article, mentions: list[SilverMention]) -> list[Labelled]:
+        """The editors' links, concepts and red links among them, and the names that they left unlinked."""
+        links = zip(
+            article.link_starts.tolist(), article.link_ends.tolist(), article.link_entities.tolist(), strict=True
+        )
+        labels = [Labelled(start, end, self._resolved(entity), is_link=True) for start, end, entity in links]
+        for start, end, entity, _, origin, sure in mentions:
+            if origin != "link":
+                is_short_form = origin in ("partial_name", "acronym")
+                labels.append(Labelled(start, end, self._resolved(entity) if sure else OPEN, False, is_short_form))
+        return sorted(labels)
+
+    def _resolved(self, entity: int) -> int:
+        return self._canonical[entity] if entity >= 0 and self._canonical else entity
+
+    def _add_text(self, text: str, labels: list[Labelled]) -> None:
+        wanted = [
+            label.entity != OPEN and (label.is_link or self._chance.random() < _SHARE_OF_UNLINKED) for label in labels
+        ]
+        if any(wanted):
+            self._texts.append(Text(text, labels, wanted))
+
+    def _note_names(self, sentences: list[tuple[str, list[Labelled]]]) -> None:
+        """Keep the names for `_clashes`. Pair some short forms with their full names, so that not all pairs clash."""
+        full_names: dict[int, _Place] = {}
+        for text, labels in sentences:
+            for index, label in enumerate(labels):
+                place, words = _Place(text, labels, index), text[label.start : label.end].split()
+                if label.entity < 0 or not words or words[-1].islower():
+                    continue
+                if len(words) > 1:
+                    if label.entity not in full_names:
+                        for word in {words[0], words[-1]}:
+                            self._long[word].append(place)
+                    full_names[label.entity] = place
+                elif label.is_link:
+                    self._short[words[0]].append(place)
+                elif label.entity in full_names and self._chance.random() < _SHARE_OF_SHORT_FORMS_PAIRED:
+                    self._texts.append(_pair(full_names[label.entity], place))
+
+    def _clashes(self) -> Iterator[Text]:
+        """Two sentences in which one word names two things. An article seldom has that, and links the second less."""
+        for word, places in self._short.items():
+            for others in (self._long.get(word, []), places):
+                for place in self._chance.sample(places, min(len(places), len(others), _MOST_CLASHES_PER_NAME)):
+                    other = self._chance.choice(others)
+                    if other.label.entity != place.label.entity and other.text != place.text:
+                        yield _pair(other, place)
+
+
+def _pair(first: _Place, second: _Place) -> Text:
+    """Both sentences as one text, in which only the mention of the second is an example."""
+    shift = len(first.text) + 1
+    moved = [Labelled(label.start + shift, label.end + shift, *label[2:]) for label in second.labels]
+    wanted = [False] * (len(first.labels) + len(moved))
+    wanted[len(first.labels) + second.index] = True
+    return Text(f"{first.text} {second.text}", first.labels + moved, wanted)

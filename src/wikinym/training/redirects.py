@@ -1,0 +1,80 @@
+"""Learns which link targets of a partial wiki are redirects whose pages are missing.
+
+Otherwise a name's probability is split between two titles for one thing. Nothing labels them, but an entity that has
+a page, an id or a class from outside is known to be no redirect. So among pairs of like entities, a kind of pair in
+which the first is far more seldom known than its links would suggest must be mostly redirects.
+"""
+
+import numpy as np
+
+from wikinym.kb.draft import Draft
+from wikinym.kb.models import write_model
+from wikinym.kb.store import KnowledgeBase
+from wikinym.kb.writing import Array
+from wikinym.training.redirect_pairs import likeness, title_senses
+
+_MOST_ENTITIES = 600_000
+_FEWEST_KNOWN_PAIRS = 500
+_LEAST_PROBABILITY = 0.7
+_SETTINGS = {
+    "objective": "binary",
+    "num_leaves": 15,
+    "learning_rate": 0.25,
+    "min_sum_hessian_in_leaf": 15,
+    "lambda_l2": 10,
+    "max_bin": 31,
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbosity": -1,
+}
+
+
+def train_redirects(draft: Draft) -> None:
+    kb = draft.kb()
+    has_page = np.asarray(kb.array("entity_article")) >= 0
+    if has_page.all():
+        return
+    is_known = has_page | (np.asarray(kb.array("entity_wikidata")) > 0) | (np.asarray(kb.array("entity_fine_type")) > 0)
+    pairs, features = _pairs(kb, is_known)
+    if np.count_nonzero(is_known[pairs[:, 0]]) < _FEWEST_KNOWN_PAIRS:
+        return
+    probabilities = _probabilities(kb, is_known, pairs[:, 0], features, draft.runner.threads)
+    chosen = (probabilities >= _LEAST_PROBABILITY) & ~is_known[pairs[:, 0]]
+    targets = np.arange(kb.entity_count, dtype=np.int32)
+    targets[pairs[chosen, 0]] = pairs[chosen, 1]
+    # A chain would add up the errors of its steps.
+    targets = np.where(targets[targets] == targets, targets, np.arange(kb.entity_count, dtype=np.int32))
+    write_model(draft.folder, "redirects", [], {"targets": targets})
+    draft.report("missing_redirects", int(np.count_nonzero(targets != np.arange(kb.entity_count))))
+
+
+def _pairs(kb: KnowledgeBase, is_known: Array) -> tuple[Array, Array]:
+    """Each entity with those that it may redirect to: known or more linked ones that share a name with it."""
+    links, types = np.asarray(kb.array("entity_links")), np.asarray(kb.array("entity_type"))
+    senses = title_senses(kb, min(kb.entity_count, _MOST_ENTITIES))
+    keys = np.concatenate([senses[:, 0] << 32 | senses[:, 1], senses[:, 1] << 32 | senses[:, 0]])
+    keys, rows = np.unique(keys, return_inverse=True)
+    pairs = np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
+    naming = np.full((len(pairs), 2, 3), -1, np.float32)
+    values = np.column_stack([senses[:, 2], senses[:, 3], senses[:, 3] / (senses[:, 4] + 1)])
+    naming[rows[: len(senses)], 0], naming[rows[len(senses) :], 1] = values, values
+    first, second = pairs.T
+    wanted = np.flatnonzero((is_known[second] | (second < first)) & (types[first] == types[second]))
+    # Each entity counts once, with the other that most often bears its title or lends it its own.
+    wanted = wanted[np.lexsort((-naming[wanted, :, 1].sum(axis=1), first[wanted]))]
+    wanted = wanted[np.unique(first[wanted], return_index=True)[1]]
+    pairs, (first, second) = np.ascontiguousarray(pairs[wanted]), pairs[wanted].T
+    others = [is_known[second], links[second] / (links[first] + 1), naming[wanted, 1, 1] / (links[first] + 1)]
+    return pairs, np.column_stack([naming[wanted].reshape(-1, 6), likeness(kb, pairs), *others]).astype(np.float32)
+
+
+def _probabilities(kb: KnowledgeBase, is_known: Array, entities: Array, features: Array, threads: int) -> Array:
+    import lightgbm
+
+    links, types = np.asarray(kb.array("entity_links")), np.asarray(kb.array("entity_type"))
+    kinds = (2 * np.log2(links + 1)).astype(np.int64) * 8 + types
+    usual = np.log((np.bincount(kinds, ~is_known) + 1) / (np.bincount(kinds, is_known) + 1))[kinds[entities]]
+    settings = _SETTINGS | {"num_threads": threads}
+    data = lightgbm.Dataset(features, ~is_known[entities], init_score=usual, params=settings)
+    excess = np.asarray(lightgbm.train(settings, data, 60).predict(features, raw_score=True, num_threads=threads))
+    return 1 - np.exp(-excess)
