@@ -13,14 +13,16 @@ import pyarrow.parquet as pq
 from numpy.typing import DTypeLike, NDArray
 
 from wikinym.classification import features, link_features, rules
-from wikinym.classification.labels import ANY, PER, Labels, Rows, Votes, elected, votes_for
+from wikinym.classification.labels import ANY, NAME, PER, Labels, Rows, Votes, elected, votes_for
+from wikinym.classification.slot_features import slot_features
 from wikinym.files.atomic import atomic
 from wikinym.kb.articles import ArticleStore, shard_file
 from wikinym.kb.store import KnowledgeBase
 from wikinym.kb.writing import mapped_strings, mapped_zeros, string_table
+from wikinym.languages import Language
 
-View = Literal["title", "page", "links"]
-VIEWS: tuple[View, ...] = ("title", "page", "links")
+View = Literal["title", "page", "links", "slots"]
+VIEWS: tuple[View, ...] = ("title", "page", "links", "slots")
 
 # About this many of an entity's links are read, and a few more of a popular one, whose type matters most.
 _PROSE_LINKS_READ = 14
@@ -42,7 +44,7 @@ class ShardFindings:
     votes: Votes
     is_article: NDArray[np.bool_]
     genders: Labels
-    # By link or own title that tells something: the entity, what its case says, and the label that its place gives it.
+    # By link or own title: the entity, what its case says, and the label that its place gives it.
     mentioned: Rows
     case_balance: Rows
     labels: Labels
@@ -50,21 +52,29 @@ class ShardFindings:
 
 @dataclass(frozen=True)
 class EvidenceFolder:
-    """Arrow files with the columns `entity` and `features`. Those of links also have their neighbours' entities."""
+    """Arrow files with the columns `entity`, in order, and `features`. Any further ones hold neighbours' entities."""
 
     path: Path
 
-    def write(self, view: View, part: int, rows: pa.RecordBatch) -> None:
+    def write(self, view: View, part: int | str, rows: pa.RecordBatch) -> None:
         # Arrow does not close a file that it opens here, and Windows cannot rename an open one.
         with (
-            atomic(self.path / f"{view}-{part:05}.arrow") as path,
+            atomic(self.path / f"{view}-{part:0>5}.arrow") as path,
             pa.OSFile(str(path), "wb") as file,
             pa.ipc.new_file(file, rows.schema) as writer,
         ):
-            writer.write_batch(rows)
+            writer.write_batch(_by_entity(rows))
 
     def files(self, view: View) -> list[Path]:
         return sorted(self.path.glob(f"{view}-*.arrow"))
+
+    def read(self, view: View) -> list[pa.RecordBatch]:
+        """Mapped, so that only what is used takes memory."""
+        parts = []
+        for path in self.files(view):
+            with pa.memory_map(str(path)) as file:
+                parts.append(pa.ipc.open_file(file).get_batch(0))
+        return parts
 
     def write_findings(self, shard: int, findings: ShardFindings) -> None:
         with atomic(self.path / f"findings-{shard:05}.npz") as path, path.open("wb") as file:
@@ -93,26 +103,52 @@ class EvidenceFolder:
         return np.load(self.path / f"{name}.npy", mmap_mode="r")
 
 
-def read_evidence(path: Path) -> pa.RecordBatch:
-    with pa.memory_map(str(path)) as file:
-        return pa.ipc.open_file(file).get_batch(0)
+def rows_of(parts: list[pa.RecordBatch], entities: Rows) -> pa.RecordBatch:
+    """The rows of these entities, in their order, which must be ascending."""
+    is_run = len(entities) == entities[-1] + 1 - entities[0]
+    chosen = []
+    for part in parts:
+        owners = part["entity"].to_numpy()
+        first, end = owners.searchsorted(np.array([entities[0], entities[-1] + 1], owners.dtype))
+        chosen.append(part[first:end] if is_run else part.filter(np.isin(owners, entities)))
+    rows = pa.concat_batches(chosen)
+    return _by_entity(rows) if len(chosen) > 1 else rows
+
+
+def _by_entity(rows: pa.RecordBatch) -> pa.RecordBatch:
+    return rows.take(np.argsort(rows["entity"].to_numpy(), kind="stable"))
 
 
 def entity_blocks(count: int) -> list[slice]:
     return [slice(start, min(count, start + _ENTITIES_AT_ONCE)) for start in range(0, count, _ENTITIES_AT_ONCE)]
 
 
-def vote_on_titles(kb: KnowledgeBase, folder: EvidenceFolder, block: slice) -> None:
-    folder.save(f"votes-{block.start}", rules.Rules(kb.language.types).title_votes(mapped_strings(kb, "titles")[block]))
+def vote_on_titles(kb: KnowledgeBase, folder: EvidenceFolder, english: Language, block: slice) -> None:
+    """Many firms and clubs have English names in any language, so `english` rules where the wiki does not."""
+    titles = mapped_strings(kb, "titles")[block]
+    votes = rules.Rules(kb.language.types).title_votes(titles)
+    if kb.language.code != english.code:
+        (rest,) = np.nonzero(~votes.any(axis=1) & pc.string_is_ascii(titles).to_numpy(zero_copy_only=False))
+        votes[rest] = rules.Rules(english.types).title_votes(titles.take(rest))
+    folder.save(f"votes-{block.start}", votes)
+    *lists, entities, rows = slot_features(_strings(titles), kb.lookup("entity_by_title"), False)
+    folder.write("slots", f"titles-{block.start}", _table(entities, lists, owner=rows + block.start))
+
+
+def read_category_titles(kb: KnowledgeBase, folder: EvidenceFolder, part: int, titles: pa.Array) -> None:
+    *lists, entities, rows = slot_features(_strings(titles), kb.lookup("entity_by_title"), True)
+    folder.write("slots", f"categories-{part}", _table(entities, lists, owner=np.full(len(rows), -1)))
 
 
 def read_titles(kb: KnowledgeBase, folder: EvidenceFolder, block: slice) -> None:
     titles = rules.Rules(kb.language.types).uninverted(mapped_strings(kb, "titles")[block])
     lists = features.title_features(string_table(titles), folder.load("word_cases"))
-    folder.write("title", block.start // _ENTITIES_AT_ONCE, _table(np.r_[block], lists))
+    folder.write("title", f"{block.start:010}", _table(np.r_[block], lists))
 
 
-def read_shard(kb: KnowledgeBase, folder: EvidenceFolder, templates: Mapping[str, int], shard: int) -> None:
+def read_shard(
+    kb: KnowledgeBase, folder: EvidenceFolder, english: Language, templates: Mapping[str, int], shard: int
+) -> None:
     """`templates` has the labels of templates whose English names match a rule."""
     pages = next(ArticleStore(kb).batches(_COLUMNS, shard))
     entities = np.asarray(kb.array("article_entity"))[pages["article"].to_numpy()]
@@ -133,7 +169,7 @@ def read_shard(kb: KnowledgeBase, folder: EvidenceFolder, templates: Mapping[str
     )
     folder.write("page", shard, _table(entities, lists))
     prose, prose_case, prose_labels = _prose_links(kb, language, pages, texts, infoboxes)
-    others, other_case, other_labels = _other_links(kb, language, pages)
+    others, other_case, other_labels = _other_links(kb, language, rules.Rules(english.types), pages)
     links = pa.concat_batches([prose, others])
     folder.write("links", shard, links)
 
@@ -141,11 +177,9 @@ def read_shard(kb: KnowledgeBase, folder: EvidenceFolder, templates: Mapping[str
     mentioned = np.concatenate([entities, links["entity"].to_numpy()])
     balance = np.concatenate([own_case, prose_case, other_case])
     labels = np.concatenate([np.zeros(len(pages), np.uint8), prose_labels, other_labels])
-    (telling,) = (balance | labels).nonzero()
     is_article = pc.equal(pages["kind"], "article").to_numpy(zero_copy_only=False)
     genders = _genders(language, texts, elected(votes))
-    of_links = mentioned[telling], balance[telling], labels[telling]
-    folder.write_findings(shard, ShardFindings(entities, votes, is_article, genders, *of_links))
+    folder.write_findings(shard, ShardFindings(entities, votes, is_article, genders, mentioned, balance, labels))
 
 
 def _genders(language: rules.Rules, texts: list[str], labels: Labels) -> Labels:
@@ -211,12 +245,13 @@ def _prose_links(
     )
     links = np.stack([column[kept].astype(np.int32) for column in columns], axis=1)
     titles, words = _strings(targets.take(kept)), language.preceding_words()
-    *lists, case, labels = link_features.prose_link_features(texts, infoboxes, titles, links, words)
+    *lists, case, labels, appositions = link_features.prose_link_features(texts, infoboxes, titles, links, words)
+    labels = np.where(labels, labels, language.nouns(pa.array(appositions, pa.string())) & NAME)
     return _link_table(entities, kept, lists, before, after), case, labels
 
 
 def _other_links(
-    kb: KnowledgeBase, language: rules.Rules, pages: pa.RecordBatch
+    kb: KnowledgeBase, language: rules.Rules, english: rules.Rules, pages: pa.RecordBatch
 ) -> tuple[pa.RecordBatch, Rows, Labels]:
     anchors, targets, fields = (pages[f"other_{name}"].flatten() for name in ("anchors", "targets", "fields"))
     entities = kb.lookup("entity_by_title").get_all(targets)
@@ -225,7 +260,11 @@ def _other_links(
     columns = (anchors.take(kept), targets.take(kept), fields.take(kept), pages["infobox"].take(page[kept]))
     *lists, case = link_features.other_link_features(*map(_strings, columns))
     before, after = _neighbours(_places(page, fields.dictionary_encode().indices.to_numpy()))
-    return _link_table(entities, kept, lists, before, after), case, language.fields(fields.take(kept))
+    return (
+        _link_table(entities, kept, lists, before, after),
+        case,
+        rules.field_labels(fields.take(kept), language, english),
+    )
 
 
 def _sampled(kb: KnowledgeBase, entities: Rows, articles: Rows, wanted: int) -> Rows:
@@ -255,12 +294,11 @@ def _strings(column: pa.Array) -> list[str]:
     return column.fill_null("").to_numpy(zero_copy_only=False).tolist()
 
 
-def _table(entities: Rows, lists: Any) -> pa.RecordBatch:
-    return pa.record_batch({"entity": entities.astype(np.int32), "features": pa.ListArray.from_arrays(*lists)})
+def _table(entities: Rows, lists: Any, **neighbours: Rows) -> pa.RecordBatch:
+    columns = {"entity": entities.astype(np.int32), "features": pa.ListArray.from_arrays(*lists)}
+    return pa.record_batch(columns | {name: rows.astype(np.int32) for name, rows in neighbours.items()})
 
 
 def _link_table(entities: Rows, kept: Rows, lists: Any, before: Rows, after: Rows) -> pa.RecordBatch:
-    table = _table(entities[kept], lists)
-    for name, side in (("before", before[kept]), ("after", after[kept])):
-        table = table.append_column(name, pa.array(np.where(side < 0, -1, entities[side]), pa.int32()))
-    return table
+    before, after = (np.where(side[kept] < 0, -1, entities[side[kept]]) for side in (before, after))
+    return _table(entities[kept], lists, before=before, after=after)

@@ -11,6 +11,7 @@ from cython.cimports.wikinym.classification.spelling import (
     CAPITALISED,
     FEATURE_BITS,
     LOWER,
+    NOUN,
     FeatureRows,
     Words,
     hash_text,
@@ -53,6 +54,7 @@ def title_features(titles: Sequence[str], word_cases: cython.const[cython.uchar]
             for index in range(tokens.count):
                 rows.add(1, tokens.words[index])
             rows.add(2, tokens.words[tokens.count - 1])
+            rows.add(NOUN, tokens.words[0])
             rows.add(3, mix(tokens.shapes[0], tokens.shapes[tokens.count - 1]))
         rows.end_row()
     return rows.arrays()
@@ -66,6 +68,8 @@ def _add_title_words(rows: FeatureRows, tokens: Words) -> cython.void:
         rows.add(10, tokens.words[0])
         return
     rows.add(11, tokens.words[0])
+    if tokens.shapes[1] == LOWER:
+        rows.add(NOUN, tokens.words[0])
     rows.add(12, mix(tokens.words[last], tokens.shapes[last]))
     for index in range(tokens.count):
         rows.add(10, tokens.words[index])
@@ -119,7 +123,7 @@ def page_features(
     index: cython.int
     for row in range(len(first_sentences)):
         name = head_nouns[row]
-        rows.add(30, hash_text(name, 0, len(name)))
+        rows.add(NOUN, hash_text(name, 0, len(name)))
         rows.add(31, hash_text(name, max(0, len(name) - 4), len(name)))
         name = infoboxes[row]
         rows.add(32, hash_text(name, 0, len(name)))

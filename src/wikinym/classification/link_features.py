@@ -14,6 +14,7 @@ from cython.cimports.wikinym.classification.spelling import (
     INITIAL,
     LOWER,
     MIXED,
+    NOUN,
     FeatureRows,
     Words,
     folded,
@@ -24,6 +25,9 @@ from cython.cimports.wikinym.classification.spelling import (
     token_end,
     token_start,
 )
+
+# The verdict on an anchor such as "Roman law". It is no sign of a name, but weighs against anchors in lower case.
+FIRST_CAPITAL = 100
 
 _MOST_GAP = cython.declare(cython.int, 12)
 
@@ -43,7 +47,8 @@ def prose_link_features(
     links: cython.int[:, ::1],
     preceding_words: dict[str, int],
 ) -> tuple[Any, ...]:
-    """The features of links in prose, what the case of each says, and its label in `preceding_words`.
+    """The features of links in prose, what the case of each says, its label in `preceding_words`,
+    and the word before it where that may say what it is, as in "the magazine Zenith".
 
     Case gives more than 0 for a name, and less than 0 for a concept.
     A row of `links` holds: the page, start, end, the end of the link before and the start of the link after (or -1),
@@ -53,6 +58,7 @@ def prose_link_features(
     verdicts: cython.schar[::1] = np.zeros(len(targets), np.int8)
     labels: cython.uchar[::1] = np.zeros(len(targets), np.uint8)
     by_word: dict[int, int] = {hash_text(word, 0, len(word)): label for word, label in preceding_words.items()}
+    appositions: list[str] = [""] * len(targets)
     before: Words = Words()
     after: Words = Words()
     row: cython.Py_ssize_t
@@ -87,6 +93,10 @@ def prose_link_features(
         rows.add(52, mix(hash_text(infobox, 0, len(infobox)), before.words[0]))
         if is_item and links[row, 5] >= 0:
             rows.add(53, hash_text(text, links[row, 5], text.find("\n", links[row, 5])))
+        if relation == _SAME and case != LOWER and before.shapes[0] == LOWER and text[start - 1] == " ":
+            appositions[row] = text[token_start(text, start - 1) : start - 1]
+            if len(appositions[row]) > 3:
+                rows.add(NOUN, before.words[0])
         rows.end_row()
 
         if relation in (_SAME, _INFLECTED):
@@ -95,9 +105,11 @@ def prose_link_features(
                 verdicts[row] = -weight
             elif case == CAPITALISED and inside:
                 verdicts[row] = weight
+            elif case == INITIAL and inside:
+                verdicts[row] = FIRST_CAPITAL
         if relation == _SAME and by_word and not links[row, 7]:
             labels[row] = by_word.get(before.words[0], 0)
-    return (*rows.arrays(), np.asarray(verdicts), np.asarray(labels))
+    return (*rows.arrays(), np.asarray(verdicts), np.asarray(labels), appositions)
 
 
 def other_link_features(

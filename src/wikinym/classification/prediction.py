@@ -2,20 +2,21 @@
 
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wikinym.classification import linear
-from wikinym.classification.evidence import VIEWS, EvidenceFolder, View, entity_blocks, read_evidence
-from wikinym.classification.labels import CLASSES, ONLY_CLASS, Rows, Source, Votes, elected
-from wikinym.classification.training import Floats, Model, evidence_of, probabilities, with_neighbours
+from wikinym.classification.evidence import VIEWS, EvidenceFolder, View, entity_blocks
+from wikinym.classification.labels import CLASSES, ONLY_CLASS, Source, Votes, elected
+from wikinym.classification.training import Examples, Floats, Model, probabilities
 from wikinym.kb.entities import NAME_GRADE
 from wikinym.runner import Runner
 
 # The views overlap in what they know, so the sum of their scores is too sure of itself.
 _TEMPERATURE = 1.8
+# A task opens every file of its view, so it should have some work to do.
+_BLOCKS_A_TASK = 6
 # With fewer types to choose from, every name would be forced into one of them.
 _LEAST_TYPES = 3
 _LEAST_SEEDS_OF_A_TYPE = 3
@@ -42,26 +43,20 @@ def score_entities(folder: EvidenceFolder, model: Model, runner: Runner) -> Floa
     folder.save("weights", model.weights)
     folder.save("beliefs", model.beliefs)
     scores = folder.new_array("scores", np.float32, count, len(CLASSES))
-    sums = folder.new_array("sums", np.float32, count, len(CLASSES) + 1)
-    for view in VIEWS:
-        sums[:] = 0
-        for entities, part in runner.map(partial(_score_file, folder, view), folder.files(view), ""):
-            sums[entities] += part
-        for block in entity_blocks(count):
-            scores[block] += evidence_of(sums[block])
+    blocks = entity_blocks(count)
+    runs = [blocks[first : first + _BLOCKS_A_TASK] for first in range(0, len(blocks), _BLOCKS_A_TASK)]
+    tasks = [(view, run) for run in runs for view in VIEWS]
+    for (_, run), part in zip(tasks, runner.map(partial(_score_blocks, folder), tasks, ""), strict=True):
+        scores[run[0].start : run[-1].stop] += part
     return scores
 
 
-def _score_file(folder: EvidenceFolder, view: View, path: Path) -> tuple[Rows, Floats]:
-    rows = read_evidence(path)
-    entities, owners = np.unique(rows["entity"].to_numpy(), return_inverse=True)
-    offsets, features = rows["features"].offsets.to_numpy(), rows["features"].values.to_numpy()
-    if view == "links":
-        neighbours = rows["before"].to_numpy(), rows["after"].to_numpy()
-        features = with_neighbours(features, offsets[:-1], *neighbours, folder.load("beliefs"))
-    sums = linear.new_table(len(entities))
-    linear.add_scores(folder.load("weights"), offsets, features, owners.astype(np.int32), sums)
-    return entities, sums
+def _score_blocks(folder: EvidenceFolder, task: tuple[View, list[slice]]) -> Floats:
+    view, blocks = task
+    weights, beliefs, parts = folder.load("weights"), folder.load("beliefs"), folder.read(view)
+    return np.concatenate(
+        [linear.scores_of(weights, Examples(parts, np.r_[block]).vectors(beliefs)) for block in blocks]
+    )
 
 
 def decide(scores: Floats, votes: Votes, sources: NDArray[np.uint8], *, guess_types: bool) -> Decisions:

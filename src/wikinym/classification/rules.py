@@ -21,6 +21,7 @@ NOUN_VOTES = 4
 TEMPLATE_VOTES = 3
 SENTENCE_VOTES = 3
 LINK_VOTES = 3
+_LINKS_PER_SLIP = 12
 _CAPITAL_VOTES = 2
 _LOWER_CASE_VOTES = 6
 
@@ -32,6 +33,13 @@ def case_votes(balance: Rows) -> Votes:
     votes = votes_for(np.where(balance > 0, NAME, 0).astype(np.uint8), _CAPITAL_VOTES)
     votes[:, 0] = np.where(balance < 0, np.minimum(_LOWER_CASE_VOTES - 2 - balance, 2 * _LOWER_CASE_VOTES), 0)
     return votes
+
+
+def link_votes(counts: Rows, read: Rows) -> Votes:
+    """`counts` has how many of the links read speak for each class. One in very many may be a slip."""
+    most = counts.max(axis=1, keepdims=True).astype(np.int32)
+    agreed = (2 * counts.astype(np.int32) > most) & (_LINKS_PER_SLIP * most > read[:, None])
+    return (agreed * (LINK_VOTES + np.minimum(most - 1, LINK_VOTES))).astype(np.uint8)
 
 
 def any_of(lists: pa.Array, labels: Labels) -> Labels:
@@ -135,6 +143,16 @@ class Rules:
     def _by_distinct(self, field: str, strings: pa.Array, frame: str) -> Labels:
         encoded = strings.fill_null("").dictionary_encode()
         return self._labels(field, encoded.dictionary, frame)[encoded.indices.to_numpy()]
+
+
+def field_labels(fields: pa.Array, own: Rules, english: Rules) -> Labels:
+    """A field is often named for what it holds, as "publisher2" is. Many wikis use English templates as they are."""
+    encoded = fields.fill_null("").dictionary_encode()
+    names = pc.replace_substring_regex(encoded.dictionary, "^'+|[0-9 _]+$", "")
+    labels = own.fields(encoded.dictionary)
+    for found in (own.fields(names), english.fields(names), own.nouns(names) & NAME, english.nouns(names) & NAME):
+        labels = np.where(labels, labels, found)
+    return labels[encoded.indices.to_numpy()]
 
 
 def _either(patterns: Iterable[str]) -> str:

@@ -4,6 +4,8 @@ from cpython.unicode cimport Py_UNICODE_TOLOWER
 cdef enum:
     FEATURE_BITS = 20
     MOST_WORDS = 48
+    # The kind of feature of a word that may say what the entity is. All views share it, and so learn it from each other.
+    NOUN = 30
 
 # The shapes of words. A punctuation mark is its own shape.
 cdef enum:

@@ -26,16 +26,25 @@ from wikinym.kb.sql import parquet, scalar, write_query
 from wikinym.kb.writing import Array
 from wikinym.languages import Language, load_language
 
+# Each type has a tenth of the names or more in the wikis that were measured.
+_LEAST_SHARE_OF_A_TYPE = 0.02
+_FEWEST_NAMES_TO_JUDGE = 500
+_REMEDIES = (
+    "Put its langlinks table beside the dump (wikinym download fetches it), or give --seeds, --types-from, --wikidata "
+    "or --dbpedia."
+)
+
 
 def gather_evidence(build: Build) -> list[Task]:
     """What each title says of its type, and each shard of articles of its pages and of the targets of its links."""
     kb = build.kb()
+    english = load_language(PIVOT_LANGUAGE)
     with build.sql() as database:
-        templates = translated_templates(database, load_language(PIVOT_LANGUAGE))
+        templates = translated_templates(database, english)
     store, folder = ArticleStore(kb), EvidenceFolder(build.scratch / EVIDENCE)
     return [
-        *(partial(vote_on_titles, kb, folder, block) for block in entity_blocks(kb.entity_count)),
-        *(partial(read_shard, kb, folder, templates, shard) for shard in store.shards if store.rows(shard)),
+        *(partial(vote_on_titles, kb, folder, english, block) for block in entity_blocks(kb.entity_count)),
+        *(partial(read_shard, kb, folder, english, templates, shard) for shard in store.shards if store.rows(shard)),
     ]
 
 
@@ -126,7 +135,11 @@ def _report(build: Build, types_of_names: Labels, sources_of_types: Labels) -> N
     by_source = zip(Source, np.bincount(sources_of_types).tolist(), strict=False)
     build.report("type_sources", {source.name.lower(): count for source, count in by_source if count})
     if untyped > sum(counts):
-        build.say(
-            "This wiki gave too few examples of types to learn from, so most names have none. Put its langlinks table "
-            "beside the dump (wikinym download fetches it), or give --seeds, --types-from, --wikidata or --dbpedia."
-        )
+        build.say(f"This wiki gave too few examples of types to learn from, so most names have none. {_REMEDIES}")
+    elif sum(counts) >= _FEWEST_NAMES_TO_JUDGE:
+        for type, count in zip(CLASSES[1:], counts, strict=True):
+            if count < _LEAST_SHARE_OF_A_TYPE * sum(counts):
+                build.say(
+                    f"Only {count:,} of this wiki's {sum(counts):,} typed names are {type}, so most names of that type "
+                    f"will get another. {_REMEDIES}"
+                )
