@@ -128,7 +128,9 @@ def vote_on_titles(kb: KnowledgeBase, folder: EvidenceFolder, english: Language,
     titles = mapped_strings(kb, "titles")[block]
     votes = rules.Rules(kb.language.types).title_votes(titles)
     if kb.language.code != english.code:
-        (rest,) = np.nonzero(~votes.any(axis=1) & pc.string_is_ascii(titles).to_numpy(zero_copy_only=False))
+        # The rules for single words go by their endings, which mean something else in each language.
+        may_be_english = pc.and_(pc.string_is_ascii(titles), pc.match_substring(titles, " "))
+        (rest,) = np.nonzero(~votes.any(axis=1) & may_be_english.to_numpy(zero_copy_only=False))
         votes[rest] = rules.Rules(english.types).title_votes(titles.take(rest))
     folder.save(f"votes-{block.start}", votes)
     *lists, entities, rows = slot_features(_strings(titles), kb.lookup("entity_by_title"), False)
