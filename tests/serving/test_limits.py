@@ -96,6 +96,16 @@ def test_a_full_queue_refuses_at_once_and_still_takes_smaller_requests(small, co
     assert small.post("/link", content=PADDED).status_code == 200
 
 
+def test_the_queue_takes_only_so_many_requests(small, connect):
+    # Each of these waits for a process to start, which takes far longer than sending them all.
+    waiting = [connect(small, post(b"Subject: Oslo\n\nOslo", "/extract?name=a.eml")) for _ in range(CONNECTIONS - 2)]
+    assert_busy(reply_on(waiting[-1]), "30 requests are waiting")
+    assert small.post("/link", json={"text": "Oslo"}).status_code == 200
+    for connection in waiting:
+        connection.close()
+    wait_until(lambda: not psutil.Process(small.process.pid).children())
+
+
 def test_a_promised_body_takes_no_room(small, connect):
     for _ in range(20):
         connect(small, post(PADDED)[:200])

@@ -28,7 +28,7 @@ class Connection(HttpToolsProtocol):
         self._unanswered: list[RequestResponseCycle] = []
         self._is_in_head = True
         self._head_bytes = 0
-        self._renew()
+        self.due: float = self.loop.time() + limits.timeout
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -90,7 +90,7 @@ class Connection(HttpToolsProtocol):
         super().resume_writing()
 
     def _renew(self) -> None:
-        self.due: float = self.loop.time() + self._limits.timeout
+        self.due = self.loop.time() + self._limits.timeout
 
     def _is_clients_turn(self) -> bool:
         if not self._unanswered or self.flow.write_paused or self.transport.is_closing():
@@ -102,7 +102,7 @@ class Connection(HttpToolsProtocol):
         if left > 0:
             self._timer = self.loop.call_later(left, self._check_time)
         else:
-            self._end(408, f"The request stalled for {self._limits.timeout:g} seconds, or came too slowly.")
+            self._end(408, f"The request stalled for {self._limits.timeout} seconds, or came too slowly.")
 
     def _end(self, status: int, message: str) -> None:
         """Close now, and say why to a client that may be waiting for a reply."""

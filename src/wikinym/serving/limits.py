@@ -34,7 +34,7 @@ class Limits(msgspec.Struct, frozen=True):
     max_body: int
     memory: int
     connections: int
-    timeout: float
+    timeout: int
 
     @property
     def queue_bytes(self) -> int:
@@ -63,7 +63,7 @@ class Limits(msgspec.Struct, frozen=True):
         ]
 
 
-def choose_limits(max_body: int, memory: int | None, workers: int, timeout: float) -> Limits:
+def choose_limits(max_body: int, memory: int | None, workers: int, timeout: int) -> Limits:
     """`memory` is for all workers together."""
     if memory is None:
         wanted = _MEMORY_PER_BODY_BYTE * max(max_body, _USUAL_BODY)
