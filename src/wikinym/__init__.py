@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from wikinym.exports.api import export
     from wikinym.formats.arrow import to_arrow
     from wikinym.linking.linker import Linker, load
+    from wikinym.training.teaching.pipeline import train
     from wikinym.wiki.wiki import Wiki
 
 __version__ = "0.1.0"
@@ -27,6 +28,7 @@ __all__ = [
     "load",
     "make_corpus",
     "to_arrow",
+    "train",
     "upgrade",
 ]
 
@@ -43,6 +45,7 @@ _MODULES = {
     "load": "linking.linker",
     "make_corpus": "corpus.pipeline",
     "to_arrow": "formats.arrow",
+    "train": "training.teaching.pipeline",
     "upgrade": "building.upgrading.pipeline",
 }
 

@@ -25,7 +25,7 @@ Mode = Literal["auto", "find", "link", "add"]
 KEY = "wikinym"
 NIL = "NIL"
 _PATHS_FILE = "paths.json"
-_BUNDLED_KB = "kb"
+_BUNDLED_KB, _BUNDLED_MODEL = "kb", "model"
 _NUMBER_LABELS = ["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"]
 _ANNOTATIONS = ("TAG", "POS", "MORPH", "LEMMA", "DEP", "SENT_START", "ENT_IOB")
 _REMEMBERED_WORDS = 500_000
@@ -37,6 +37,7 @@ Span.set_extension(KEY, default=None, force=True)
     "wikinym",
     default_config={
         "entities": None,
+        "model": None,
         "mode": "auto",
         "threshold": None,
         "concepts": False,
@@ -53,6 +54,7 @@ def make_component(
     name: str,
     kb: str,
     entities: str | None,
+    model: str | None,
     mode: Mode,
     threshold: float | None,
     concepts: bool,
@@ -63,7 +65,9 @@ def make_component(
     bundle: bool,
 ) -> "EntityLinker":
     options = {"threshold": threshold, "concepts": concepts, "references": references, "markup": markup}
-    return EntityLinker({"kb": kb, "entities": entities}, dictionary_only, options, mode, set(skip_labels), bundle)
+    return EntityLinker(
+        {"kb": kb, "entities": entities, "model": model}, dictionary_only, options, mode, set(skip_labels), bundle
+    )
 
 
 class EntityLinker:
@@ -92,7 +96,12 @@ class EntityLinker:
     def linker(self) -> "Linker":
         from wikinym.linking.linker import load
 
-        return load(self._paths["kb"] or "", entities=self._paths["entities"], dictionary_only=self._dictionary_only)
+        return load(
+            self._paths["kb"] or "",
+            entities=self._paths["entities"],
+            model=self._paths["model"],
+            dictionary_only=self._dictionary_only,
+        )
 
     def __call__(self, doc: Doc) -> Doc:
         return self._annotate([doc])[0]
@@ -103,7 +112,7 @@ class EntityLinker:
             yield from self._annotate(batch)
 
     def to_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> None:
-        """Save where the knowledge base is, whatever the working directory. With `bundle`, save a slim copy."""
+        """Save where the knowledge base is, whatever the working directory. With `bundle`, save copies."""
         path.mkdir(parents=True, exist_ok=True)
         paths = dict(self._paths)
         if self._bundle:
@@ -111,6 +120,9 @@ class EntityLinker:
 
             export_slim(self.linker.kb, path / _BUNDLED_KB)
             paths["kb"] = _BUNDLED_KB
+            if self.linker.model:
+                (path / _BUNDLED_MODEL).write_bytes(self.linker.model.encode())
+                paths["model"] = _BUNDLED_MODEL
         srsly.write_json(path / _PATHS_FILE, {"configured": self._configured, "saved": paths})
 
     def from_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> Self:
@@ -118,7 +130,7 @@ class EntityLinker:
         for key, saved in stored["saved"].items():
             # A path that differs was given to `spacy.load`, and wins.
             if self._configured[key] == stored["configured"][key]:
-                self._paths[key] = str(path.absolute() / saved) if saved == _BUNDLED_KB else saved
+                self._paths[key] = str(path.absolute() / saved) if saved in (_BUNDLED_KB, _BUNDLED_MODEL) else saved
         for cached in ("linker", "_function_words"):
             self.__dict__.pop(cached, None)
         return self

@@ -126,7 +126,8 @@ def test_a_token_a_line_loses_only_spacing(tmp_path_factory, format, pieces):
 def test_workers_can_encode_and_a_parent_join(format):
     writer = registry.writer(format)
     copy = pickle.loads(pickle.dumps(writer))
-    assert writer.header + copy.encode(sample()) * 2 + writer.footer == written(format, sample(), sample())
+    joined = writer.header + copy.encode(sample()) * 2 + writer.footer
+    assert (copy.finish or bytes)(joined) == written(format, sample(), sample())
     assert registry.format_of_name(f"out/a{registry.FORMATS[format].suffixes[0]}.gz") == format
 
 

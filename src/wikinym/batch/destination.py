@@ -53,7 +53,7 @@ class Destination(msgspec.Struct, frozen=True):
             raise WikinymError(f"With --compress {compression[1:]}, the output's name must end in {compression}.")
         if format == "parquet" and compression:
             raise WikinymError(f"Parquet is compressed inside already, so leave out {compression}.")
-        if on_terminal and (format == "parquet" or compression):
+        if on_terminal and (format in ("parquet", "spacy") or compression):
             raise WikinymError("This output is not text, so it is not written to a terminal. Name a file with -o.")
         return Output(format, compression, namespace, on_terminal)
 

@@ -41,17 +41,27 @@ class LinkerSource(msgspec.Struct, frozen=True):
     dictionary_only: bool
     fingerprint: str
     entities_version: str | None
+    model: str | None
+    model_version: str | None
 
     @classmethod
-    def open(cls, kb: str, entities: str | None, dictionary_only: bool) -> Self:
-        return cls._load(kb, entities, dictionary_only)[0]
+    def open(cls, kb: str, entities: str | None, dictionary_only: bool, model: str | None = None) -> Self:
+        return cls._load(kb, entities, dictionary_only, model)[0]
 
     @classmethod
-    def _load(cls, kb: str, entities: str | None, dictionary_only: bool) -> tuple[Self, Linker]:
-        linker = load(kb, entities=entities, dictionary_only=dictionary_only)
-        entities = entities and absolute(entities)
+    def _load(cls, kb: str, entities: str | None, dictionary_only: bool, model: str | None) -> tuple[Self, Linker]:
+        linker = load(kb, entities=entities, model=model, dictionary_only=dictionary_only)
+        entities, model = entities and absolute(entities), model and absolute(model)
         version = entities and version_of(entities)
-        source = cls(absolute(kb), entities, dictionary_only, linker.kb.manifest.fingerprint, version)
+        source = cls(
+            absolute(kb),
+            entities,
+            dictionary_only,
+            linker.kb.manifest.fingerprint,
+            version,
+            model,
+            model and version_of(model),
+        )
         _loaded.clear()
         _loaded[source] = linker
         return source, linker
@@ -59,9 +69,11 @@ class LinkerSource(msgspec.Struct, frozen=True):
     def linker(self) -> Linker:
         if linker := _loaded.get(self):
             return linker
-        found, linker = self._load(self.kb, self.entities, self.dictionary_only)
+        found, linker = self._load(self.kb, self.entities, self.dictionary_only, self.model)
         if found != self:
-            raise WikinymError(f"{self.kb} or the entity list has changed since this run began. Run it again.")
+            raise WikinymError(
+                f"{self.kb}, the entity list or the model has changed since this run began. Run it again."
+            )
         return linker
 
 
@@ -149,4 +161,5 @@ class Job(msgspec.Struct, frozen=True):
             return to_batch(documents)
         if self.output.format == QLEVER:
             return self.qlever_encoder().encode(documents)
-        return compress(b"".join(map(self.writer().encode, documents)), self.output.compression)
+        writer = self.writer()
+        return compress(b"".join(map(writer.encode, documents)), "" if writer.finish else self.output.compression)

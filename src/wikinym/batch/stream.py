@@ -82,6 +82,11 @@ def _writing(job: Job, output: BinaryIO | TextIndex) -> Iterator[Callable[[Any],
             output.flush()
 
     writer = job.writer()
+    if writer.finish:
+        pieces: list[bytes] = []
+        yield pieces.append
+        write(compress(writer.finish(b"".join(pieces)), job.output.compression))
+        return
     write(compress(writer.header, job.output.compression))
     yield write
     write(compress(writer.footer, job.output.compression))

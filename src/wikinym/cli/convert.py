@@ -42,12 +42,16 @@ def run(options: Namespace) -> None:
     writer = registry.writer(format, WriteOptions("wikipedia" if ids == "title" else ids, language))
     unconverted = 0
     with registry.open_documents(options.file, options.input_format) as (_, documents), create(output) as destination:
-        destination.write(writer.header)
+        pieces: list[bytes] = []
+        write = pieces.append if writer.finish else destination.write
+        write(writer.header)
         for document in documents:
             if ids:
                 unconverted += sum(identities.convert(mention, ids) for mention in document.mentions)
-            destination.write(writer.encode(document))
-        destination.write(writer.footer)
+            write(writer.encode(document))
+        write(writer.footer)
+        if writer.finish:
+            destination.write(writer.finish(b"".join(pieces)))
     if unconverted:
         advice = "" if kb else " Give --kb to look them up."
         say(f"wikinym: {unconverted:,} mentions have no {ids} id and were left as they are.{advice}")

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wikinym.cli.options import add_dictionary_only, add_reference_rule, add_threshold, flag
+from wikinym.cli.options import add_dictionary_only, add_model, add_reference_rule, add_threshold, flag
 from wikinym.errors import WikinymError
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--references", action=BooleanOptionalAction, help="Link pronouns. Default: if the gold set has them.")
     add_reference_rule(linking)
     add_threshold(linking)
+    add_model(linking)
     add_dictionary_only(linking)
 
 
@@ -42,7 +43,7 @@ def run(options: Namespace) -> None:
     from wikinym.files.writing import create
 
     if options.html is not None:
-        _check_report_name(options.html, [*options.paths, *options.predictions])
+        _check_report_name(options.html, [*options.paths, *options.predictions, *filter(None, [options.model])])
     references = options.references
     settings = Settings(
         concepts=options.concepts,
@@ -81,6 +82,8 @@ def _evaluate(options: Namespace, settings: "Settings") -> "list[Result]":
         for gold, path in zip(golds, files, strict=True):
             gold.name = path
     if options.predictions:
+        if options.model:
+            raise WikinymError("--predictions scores a stored output, so it takes no --model.")
         if len(golds) != 1 or len(folders) > 1:
             raise WikinymError("--predictions takes one gold file, and at most one knowledge base.")
         kb = KnowledgeBase(folders[0]) if folders else None
@@ -90,5 +93,7 @@ def _evaluate(options: Namespace, settings: "Settings") -> "list[Result]":
     return [
         result
         for folder in folders
-        for result in evaluate_knowledge_base(folder, golds, settings, dictionary_only=options.dictionary_only)
+        for result in evaluate_knowledge_base(
+            folder, golds, settings, model=options.model, dictionary_only=options.dictionary_only
+        )
     ]

@@ -1,12 +1,13 @@
 """`wikinym info`"""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
-from wikinym.cli.options import add_knowledge_base, flag, print_json
+from wikinym.cli.options import flag, print_json
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_knowledge_base(parser)
+    parser.add_argument("kb", metavar="KB|MODEL", help="A knowledge base's folder, or a model of `wikinym train`.")
     flag(parser, "--json", "Print JSON.")
     flag(parser, "--verify", "Check every byte of the index against its checksum.")
 
@@ -16,7 +17,11 @@ def run(options: Namespace) -> None:
 
     from wikinym.building.upgrading.advice import what_an_upgrade_gives, what_needs_a_build
     from wikinym.kb.store import KnowledgeBase
+    from wikinym.linking.taught.model import is_model
 
+    if Path(options.kb).is_file() and is_model(options.kb):
+        _describe_model(options)
+        return
     opened = KnowledgeBase(options.kb)
     if options.verify:
         opened.verify()
@@ -50,3 +55,20 @@ def run(options: Namespace) -> None:
     print(f"{'Upgrade':20} {upgrade or 'Not needed.'}")
     for gain in new_build:
         print(f"{'New build':20} {gain}")
+
+
+def _describe_model(options: Namespace) -> None:
+    from wikinym.linking.taught.model import read_model
+
+    model = read_model(options.kb).description
+    if options.json:
+        print_json(model)
+        return
+    rows = {
+        "Model": f"format {model.wikinym_model}, trained by {model.trained_by} on {model.documents:,} documents",
+        "Wiki": f"{model.wiki} ({model.language}), dump of {model.dump_date or 'unknown date'}",
+        "Labels": ", ".join(f"{label} {count:,}" for label, count in model.labels.items()) or "the built-in types",
+        **{f"F1 of {task}": f"{f1.get('model')}, built-in {f1.get('built_in')}" for task, f1 in model.scores.items()},
+    }
+    for label, value in rows.items():
+        print(f"{label:20} {value}")

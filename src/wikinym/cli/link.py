@@ -9,6 +9,7 @@ from wikinym.cli.options import (
     add_entities,
     add_knowledge_base,
     add_machine,
+    add_model,
     add_reference_rule,
     add_threshold,
     flag,
@@ -59,6 +60,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_reference_rule(linking)
     add_threshold(linking)
     add_entities(linking)
+    add_model(linking)
     add_dictionary_only(linking)
     linking.add_argument(
         "--candidates", metavar="K", type=whole_number(0), default=0, help="List each mention's K best candidates."
@@ -86,7 +88,7 @@ def run(options: Namespace) -> None:
     texts, workers = options.text, options.workers
     if texts and options.given_spans:
         raise WikinymError('--given-spans needs records with "mentions", which --text cannot give.')
-    source = LinkerSource.open(options.kb, options.entities, options.dictionary_only)
+    source = LinkerSource.open(options.kb, options.entities, options.dictionary_only, options.model)
     if not (texts or options.files) and sys.stdin.isatty():
         raise WikinymError("There is nothing to link. Give --text, files, or text on standard input.")
     files = options.files or ([] if texts else [STANDARD_STREAM])

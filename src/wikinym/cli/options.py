@@ -64,6 +64,10 @@ def add_entities(group: Group) -> None:
     group.add_argument("--entities", metavar="FILE", help="A list of your own entities.")
 
 
+def add_model(group: Group) -> None:
+    group.add_argument("--model", metavar="MODEL", help="A model that `wikinym train` has made.")
+
+
 def add_dictionary_only(group: Group) -> None:
     flag(group, "--dictionary-only", "Use no model: link each name to its commonest sense.")
 

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from wikinym.cli.options import add_dictionary_only, add_entities, say, whole_number
+from wikinym.cli.options import add_dictionary_only, add_entities, add_model, say, whole_number
 from wikinym.errors import import_extra
 
 
@@ -13,6 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--host", metavar="ADDRESS", default="127.0.0.1", help="0.0.0.0 opens the server to the network.")
     add("--port", metavar="N", type=whole_number(0, 65535), default=8000, help="0 takes any. Default: %(default)s.")
     add_entities(parser)
+    add_model(parser)
     add_dictionary_only(parser)
     add("--workers", metavar="N", type=whole_number(1), default=1, help="Processes. Default: %(default)s.")
     add("--max-body", metavar="SIZE", default="10MB", help="The largest request. Default: %(default)s.")
@@ -36,7 +37,7 @@ def run(options: Namespace) -> None:
 
     memory = parse_size(options.memory) if options.memory else None
     server.serve(
-        open_all(list(map(Path, options.kbs)), options.entities, options.dictionary_only),
+        open_all(list(map(Path, options.kbs)), options.entities, options.dictionary_only, options.model),
         host=options.host,
         port=options.port,
         workers=options.workers,

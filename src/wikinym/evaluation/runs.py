@@ -40,20 +40,29 @@ class Settings:
 
 
 def evaluate_knowledge_base(
-    path: Location, golds: Sequence[GoldSet] = (), settings: Settings | None = None, *, dictionary_only: bool = False
+    path: Location,
+    golds: Sequence[GoldSet] = (),
+    settings: Settings | None = None,
+    *,
+    model: Location | None = None,
+    dictionary_only: bool = False,
 ) -> list[Result]:
     """A result for each gold set, or without any, for the articles that the build held out."""
-    from wikinym.linking.linker import Linker
+    from wikinym.linking.linker import Linker, open_taught
 
     kb = KnowledgeBase(path)
-    linker = Linker(kb if golds else kb.withheld(), dictionary_only=dictionary_only)
-    name = f"{path} (dictionary only)" if dictionary_only else str(path)
+    linker = Linker(kb if golds else kb.withheld(), model=open_taught(model), dictionary_only=dictionary_only)
+    name = f"{path} (dictionary only)" if dictionary_only else f"{path} with {model}" if model else str(path)
     return [evaluate_linker(linker, gold, settings, name) for gold in golds or [hold_out(kb)]]
 
 
 def evaluate_linker(linker: "Linker", gold: GoldSet, settings: Settings | None = None, name: str = "wikinym") -> Result:
     settings = settings or Settings()
-    scorer = _scorer(gold, Identities(linker.kb), standard_type_map(gold.types), settings, name)
+    types = standard_type_map(gold.types)
+    if linker.model and linker.model.labels:
+        labels = set(linker.labels)
+        types = standard_type_map(labels | gold.types) if labels.isdisjoint(gold.types) else {}
+    scorer = _scorer(gold, Identities(linker.kb), types, settings, name)
     options: dict[str, Any] = {
         "concepts": gold.concepts if settings.concepts is None else settings.concepts,
         "references": gold.references if settings.references is None else settings.references,

@@ -52,9 +52,12 @@ class Writer(NamedTuple):
     encode: Callable[[Document], bytes]
     header: bytes = b""
     footer: bytes = b""
+    finish: Callable[[bytes], bytes] | None = None
+    """Makes the file from all of that, for a format that cannot be written in pieces."""
 
     def encode_all(self, documents: Iterable[Document]) -> bytes:
-        return b"".join([self.header, *map(self.encode, documents), self.footer])
+        content = b"".join([self.header, *map(self.encode, documents), self.footer])
+        return self.finish(content) if self.finish else content
 
 
 def checked(mentions: Iterable[Mention], text: str, place: str) -> list[Mention]:

@@ -21,6 +21,8 @@ class Format(NamedTuple):
     writer: str | None = None
     suffixes: tuple[str, ...] = ()
     """The first is the one to give a new file."""
+    gold_reader: str | None = None
+    """Where a file may hold a model's output beside the labels."""
 
 
 FORMATS = {
@@ -34,6 +36,11 @@ FORMATS = {
     "klue": Format("conll:read_klue", "conll_writing:klue_writer", (".klue.tsv", ".klue")),
     "elevant": Format("elevant:read_predictions", "elevant:predictions_writer", (".linked_articles.jsonl",)),
     "elevant-benchmark": Format("elevant:read_benchmark", "elevant:benchmark_writer", (".benchmark.jsonl",)),
+    "label-studio": Format(
+        "label_studio:read", "label_studio:writer", (".label-studio.json",), "label_studio:read_reviewed"
+    ),
+    "prodigy": Format("prodigy:read", "prodigy:writer", (".prodigy.jsonl",)),
+    "spacy": Format("doc_bin:read_documents", "doc_bin:writer", (".spacy",)),
     "gap": Format("gap:read"),
     "winerli": Format("winerli:read"),
     "gmb": Format("gmb:read"),
@@ -72,7 +79,7 @@ def open_documents(
 ) -> Iterator[tuple[str, Iterator[Document]]]:
     """A file's format, told from its content unless given, and its documents.
 
-    ELEVANT keeps gold labels beside a linker's output, and `as_gold` chooses the labels.
+    ELEVANT and Label Studio keep gold labels beside a linker's output, and `as_gold` chooses the labels.
     """
     if format is not None and format not in FORMATS:
         raise WikinymError(f"Cannot read the format {format!r}. Choose from {', '.join(FORMATS)}.")
@@ -80,10 +87,14 @@ def open_documents(
     if format is None and layout_of_name(name) == "parquet":
         yield "jsonl", _load("arrow:read_documents")(source)
         return
+    if (format or format_of_name(name)) == "spacy":
+        yield "spacy", _load(FORMATS["spacy"].reader)(source)
+        return
     with open_text(source) as file:
         head = list(islice(file, _HEAD_LINES))
         format = format or _layout(head, name, as_gold)
-        yield format, _load(FORMATS[format].reader)(chain(head, file), name)
+        reader = (as_gold and FORMATS[format].gold_reader) or FORMATS[format].reader
+        yield format, _load(reader)(chain(head, file), name)
 
 
 def read_documents(source: Location, format: str | None = None, *, as_gold: bool = False) -> Iterator[Document]:
@@ -121,6 +132,10 @@ def _json_layout(head: str, as_gold: bool) -> str:
     has_predictions = has_annotations("entity_mentions") or has_annotations("predictions")
     if has_annotations("mentions"):
         return "jsonl"
+    if re.search(r'"(?:from_name|was_cancelled|annotation_id|model_version)"\s*:', head):
+        return "label-studio"
+    if has_annotations("spans") or re.search(r'"_input_hash"\s*:', head):
+        return "prodigy"
     if has_annotations("labels") and (as_gold or not has_predictions):
         return "elevant-benchmark"
     return "elevant" if has_predictions else "jsonl"

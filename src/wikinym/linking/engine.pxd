@@ -12,7 +12,9 @@ from wikinym.linking.partial_names cimport PartialNames
 from wikinym.linking.ranking.ranker cimport Ranker
 from wikinym.linking.references.resolver cimport Resolver
 from wikinym.linking.spans cimport SpanList
+from wikinym.linking.tagging.survey cimport Survey
 from wikinym.linking.tagging.tagger cimport Tagger
+from wikinym.linking.taught.steps cimport Steps
 from wikinym.spotting.spotter cimport Spotter
 from wikinym.text.memory cimport Buffer
 from wikinym.text.tokens cimport Tokens
@@ -28,6 +30,9 @@ cdef class Engine:
     cdef PartialNames partial_names
     cdef Tagger tagger
     cdef Ranker ranker
+    # The steps of a user's model, and the survey that they read. Both are None without one.
+    cdef Steps taught
+    cdef Survey survey
     cdef object kb
     cdef OwnEntities own
     cdef OwnNames own_names
@@ -45,6 +50,7 @@ cdef class Engine:
 
     cdef int _read(self, const uint32_t* text, int length) except -1 nogil
     cdef int _find(self) except -1 nogil
+    cdef int _find_taught(self) except -1 nogil
     cdef int _add_from_dictionary(self, bint uncased) except -1 nogil
     cdef bint _missed_a_plain_name(self) noexcept nogil
     cdef int _link_given(self) except -1 nogil

@@ -2,6 +2,7 @@
 """The steps of linking, in order. One engine serves one thread."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import cython
 from cython.cimports.libc.stdint import uint32_t
@@ -17,6 +18,7 @@ from cython.cimports.wikinym.linking.partial_names import PartialNames
 from cython.cimports.wikinym.linking.ranking.ranker import Ranker
 from cython.cimports.wikinym.linking.references.resolver import Resolver
 from cython.cimports.wikinym.linking.spans import CONCEPT, NONE, Span, SpanList
+from cython.cimports.wikinym.linking.tagging.survey import Survey
 from cython.cimports.wikinym.linking.tagging.tagger import Tagger
 from cython.cimports.wikinym.spotting.spotter import Spot
 from cython.cimports.wikinym.text import traits
@@ -33,7 +35,10 @@ _PLAINLY_A_NAME = cython.declare(cython.float, 0.98)
 
 
 class Engine:
-    def __init__(self, kb: KnowledgeBase, dictionary_only: bool, own: OwnEntities | None = None) -> None:
+    def __init__(
+        self, kb: KnowledgeBase, dictionary_only: bool, own: OwnEntities | None = None, model: Any = None
+    ) -> None:
+        """`model` has `labels`, and makes its `steps` for an engine."""
         self.kb, self.own = kb, own
         self.tokens = Tokens(kb.language)
         self.words = WordIndex(kb)
@@ -52,6 +57,10 @@ class Engine:
         if own is not None:
             self.own_names = OwnNames(own, self.spotter, self.words, self.choices)
         self.maker = MentionMaker(self.entities, own, self.choices)
+        if model is not None:
+            self.survey = self.tagger.survey if self.tags else Survey(kb, self.spotter, self.words, None)
+            self.taught = model.steps(self.survey, self.entities, self.choices)
+            self.maker.type_names += model.labels
         self.resolver: Resolver  # None until a caller asks for references
         self.dictionary_only = dictionary_only
         self.spans, self.extra, self.spare, self.results = SpanList(), SpanList(), SpanList(), SpanList()
@@ -152,27 +161,48 @@ class Engine:
     def _find(self) -> cython.int:
         seen: uint32_t = self.tokens.flags_of(0, self.tokens.count)
         uncased: cython.bint = not seen & traits.HAS_UPPER or not self.tokens.case_sensitive
+        is_taught: cython.bint = self.taught is not None
         if self.tags:
-            self.spotter.scan(self.tagger.read() or self.concepts, False)
+            self.spotter.scan(self.tagger.read() or self.concepts or (is_taught and self.taught.lower_case), False)
             self.tagger.tag(self.spans)
             self._add_from_dictionary(uncased)
         else:
             self.spotter.scan(uncased or self.concepts, False)
             self.dictionary.find(self.spans, True, self.concepts, uncased)
+        if is_taught:
+            self._find_taught()
         if self.own is not None:
             self.own_names.find(self.spans, uncased)
         if self.certain.count:
             self.spare.merge(self.certain, self.spans)
             self.spans.become(self.spare)
         # The tagger knows nothing of a user's names, and so nothing of their short forms.
-        if not self.dictionary_only and (not self.tags or (self.own is not None and self.own_names.found.count)):
+        if not self.dictionary_only and (
+            not (self.tags or is_taught) or (self.own is not None and self.own_names.found.count)
+        ):
             self.partial_names.find_unspotted(self.spans, self.extra)
             self._fill_gaps()
         if self.ranks:
             self.ranker.rank(self.spans, False)
-        elif self.tags:
+        elif self.tags or is_taught:
             self._link_by_dictionary()
         return 0
+
+    def _find_taught(self) -> cython.int:
+        """A user's model decides where the names are. Concepts stay where it finds none."""
+        if not self.tags:
+            self.partial_names.find_unspotted(self.spans, self.extra)
+            self._fill_gaps()
+            self.spotter.scan(self.survey.read() or self.taught.lower_case, False)
+            self.survey.read_spots()
+            self.survey.finish()
+        self.extra.count = 0
+        index: cython.int
+        for index in range(self.spans.count if self.concepts else 0):
+            if self.spans.items[index].kind == CONCEPT:
+                self.extra.append(self.spans.items + index)
+        self.taught.find(self.spans)
+        return self._fill_gaps() if self.extra.count else 0
 
     def _add_from_dictionary(self, uncased: cython.bint) -> cython.int:
         """Concepts, and the names of a bare list such as "Oslo Bern Rome", in which the tagger finds no bounds."""
@@ -208,6 +238,8 @@ class Engine:
     def _link_given(self) -> cython.int:
         if self.tags:
             self.tagger.assign_types(self.spans)
+        elif self.taught is not None:
+            self.survey.read()
         if self.own is not None:
             self.own_names.link_given(self.spans)
         if self.ranks:
@@ -271,4 +303,6 @@ class Engine:
             self.partial_names.resolve(self.spans)
         if self.references:
             self.resolver.resolve(given)
+        if self.taught is not None:
+            self.taught.label(self.spans, given)
         return self.results.extend(self.spans)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from wikinym.documents import Document, Mention
+from wikinym.documents import ENTITY_TYPES, Document, Mention
 from wikinym.errors import WikinymError
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.engine import Engine
@@ -19,6 +19,7 @@ from wikinym.linking.own_entities.reading import EntityList, read_entity_list
 
 if TYPE_CHECKING:
     from wikinym.linking.lookup import Name, NameTable
+    from wikinym.linking.taught.model import Model
 
 PathLike = str | os.PathLike[str]
 
@@ -29,29 +30,58 @@ _BATCH_CHARACTERS, _THREAD_BATCH_CHARACTERS = 10_000, 100_000
 _LONG_TEXT = 2_000_000
 
 
-def load(path: PathLike, *, entities: PathLike | None = None, dictionary_only: bool = False) -> "Linker":
-    """Open a knowledge base for linking. `entities` is a CSV or JSON Lines file of your own entities."""
+def load(
+    path: PathLike, *, entities: PathLike | None = None, model: PathLike | None = None, dictionary_only: bool = False
+) -> "Linker":
+    """Open a knowledge base for linking. `entities` is a CSV or JSON Lines file of your own entities.
+
+    `model` is a file that `wikinym.train` has made.
+    """
     kb = KnowledgeBase(path)
     listed = None if entities is None else read_entity_list(os.fspath(entities))
-    return Linker(kb, entities=listed, dictionary_only=dictionary_only)
+    return Linker(kb, entities=listed, model=open_taught(model), dictionary_only=dictionary_only)
+
+
+def open_taught(path: PathLike | None) -> "Model | None":
+    if path is None:
+        return None
+    from wikinym.linking.taught.model import read_model
+
+    return read_model(path)
 
 
 class Linker:
     """Finds, types and links names. Any number of threads may call it.
 
-    It pickles as the knowledge base's path and the user's entities, whose file may have changed by then.
+    It pickles as the knowledge base's path and the user's entities and model, whose files may have changed by then.
     """
 
-    def __init__(self, kb: KnowledgeBase, *, entities: EntityList | None = None, dictionary_only: bool = False) -> None:
+    def __init__(
+        self,
+        kb: KnowledgeBase,
+        *,
+        entities: EntityList | None = None,
+        model: "Model | None" = None,
+        dictionary_only: bool = False,
+    ) -> None:
         self.kb = kb
         self.dictionary_only = dictionary_only
         self._entities = entities
         self.own = None if entities is None else OwnEntities(kb, entities)
+        self.model, self._applied = model, None
+        # The types that its names can have.
+        self.labels = (model and model.labels) or ENTITY_TYPES
+        if model is not None:
+            from wikinym.linking.taught.applied import AppliedModel
+
+            if dictionary_only:
+                raise WikinymError("A model builds on the tagger and the ranker, so it cannot go with dictionary-only.")
+            self._applied = AppliedModel(kb, model)
         self._local = threading.local()
         self._engine(0)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (self.kb, self._entities, self.dictionary_only)
+        return _unpickle, (self.kb, self._entities, self.model, self.dictionary_only)
 
     def __repr__(self) -> str:
         return f"Linker({str(self.kb.folder)!r})"
@@ -123,11 +153,11 @@ class Linker:
 
     def _engine(self, text_length: int) -> Engine:
         if text_length > _LONG_TEXT:
-            return Engine(self.kb, self.dictionary_only, self.own)
+            return Engine(self.kb, self.dictionary_only, self.own, self._applied)
         try:
             return self._local.engine
         except AttributeError:
-            self._local.engine = Engine(self.kb, self.dictionary_only, self.own)
+            self._local.engine = Engine(self.kb, self.dictionary_only, self.own, self._applied)
             return self._local.engine
 
     def _layout_reader(self, text_length: int) -> LayoutReader:
@@ -187,8 +217,8 @@ class Linker:
         return None if entity is None else self.kb.first_sentence(entity)
 
 
-def _unpickle(kb: KnowledgeBase, entities: EntityList | None, dictionary_only: bool) -> Linker:
-    return Linker(kb, entities=entities, dictionary_only=dictionary_only)
+def _unpickle(kb: KnowledgeBase, entities: EntityList | None, model: "Model | None", dictionary_only: bool) -> Linker:
+    return Linker(kb, entities=entities, model=model, dictionary_only=dictionary_only)
 
 
 def _checked(text: str) -> str:

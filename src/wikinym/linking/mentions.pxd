@@ -13,6 +13,8 @@ cdef class MentionMaker:
     cdef ChoiceList choices
     cdef int candidates
     cdef double threshold
+    # The built-in types, and then the labels of a user's model.
+    cdef tuple type_names
     cdef list identities
     cdef int32_t[::1] identity_rows
     cdef KeyTable clusters  # their numbers plus one

@@ -18,7 +18,6 @@ from wikinym.linking.choices import REASONS
 from wikinym.text.allowance import claim
 
 _KIND_NAMES = cython.declare(tuple, ("name", "concept", "pronoun", "description"))
-_TYPE_NAMES = cython.declare(tuple, TYPE_NAMES)
 _UNKNOWN = cython.declare(Identity, Identity(None, None, None, None, None, None))
 _CACHED_IDENTITIES = cython.declare(cython.int, 1 << 15)
 
@@ -28,7 +27,7 @@ class MentionMaker:
         self.entities, self.own, self.choices = entities, own, choices
         self.identities = [None] * _CACHED_IDENTITIES
         self.identity_rows = array("i", [NONE]) * _CACHED_IDENTITIES
-        self.clusters = KeyTable()
+        self.clusters, self.type_names = KeyTable(), TYPE_NAMES
         self.candidates, self.threshold = 0, 0.0
 
     def identity(self, entity: cython.int) -> Identity:
@@ -74,7 +73,7 @@ class MentionMaker:
                     _KIND_NAMES[span.kind],
                     identity.id,
                     identity.title,
-                    _TYPE_NAMES[type] if type or span.kind != NAME else identity.type,
+                    self.type_names[type] if type or span.kind != NAME else identity.type,
                     identity.fine_type,
                     score,
                     self._cluster(mix(1, root.entity) if linked else root.key),

@@ -13,6 +13,8 @@ from wikinym.text.allowance import Allowance, Overdrawn
 # The memory of each as an object and then as JSON.
 _DOCUMENT_BYTES, _MENTION_BYTES, _CANDIDATE_BYTES, _EXPLANATION_BYTES = 400, 700, 250, 700
 _WRITTEN_MENTION_BYTES, _WRITTEN_ID_COPIES, _TOKENISED_BYTES = 2500, 12, 100
+# For each character, in a format that makes an object of each token.
+_TOKEN_OBJECT_BYTES = 400
 # A thread keeps its working memory for the next request, unless this one made it grow by more.
 _KEPT_GROWTH = 16_000_000
 
@@ -49,6 +51,7 @@ class Call(NamedTuple):
             # NIF repeats the document's id twice for each mention, and the pieces are copied once more when joined.
             each_mention = _WRITTEN_MENTION_BYTES + _WRITTEN_ID_COPIES * len(str(document.id))
             each_character = _TOKENISED_BYTES if registry.FORMATS[format].reader.startswith("conll:") else 0
+            each_character += _TOKEN_OBJECT_BYTES if format in ("prodigy", "spacy") else 0
             self.allowance.claim(each_mention * len(document.mentions) + each_character * len(document.text))
             return document
 

@@ -12,7 +12,9 @@ from wikinym.errors import WikinymError
 from wikinym.formats.annotated import Namespace, WriteOptions
 from wikinym.formats.iris import parse_reference
 from wikinym.kb.entities import EntityTable
+from wikinym.kb.manifest import read_manifest
 from wikinym.linking.linker import Linker, load
+from wikinym.linking.taught.model import read_model
 from wikinym.serving.limits import Limits
 
 # A name is a part of a path, where "rest" is Spotlight's word for the first knowledge base.
@@ -78,9 +80,19 @@ class Service(msgspec.Struct, frozen=True):
         return self.served[name]
 
 
-def open_all(paths: Sequence[Path], entities: str | None, dictionary_only: bool) -> dict[str, Served]:
-    """Each is named by its language, or by its folder if another has the same language."""
-    linkers = [load(path, entities=entities, dictionary_only=dictionary_only) for path in paths]
+def open_all(
+    paths: Sequence[Path], entities: str | None, dictionary_only: bool, model: str | None = None
+) -> dict[str, Served]:
+    """Each is named by its language, or by its folder if another has the same language.
+
+    A model serves those of its own language. If there is none, the first refuses it.
+    """
+    own_language = model and read_model(model).description.language
+    taught = [path for path in paths if model and read_manifest(path).language == own_language] or paths
+    linkers = [
+        load(path, entities=entities, model=model if path in taught else None, dictionary_only=dictionary_only)
+        for path in paths
+    ]
     languages = Counter(linker.kb.manifest.language for linker in linkers)
     served: dict[str, Served] = {}
     for path, linker in zip(paths, linkers, strict=True):

@@ -1,0 +1,1 @@
+"""`wikinym train`: a model from a user's labelled text."""

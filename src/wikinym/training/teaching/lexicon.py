@@ -1,0 +1,77 @@
+"""What is counted in the examples, not fitted: the roles of words, the labels of names, and what ties neighbours."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from wikinym.linking.taught.finder import MAY_END, MAY_FOLLOW, MAY_START
+from wikinym.linking.taught.model import LEXICON_WIDTH, Rows
+from wikinym.linking.taught.table import WEIGHT_STEPS
+from wikinym.training.teaching.examples import Example
+from wikinym.training.teaching.recorder import Reading
+
+# A word or a kind of word gets a role that it has in at least this share of its chances. Each role costs time.
+_LEAST_SHARE = 0.02
+# The log-odds that a name adds to the label that the examples always give it.
+_TAUGHT_LABEL = 2.0
+_TIE = 1.0
+
+
+class Lesson(NamedTuple):
+    """An example, what was read in it, and the number of each read mention's label, or -1."""
+
+    example: Example
+    reading: Reading
+    labels: list[int]
+
+
+def make_lexicon(lessons: Sequence[Lesson]) -> Rows:
+    entries = _roles(lessons) | _names(lessons) | _ties(lessons)
+    rows = np.array(list(entries.values()), np.int16).reshape(-1, LEXICON_WIDTH)
+    return Rows(np.array(list(entries), np.uint64).tobytes(), rows.tobytes())
+
+
+def _roles(lessons: Sequence[Lesson]) -> dict[int, tuple[int, int, int]]:
+    keys = np.frombuffer(b"".join(lesson.reading.token_keys for lesson in lessons), np.uint64)
+    roles = np.frombuffer(b"".join(lesson.reading.token_roles for lesson in lessons), np.uint8)
+    follows_mark = np.roll(roles, 1).astype(bool).repeat(2)
+    roles = roles.repeat(2)
+    distinct = np.unique(keys[roles > 0])
+    places = np.searchsorted(distinct, keys).clip(max=len(distinct) - 1)
+    is_listed = distinct[places] == keys if len(distinct) else np.zeros(len(keys), bool)
+    granted = np.zeros(len(distinct), int)
+    for role, chances in ((MAY_START, is_listed), (MAY_END, is_listed), (MAY_FOLLOW, is_listed & follows_mark)):
+        taken = np.bincount(places[roles & role > 0], minlength=len(distinct))
+        granted |= role * (taken > _LEAST_SHARE * np.bincount(places[chances], minlength=len(distinct)))
+    return {key: (role, 0, 0) for key, role in zip(distinct.tolist(), granted.tolist(), strict=True) if role}
+
+
+def _names(lessons: Sequence[Lesson]) -> dict[int, tuple[int, int, int]]:
+    """For each: 1, its usual label, and what that label gains."""
+    labels: defaultdict[int, dict[int, int]] = defaultdict(dict)
+    for lesson in lessons:
+        for (_, _, name, _), label in zip(lesson.reading.mentions, lesson.labels, strict=True):
+            labels[name][label] = labels[name].get(label, 0) + 1
+    entries = {}
+    for name, counts in labels.items():
+        usual = max(counts, key=counts.__getitem__)
+        lead = max(0, 2 * counts[usual] / sum(counts.values()) - 1)
+        entries[name] = (1, usual, round(_TAUGHT_LABEL * WEIGHT_STEPS * lead**2))
+    return entries
+
+
+def _ties(lessons: Sequence[Lesson]) -> dict[int, tuple[int, int, int]]:
+    """For each gap between mentions: how much more often than by chance they share a label, in percent."""
+    pairs, alike, labels = Counter[int](), Counter[int](), Counter[int]()
+    for lesson in lessons:
+        for (_, _, _, gap), (left, right) in zip(lesson.reading.mentions[1:], pairwise(lesson.labels), strict=True):
+            if left >= 0 and right >= 0:
+                pairs[gap] += 1
+                alike[gap] += left == right
+                labels[right] += 1
+    chance = min(0.99, sum((count / labels.total()) ** 2 for count in labels.values()))
+    ties = {gap: (alike[gap] - chance * count) / (1 - chance) / (count + 3) for gap, count in pairs.items()}
+    return {gap: (int(100 * _TIE * tie), 0, 0) for gap, tie in ties.items() if tie > 0.05}
