@@ -35,7 +35,7 @@ class Examples:
 def make_examples(kb: KnowledgeBase, rows: list[int]) -> Examples:
     """Labels come from the whole knowledge base, and features from one that has never seen these articles."""
     labeller, engine = Labeller(kb), Engine(kb.withheld(), dictionary_only=False)
-    texts, entity_types = Texts(canonical_entities(kb)), kb.array("entity_type")
+    texts, entity_types, canonical = Texts(), kb.array("entity_type"), canonical_entities(kb)
     type_counts = np.zeros((1, len(TYPE_NAMES), len(TYPE_NAMES)), np.int64)
     for article in read_articles(kb, rows):
         labeller.label(article)
@@ -47,8 +47,14 @@ def make_examples(kb: KnowledgeBase, rows: list[int]) -> Examples:
     features, right, sizes, is_link = [], [], [], []
     for text, labels, wanted in texts.all():
         for index, entities, fuller, values in engine.examples(text, [label[:2] for label in labels], wanted):
-            rivals = zip(entities, fuller, strict=True)
-            marks = [_is_right(labels[index], entity, labels[full] if full >= 0 else None) for entity, full in rivals]
+            label = labels[index]
+            # The candidate may have been joined to the entity that it redirects to.
+            is_joined = canonical and label.entity >= 0 and label.entity not in entities
+            gold = canonical[label.entity] if is_joined else label.entity
+            marks = [
+                (gold >= 0 and entity == gold) or (full >= 0 and _is_short_for(label, labels[full]))
+                for entity, full in zip(entities, fuller, strict=True)
+            ]
             if any(marks) or not any(full >= 0 and labels[full].entity == OPEN for full in fuller):
                 features.append(values)
                 right += marks
@@ -60,7 +66,5 @@ def make_examples(kb: KnowledgeBase, rows: list[int]) -> Examples:
     )
 
 
-def _is_right(label: Labelled, entity: int, fuller: Labelled | None) -> bool:
-    if label.entity == NO_ARTICLE:
-        return label.is_short_form and fuller is not None and fuller.entity == NO_ARTICLE
-    return label.entity == entity or (fuller is not None and label.entity == fuller.entity)
+def _is_short_for(label: Labelled, fuller: Labelled) -> bool:
+    return label.entity == fuller.entity and (label.entity != NO_ARTICLE or label.is_short_form)

@@ -3,7 +3,7 @@
 import random
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from wikinym.corpus.articles import Article
@@ -51,8 +51,7 @@ class _Place(NamedTuple):
 
 
 class Texts:
-    def __init__(self, canonical: Sequence[int]) -> None:
-        self._canonical = canonical
+    def __init__(self) -> None:
         self._chance = random.Random(0)
         self._texts: list[Text] = []
         # Links of one word by their spelling, and longer names by their first and last word.
@@ -91,15 +90,12 @@ class Texts:
         links = zip(
             article.link_starts.tolist(), article.link_ends.tolist(), article.link_entities.tolist(), strict=True
         )
-        labels = [Labelled(start, end, self._resolved(entity), is_link=True) for start, end, entity in links]
+        labels = [Labelled(start, end, entity, is_link=True) for start, end, entity in links]
         for start, end, entity, _, origin, sure in mentions:
             if origin != "link":
                 is_short_form = origin in ("partial_name", "acronym")
-                labels.append(Labelled(start, end, self._resolved(entity) if sure else OPEN, False, is_short_form))
+                labels.append(Labelled(start, end, entity if sure else OPEN, False, is_short_form))
         return sorted(labels)
-
-    def _resolved(self, entity: int) -> int:
-        return self._canonical[entity] if entity >= 0 and self._canonical else entity
 
     def _add_text(self, text: str, labels: list[Labelled]) -> None:
         wanted = [

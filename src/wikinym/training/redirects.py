@@ -15,7 +15,7 @@ from wikinym.training.redirect_pairs import likeness, title_senses
 
 _MOST_ENTITIES = 600_000
 _FEWEST_KNOWN_PAIRS = 500
-_LEAST_PROBABILITY = 0.7
+_LEAST_PROBABILITY = 0.5
 _SETTINGS = {
     "objective": "binary",
     "num_leaves": 15,
@@ -35,20 +35,19 @@ def train_redirects(draft: Draft) -> None:
     if has_page.all():
         return
     is_known = has_page | (np.asarray(kb.array("entity_wikidata")) > 0) | (np.asarray(kb.array("entity_fine_type")) > 0)
-    pairs, features = _pairs(kb, is_known)
+    pairs, features, is_namesake = _pairs(kb, is_known)
     if np.count_nonzero(is_known[pairs[:, 0]]) < _FEWEST_KNOWN_PAIRS:
         return
     probabilities = _probabilities(kb, is_known, pairs[:, 0], features, draft.runner.threads)
-    chosen = (probabilities >= _LEAST_PROBABILITY) & ~is_known[pairs[:, 0]]
+    chosen = (probabilities >= _LEAST_PROBABILITY) & ~is_known[pairs[:, 0]] & is_known[pairs[:, 1]]
+    chosen &= ~is_namesake
     targets = np.arange(kb.entity_count, dtype=np.int32)
     targets[pairs[chosen, 0]] = pairs[chosen, 1]
-    # A chain would add up the errors of its steps.
-    targets = np.where(targets[targets] == targets, targets, np.arange(kb.entity_count, dtype=np.int32))
     write_model(draft.folder, "redirects", [], {"targets": targets})
     draft.report("missing_redirects", int(np.count_nonzero(targets != np.arange(kb.entity_count))))
 
 
-def _pairs(kb: KnowledgeBase, is_known: Array) -> tuple[Array, Array]:
+def _pairs(kb: KnowledgeBase, is_known: Array) -> tuple[Array, Array, Array]:
     """Each entity with those that it may redirect to: known or more linked ones that share a name with it."""
     links, types = np.asarray(kb.array("entity_links")), np.asarray(kb.array("entity_type"))
     senses = title_senses(kb, min(kb.entity_count, _MOST_ENTITIES))
@@ -64,8 +63,18 @@ def _pairs(kb: KnowledgeBase, is_known: Array) -> tuple[Array, Array]:
     wanted = wanted[np.lexsort((-naming[wanted, :, 1].sum(axis=1), first[wanted]))]
     wanted = wanted[np.unique(first[wanted], return_index=True)[1]]
     pairs, (first, second) = np.ascontiguousarray(pairs[wanted]), pairs[wanted].T
-    others = [is_known[second], links[second] / (links[first] + 1), naming[wanted, 1, 1] / (links[first] + 1)]
-    return pairs, np.column_stack([naming[wanted].reshape(-1, 6), likeness(kb, pairs), *others]).astype(np.float32)
+    others = [is_known[second], types[first], _vector_likeness(kb, pairs), links[second] / (links[first] + 1), naming[wanted, 1, 1] / (links[first] + 1)]
+    alike = likeness(kb, pairs)
+    # A qualifier that nothing around the other entity bears out is there to tell the two apart.
+    is_namesake = (alike[:, 1] > 0) & (alike[:, 2] > 0)
+    return pairs, np.column_stack([naming[wanted].reshape(-1, 6), alike, *others]).astype(np.float32), is_namesake
+
+
+def _vector_likeness(kb: KnowledgeBase, pairs: Array) -> Array:
+    """The cosines of both kinds of vector."""
+    vectors = np.asarray(kb.array("vectors_entities")).reshape(kb.entity_count, 2, -1)[pairs.T].astype(np.float32)
+    vectors /= np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-6
+    return (vectors[0] * vectors[1]).sum(axis=-1)
 
 
 def _probabilities(kb: KnowledgeBase, is_known: Array, entities: Array, features: Array, threads: int) -> Array:

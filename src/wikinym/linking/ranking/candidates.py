@@ -6,7 +6,7 @@ from typing import Any
 import cython
 from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
 from cython.cimports.wikinym.kb import profiles
-from cython.cimports.wikinym.kb.entities import EntityTable
+from cython.cimports.wikinym.kb.entities import PER, EntityTable
 from cython.cimports.wikinym.kb.names import LAST_OF_GROUP, Sense
 from cython.cimports.wikinym.kb.profiles import MOST_TITLES_FOR_KEY
 from cython.cimports.wikinym.kb.words import WordIndex
@@ -24,6 +24,7 @@ from wikinym.spotting.spotter import open_spotter
 _WELL_KNOWN_LINKS = cython.declare(cython.uint, 12)
 # A sense with a smaller share of its name's links than one in this many hardly ever wins.
 _RAREST_SENSE = cython.declare(cython.uint, 100)
+_MOST_UNEVEN_SPLIT = cython.declare(cython.uint, 4)
 _MOST_SENSES = cython.declare(cython.int, 10)
 
 
@@ -79,7 +80,34 @@ class CandidateFinder:
             if self.links < 2:
                 self._add_shorter_names(first, end)
             self._add_titles(first, end)
+        if self.canonical.shape[0]:
+            self._join_redirects()
         return 0
+
+    def _join_redirects(self) -> cython.void:
+        """Where a name's links are split between an entity and what seems to be a redirect to it, they are one sense.
+
+        Where nearly all go to the second, it stays: a wrong guess would then cost the name its only sense.
+        People are joined in any case, since a text gives each in several forms, and they must all agree.
+        """
+        index: cython.int
+        other: cython.int
+        for index in range(self.count - 1, -1, -1):
+            redirect: records.CandidateEntity = self.items[index]
+            entity: cython.int = self.canonical[redirect.entity]
+            for other in range(self.count if entity != redirect.entity else 0):
+                target: cython.pointer[records.CandidateEntity] = self.items + other
+                is_split: cython.bint = _MOST_UNEVEN_SPLIT * (target.count + 1) > redirect.count
+                if target.entity == entity and (is_split or self.entities.type[entity] == PER):
+                    target.count, target.articles = target.count + redirect.count, target.articles + redirect.articles
+                    target.exact_articles += redirect.exact_articles
+                    target.route, target.sources = min(target.route, redirect.route), target.sources | redirect.sources
+                    self.count -= 1
+                    self.items[index] = self.items[self.count]
+                    break
+            else:
+                if entity != redirect.entity and self.entities.type[entity] == PER:
+                    self.items[index].entity = entity
 
     def add_namesakes(self, type: cython.int) -> cython.void:
         """After `find`: if no sense of a single word has this type, add well-known entities whose titles have both."""
@@ -189,8 +217,6 @@ class CandidateFinder:
 
     def _candidate(self, entity: cython.int, route: cython.int) -> cython.pointer[records.CandidateEntity]:
         """The entity's place in the list, made if need be. NULL if there is no room, or the entity is withheld."""
-        if self.canonical.shape[0]:
-            entity = self.canonical[entity]
         index: cython.int
         for index in range(self.count):
             if self.items[index].entity == entity:
@@ -203,6 +229,8 @@ class CandidateFinder:
             return cython.NULL
         self.items[self.count] = records.CandidateEntity(entity, route, 0, 0, 0, 0)
         prefetch(cython.address(self.entities.links[entity]))
+        if self.canonical.shape[0]:
+            prefetch(cython.address(self.canonical[entity]))
         prefetch(cython.address(self.title_words.offsets[entity]))
         self.count += 1
         return self.items + self.count - 1

@@ -15,6 +15,7 @@ from cython.cimports.wikinym.linking.ranking.candidates import (
     IN_DOCUMENT,
     MOST_CANDIDATES,
     OTHER_ENDING,
+    RUN_TOGETHER,
     CandidateEntity,
     CandidateFinder,
 )
@@ -136,7 +137,10 @@ class Passage:
             entity: cython.int = candidates[index].entity
             evidence: cython.float = fit(cython.address(query.beside), beside_vector(self.vectors, entity))
             evidence += fit(cython.address(self.vectors.topic), topic_vector(self.vectors, entity))
-            scores[index] = logf(candidates[index].count + 0.3) + _TRUST_IN_VECTORS * evidence
+            links: cython.float = candidates[index].count + (candidates[index].sources & names.TITLE != 0)
+            scores[index] = (
+                logf((links if candidates[index].route <= RUN_TOGETHER else 0) + 0.3) + _TRUST_IN_VECTORS * evidence
+            )
             best = max(best, scores[index])
         # Of several mentions, one may have another sense than their mean suggests.
         least: cython.float = best - _HOPELESS_GAP - (query.mentions > 1)
