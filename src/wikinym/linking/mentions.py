@@ -15,10 +15,12 @@ from cython.cimports.wikinym.text.key_table import KeyTable
 from wikinym.documents import Candidate, Mention
 from wikinym.kb.entities import TYPE_NAMES
 from wikinym.linking.choices import REASONS
+from wikinym.linking.options import DEFAULT_THRESHOLD
 from wikinym.text.allowance import claim
 
 _KIND_NAMES = cython.declare(tuple, ("name", "concept", "pronoun", "description"))
 _UNKNOWN = cython.declare(Identity, Identity(None, None, None, None, None, None))
+_DEFAULT_THRESHOLD = cython.declare(cython.float, DEFAULT_THRESHOLD)
 _CACHED_IDENTITIES = cython.declare(cython.int, 1 << 15)
 
 
@@ -55,6 +57,11 @@ class MentionMaker:
                 if root.antecedent != NONE:
                     certainty *= root.certainty
                     root = spans + root.antecedent
+            # Two steps that each pass the default threshold pass it together, or a text would lose its pronouns
+            # wherever the link of their name is in some doubt.
+            least: cython.float = min(root.score, certainty, _DEFAULT_THRESHOLD)
+            if least > root.score * certainty:
+                certainty = least / root.score
             score: cython.double = _rounded(root.score * certainty)
             linked: cython.bint = root.entity != NONE and _rounded(root.score) >= self.threshold
             if linked and score < self.threshold:  # a doubtful reference to a sure name

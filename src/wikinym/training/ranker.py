@@ -12,6 +12,7 @@ from wikinym.kb.writing import Array
 from wikinym.linking.ranking.features import FEATURE_NAMES
 from wikinym.training.ranker_examples import Examples, make_examples
 from wikinym.training.redirects import train_redirects
+from wikinym.training.references import calibrate_references
 from wikinym.training.vectors import train_vectors
 
 _FEWEST_ARTICLES = 40
@@ -50,6 +51,7 @@ def train_ranker(draft: Draft) -> None:
     arrays = {"splits": splits, "values": values, "type_odds": _type_odds(training.type_counts.sum(axis=0))}
     write_model(draft.folder, "ranker", FEATURE_NAMES, arrays)
     draft.report("ranker", {"mentions": len(training.sizes), "candidates": len(training.right), "log_loss": loss})
+    calibrate_references(draft)
 
 
 def _type_odds(counts: Array) -> Array:

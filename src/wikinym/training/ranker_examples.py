@@ -23,7 +23,6 @@ class Examples:
     features: Array
     right: Array
     sizes: Array
-    is_link: Array
     # For each task, how often an entity of each type is mentioned as a name of each type.
     type_counts: Array
 
@@ -44,7 +43,7 @@ def make_examples(kb: KnowledgeBase, rows: list[int]) -> Examples:
         for mention in mentions:
             if mention.sure and mention.entity >= 0:
                 type_counts[0, entity_types[mention.entity], mention.type] += 1
-    features, right, sizes, is_link = [], [], [], []
+    features, right, sizes = [], [], []
     for text, labels, wanted in texts.all():
         for index, entities, fuller, values in engine.examples(text, [label[:2] for label in labels], wanted):
             label = labels[index]
@@ -59,11 +58,8 @@ def make_examples(kb: KnowledgeBase, rows: list[int]) -> Examples:
                 features.append(values)
                 right += marks
                 sizes.append(len(marks))
-                is_link.append(labels[index].is_link)
     matrix = np.frombuffer(b"".join(features), np.float32).reshape(-1, len(FEATURE_NAMES))
-    return Examples(
-        matrix, np.array(right, np.float32), np.array(sizes, np.int64), np.array(is_link, bool), type_counts
-    )
+    return Examples(matrix, np.array(right, np.float32), np.array(sizes, np.int64), type_counts)
 
 
 def _is_short_for(label: Labelled, fuller: Labelled) -> bool:

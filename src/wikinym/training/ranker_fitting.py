@@ -16,6 +16,7 @@ _SETTINGS = {
     "max_depth": DEPTH,
     "num_leaves": 2**DEPTH,
     "learning_rate": 0.3,
+    "feature_fraction": 0.5,
     "min_data_in_leaf": 40,
     "lambda_l2": 10,
     "max_bin": 63,

@@ -15,8 +15,8 @@ NO_ARTICLE, OPEN = -1, -2
 # Long articles would otherwise fill the sample with a few topics.
 _STORY_SENTENCES = 50
 _SHORT_TEXTS_PER_SENTENCE = 0.3
-# Repeats are many and easy, so only some of them are examples.
-_SHARE_OF_UNLINKED = 0.45
+# Unlinked names are many, and their labels follow from rules. So only some of them are examples.
+_SHARE_OF_SHORT_FORMS, _SHARE_OF_REPEATS = 0.4, 0.15
 # A query may be a bare name.
 _SHARE_OF_LINKS_ALONE = 0.04
 _SHARE_OF_SHORT_FORMS_PAIRED = 0.15
@@ -98,9 +98,7 @@ class Texts:
         return sorted(labels)
 
     def _add_text(self, text: str, labels: list[Labelled]) -> None:
-        wanted = [
-            label.entity != OPEN and (label.is_link or self._chance.random() < _SHARE_OF_UNLINKED) for label in labels
-        ]
+        wanted = [self._chance.random() < _share_wanted(label) for label in labels]
         if any(wanted):
             self._texts.append(Text(text, labels, wanted))
 
@@ -130,6 +128,12 @@ class Texts:
                     other = self._chance.choice(others)
                     if other.label.entity != place.label.entity and other.text != place.text:
                         yield _pair(other, place)
+
+
+def _share_wanted(label: Labelled) -> float:
+    if label.entity == OPEN:
+        return 0
+    return 1 if label.is_link else _SHARE_OF_SHORT_FORMS if label.is_short_form else _SHARE_OF_REPEATS
 
 
 def _pair(first: _Place, second: _Place) -> Text:

@@ -63,7 +63,8 @@ def _pairs(kb: KnowledgeBase, is_known: Array) -> tuple[Array, Array, Array]:
     wanted = wanted[np.lexsort((-naming[wanted, :, 1].sum(axis=1), first[wanted]))]
     wanted = wanted[np.unique(first[wanted], return_index=True)[1]]
     pairs, (first, second) = np.ascontiguousarray(pairs[wanted]), pairs[wanted].T
-    others = [is_known[second], types[first], _vector_likeness(kb, pairs), links[second] / (links[first] + 1), naming[wanted, 1, 1] / (links[first] + 1)]
+    shares = np.column_stack([links[second], naming[wanted, 1, 1]]) / (links[first, None] + 1)
+    others = [is_known[second], types[first], _vector_likeness(kb, pairs), shares]
     alike = likeness(kb, pairs)
     # A qualifier that nothing around the other entity bears out is there to tell the two apart.
     is_namesake = (alike[:, 1] > 0) & (alike[:, 2] > 0)

@@ -35,8 +35,6 @@ cdef class Learner:
     cdef const int64_t[::1] trait_offsets
     cdef const int32_t[::1] places
     cdef uint64_t chance
-    cdef public float batch_weight
-    cdef public unsigned int dropout
     cdef double loss, prior_loss, contested
     cdef Bag context_bags[BATCH]
     cdef Bag entity_bags[BATCH]

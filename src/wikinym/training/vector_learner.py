@@ -20,6 +20,10 @@ from cython.cimports.wikinym.training.vector_learner import BATCH, Bag, BagPoint
 
 from wikinym.kb.writing import Array
 
+# Telling a mention from those of other names is easy, and only keeps the vectors of rare entities in order.
+_WEIGHT_OF_BATCH = cython.declare(cython.float, 0.25)
+_DROPOUT = cython.declare(cython.uint, 72)  # of 256
+
 
 class Table:
     """Vectors that are summed, a few rows at a time."""
@@ -94,7 +98,7 @@ class Learner:
         self.places, self.trait_offsets, self.trait_rows = trait_runs
         if self.learns_topics:
             self.words = words
-        self.chance, self.batch_weight, self.dropout = 0, 0.3, 64
+        self.chance = 0
         self.context_bags: Any  # C arrays
         self.entity_bags: Any
 
@@ -137,7 +141,7 @@ class Learner:
                 if batch[other][columns.SENSES] >> 8 != entity:
                     rivals[count], offsets[count] = self.entity_bags + other, 0
                     count += 1
-            _contrast(self.context_bags + index, rivals, offsets, count, self.batch_weight)
+            _contrast(self.context_bags + index, rivals, offsets, count, _WEIGHT_OF_BATCH)
             if batch[index][columns.SENSES] & 255 and batch[index][columns.SENSES + 1]:
                 self._learn_senses(batch[index] + columns.SENSES, index)
         for index in range(BATCH):
@@ -180,7 +184,7 @@ class Learner:
         for index in range(bag.count if self.contexts.rate else 0):
             self.chance = self.chance * 0x5851F42D + 1
             bag.rows[kept] = bag.rows[index]
-            kept += (self.chance >> 40 & 255) >= self.dropout
+            kept += (self.chance >> 40 & 255) >= _DROPOUT
         bag.count = kept or bag.count
 
     def _take_context(

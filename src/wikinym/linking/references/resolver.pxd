@@ -22,6 +22,7 @@ cdef class Resolver:
     cdef Phrases phrases
     cdef Referents referents
     cdef bint takes_last
+    cdef float slope, intercept
     cdef Buffer memory
     cdef Vote* votes
     cdef int vote_count
@@ -29,6 +30,7 @@ cdef class Resolver:
     cdef int resolve(self, bint given) except -1 nogil
 
     cdef int _pronoun(self, int index) except -1 nogil
+    cdef float _calibrated(self, Vote winner) noexcept nogil
     cdef int _description(self, int index) except -1 nogil
     cdef int _subject_ahead(self, int index) noexcept nogil
     cdef bint _is_bound(self, const Phrase* phrase, int referent) noexcept nogil

@@ -2,7 +2,8 @@
 """Gives each pronoun and description to the most salient referent that agrees with it."""
 
 import cython
-from cython.cimports.wikinym.kb.entities import EntityTable
+from cython.cimports.libc.math import expf, logf
+from cython.cimports.wikinym.kb.entities import PER, EntityTable
 from cython.cimports.wikinym.linking import spans as kinds
 from cython.cimports.wikinym.linking.genders import Genders
 from cython.cimports.wikinym.linking.own_entities.index import OwnEntities
@@ -17,6 +18,7 @@ from cython.cimports.wikinym.linking.spans import NONE, Span, SpanList
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
 
+from wikinym.kb.models import open_model
 from wikinym.kb.store import KnowledgeBase
 
 # The weight of "none of these", and the least probability at which a choice is made.
@@ -45,6 +47,8 @@ class Resolver:
         self.phrases = syntax.Phrases(self.words)
         self.referents = Referents(kb, self.words, entities, own, genders)
         self.takes_last = False
+        model = open_model(kb, "pronouns")
+        self.slope, self.intercept = (model.setting("slope"), model.setting("intercept")) if model else (1, 0)
         self.memory = Buffer()
         self.votes = cython.cast(
             cython.pointer[Vote], self.memory.reserve((DESCRIPTION_REACH + 1) * cython.sizeof(Vote))
@@ -104,8 +108,15 @@ class Resolver:
         winner: Vote = self._winner(_ABSTENTION)
         if winner.referent != NONE and winner.weight >= _LEAST_CONFIDENCE:
             self.referents.observe(winner.referent, phrase.agreement, winner.weight * winner.weight)
-            self._refer(phrase, winner.referent, kinds.PRONOUN, winner.weight)
+            self._refer(phrase, winner.referent, kinds.PRONOUN, self._calibrated(winner))
         return 0
+
+    def _calibrated(self, winner: Vote) -> cython.float:
+        """The probability that the winner is right. Only pronouns for people could be calibrated."""
+        if self.referents.items[winner.referent].type != PER:
+            return winner.weight
+        share: cython.float = min(winner.weight, 0.999)
+        return 1 / (1 + expf(-self.slope * logf(share / (1 - share)) - self.intercept))
 
     def _description(self, index: cython.int) -> cython.int:
         phrase: cython.pointer[Phrase] = self.phrases.items + index
