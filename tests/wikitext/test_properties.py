@@ -8,13 +8,19 @@ from hypothesis import strategies as st
 from wikinym.errors import WikinymError
 from wikinym.languages import load_language
 from wikinym.wikitext.parser import MAX_PAGE_LENGTH, Parser
+from wikinym.wikitext.template_pages import read_template_page
 
-PARSERS = {code: Parser(load_language(code), {}) for code in ("en", "zh", "ar", "fr")}
+TEMPLATES = {
+    "Own": read_template_page("[[{{{1}}}|{{#if:{{{name|}}}|{{{name}}}|''{{{1}}}}}]] {{{2|}}}"),
+    "Loop": read_template_page("a{{loop}}"),
+}
+PARSERS = {code: Parser(load_language(code), {}, template_pages=TEMPLATES.get) for code in ("en", "zh", "ar", "fr")}
 MARKUP = """
 [[ ]] [ ] {{ }} {{{ }}} { } | || = == ' '' ''' ''''' < > </ /> <!-- --> -{ }- {| |} * # : ; ! ( ) , . - ---- & _
 <ref> </ref> <ref/> <nowiki> </nowiki> <math> </math> <poem> </poem> <table> </table> <includeonly> <br> <b
 [[a]] [[a| [[File:a.png| [[Category: [[de: [http://a {{cn}} {{x}} {{HMS| {{nowrap| {{quote| {{main| {{ubl|
-{{convert|1| {{formatnum: {{lang-de| name= alias= &amp; &#0; &#32; __TOC__ __ #REDIRECT zh-tw: a bc É 中 و 🙂
+{{convert|1| {{formatnum: {{lang-de| name= alias= &amp; &#0; &#32; __TOC__ __ #REDIRECT zh-tw: a bc
+<sup> </sup> <sub> </sub> 1 %C3%A9 %0A « » " – <blockquote> {{#invoke:flag|| {{own| {{loop}} É 中 و 🙂
 """
 PIECES = [*MARKUP.split(), "{{Infobox x|name=", "\n\n", *"\n\n   \r\xa0\u200e\x00\ud800\U0010ffff"]
 
@@ -27,6 +33,7 @@ def check_invariants(page):
     line_starts = set(itertools.accumulate((len(line) + 1 for line in lines[:-1]), initial=0)) if lines else set()
     assert set(page.heading_starts) <= line_starts
     assert set(page.item_starts) <= line_starts - set(page.heading_starts)
+    assert page.opening in line_starts | {0}
     assert page.gaps == sorted(set(page.gaps))
     assert all(0 <= gap < len(text) and text[gap] != "\n" for gap in page.gaps)
 

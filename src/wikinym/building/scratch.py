@@ -6,6 +6,8 @@ SQL_TABLES, SQL_LINKS = "sql", "sql_links"
 DISAMBIGUATION_IDS, REDIRECT_IDS = "disambiguation_ids", "redirect_ids"
 # A gz or xz dump, cut into shards.
 PIECES = "pieces"
+# The Template pages, and the pages that wait for them.
+WAITING = "waiting"
 # Wikidata's items, and DBpedia's statements.
 ITEMS, STATEMENTS = "wikidata", "dbpedia"
 # Every name that a page gives for a title; their sums by entity; those, cleaned and with the tokeniser's keys.

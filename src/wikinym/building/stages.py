@@ -52,7 +52,7 @@ STAGES = [
     Stage("outside", convert_outside_data, DUMP, scratch(files.ITEMS, files.STATEMENTS),
           background="Reading Wikidata and DBpedia"),
     Stage("read", read_dump, DUMP + scratch(files.DISAMBIGUATION_IDS, files.REDIRECT_IDS),
-          tables("articles pages") + scratch(files.USES, files.PIECES)),
+          tables("articles pages") + scratch(files.USES, files.PIECES, files.WAITING)),
     Stage("article_index", index_articles, tables("articles"), index("articles first_sentences")),
     # A build leaves it out, since `read` has listed the uses in passing.
     Stage("list_uses", list_uses, _ARTICLES, scratch(files.USES)),

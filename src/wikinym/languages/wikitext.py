@@ -12,6 +12,10 @@ class WikitextRules(msgspec.Struct, forbid_unknown_fields=True):
     # Names of namespaces besides those in the dump's header, each with its number.
     namespace_aliases: dict[str, int] = {}
     redirect_words: list[str] = []
+    # Local names of MediaWiki's own words, each with the English one: `SEITENNAME = "pagename"`, `"#si:" = "#if:"`.
+    magic_words: dict[str, str] = {}
+    # A dump with more megabytes of XML than this is read by the rules alone, without its Template pages.
+    template_pages_up_to: int | None = None
     # Regular expressions for the letters after `]]`, and before `[[`, that join the anchor. Empty for none.
     link_trail: str = ""
     link_prefix: str = ""
@@ -44,5 +48,7 @@ class WikitextRules(msgspec.Struct, forbid_unknown_fields=True):
     table_end_templates: list[str] = []
     # Templates that carry words: names, with `|` between them, and the pattern of wikitext that they stand for.
     templates: dict[str, str] = {}
+    # Only in the English file: the patterns that other wikis take in place of those with English words or titles.
+    templates_abroad: dict[str, str] = {}
     # Tables of "argument=words" entries, for those patterns.
     words: dict[str, list[str]] = {}

@@ -28,6 +28,8 @@ cdef enum:
     HOLE  # something was dropped, and the sentence is whole without it
     UNKNOWN  # something was dropped, and it held words if it stood inside a sentence
     LOST  # words were dropped
+    PICTURE  # a picture with a frame, which stands apart from the words around it
+    QUOTATION  # if a line starts here, it is not in the article's own voice
     NEWLINE  # the end of a line of the source, which a paragraph runs over
     LINE_BREAK  # the next line is of the same kind as this one
     PARAGRAPH

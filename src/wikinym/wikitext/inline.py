@@ -17,6 +17,7 @@ from cython.cimports.wikinym.wikitext.codes import (
     HOLE,
     LENGTH_MASK,
     LINE_BREAK,
+    QUOTATION,
 )
 from cython.cimports.wikinym.wikitext.structure import tag_name
 
@@ -134,6 +135,8 @@ def write_html_tag(
         if source.chars[position] == ">":
             if mark:
                 draft.add(cython.cast(cython.uint, mark))
+            if source.has("<blockquote", start, end):
+                draft.add(QUOTATION)
             return position + 1
         position += 1 if code < FIRST_NODE else code & LENGTH_MASK
     draft.add("<")

@@ -1,7 +1,8 @@
 cimport cython
 
 from wikinym.wikitext.buffer cimport Buffer
-from wikinym.wikitext.templates cimport Template, Templates
+from wikinym.wikitext.rulebook cimport Template
+from wikinym.wikitext.templates cimport Templates
 from wikinym.wikitext.titles cimport Target, Titles
 
 
@@ -38,7 +39,8 @@ cdef class Links:
     cdef Target _target(self, Py_ssize_t start, Py_ssize_t pipe, Py_ssize_t end)
     cdef bint is_article(self, Target target) except -1
     cdef bint is_shown(self, Target target) except -1
-    cdef Py_ssize_t label_start(self, Py_ssize_t start, Py_ssize_t pipe, Py_ssize_t end) except -1
+    cdef (Py_ssize_t, Py_ssize_t) label(self, Py_ssize_t start, Py_ssize_t pipe, Py_ssize_t end) except *
+    cdef bint holds_link(self, Py_ssize_t pipe, Py_ssize_t end) except -1
     cdef Py_ssize_t trail_end(self, Py_ssize_t start, Py_ssize_t end) except -1
     cdef int collect(self, Py_ssize_t start, Py_ssize_t end, int depth) except -1
     cdef Py_ssize_t _collect_construct(self, Py_ssize_t start, Py_ssize_t limit, int depth) except -1

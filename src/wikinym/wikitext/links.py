@@ -3,6 +3,7 @@
 
 import re
 import sys
+from urllib.parse import unquote
 
 import cython
 from cython.cimports.wikinym.wikitext.buffer import Buffer
@@ -24,7 +25,8 @@ from cython.cimports.wikinym.wikitext.codes import (
     TEMPLATE,
     WORDS,
 )
-from cython.cimports.wikinym.wikitext.templates import Template, Templates
+from cython.cimports.wikinym.wikitext.rulebook import Template
+from cython.cimports.wikinym.wikitext.templates import Templates
 from cython.cimports.wikinym.wikitext.titles import Target
 
 from wikinym.errors import WikinymError
@@ -107,12 +109,30 @@ class Links:
     def is_shown(self, target: Target) -> cython.bint:
         return target.is_escaped or target.namespace not in (FILE, CATEGORY, OTHER_LANGUAGE)
 
-    def label_start(
+    def label(
         self, start: cython.Py_ssize_t, pipe: cython.Py_ssize_t, end: cython.Py_ssize_t
-    ) -> cython.Py_ssize_t:
+    ) -> tuple[cython.Py_ssize_t, cython.Py_ssize_t]:
+        """Where the text that a link shows starts and ends. A target with `%` codes is decoded into a new place."""
         if pipe < end - 2:
-            return pipe + 1
-        return start + 3 if self.source.chars[start + 2] == ":" else start + 2
+            return pipe + 1, end - 2
+        start += 3 if self.source.chars[start + 2] == ":" else 2
+        if self.source.find("%", start, pipe) == pipe or (written := self.source.plain_text(start, pipe)) is None:
+            return start, pipe
+        start = self.source.length
+        self.source.add_text(unquote(written))
+        return start, self.source.length
+
+    def holds_link(self, pipe: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.bint:
+        """Whether a label has a link in it. MediaWiki then makes only that one."""
+        while pipe < end - 2:
+            code: cython.uint = self.source.chars[pipe]
+            after: cython.Py_ssize_t = pipe + (1 if code < FIRST_NODE else code & LENGTH_MASK)
+            if code >> KIND_SHIFT == LINK:
+                inner: Target = self._target(pipe, self.source.find("|", pipe + 2, after - 2), after)
+                if inner is not None and self.is_shown(inner):
+                    return True
+            pipe = after
+        return False
 
     def trail_end(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.Py_ssize_t:
         while start < end and self.trail.has(self.source.chars[start]):
@@ -155,14 +175,20 @@ class Links:
         if target is None or not target.title:
             return 0
         if self.is_article(target):
-            label: cython.Py_ssize_t = self.label_start(start, pipe, end)
+            if self.holds_link(pipe, end):
+                return 0
+            label: cython.Py_ssize_t
+            label_end: cython.Py_ssize_t
+            label, label_end = self.label(start, pipe, end)
             trail_end: cython.Py_ssize_t = self.trail_end(end, limit)
             anchor = source.text(end, trail_end) if trail_end > end else ""
-            if _is_plain(source, label, end - 2):
-                anchor = source.text(label, end - 2) + anchor
+            if _is_plain(source, label, label_end):
+                anchor = source.text(label, label_end) + anchor
             else:
-                self.marked_up_labels.append((len(self.anchors), label, end - 2))
-            is_italic: cython.bint = starts_italics(source, trail_end, limit) or starts_italics(source, label, end)
+                self.marked_up_labels.append((len(self.anchors), label, label_end))
+            is_italic: cython.bint = starts_italics(source, trail_end, limit) or starts_italics(
+                source, label, label_end
+            )
             self._add(anchor, target.title, "''" + self._field() if is_italic else self._field())
         elif target.namespace == CATEGORY and not target.is_escaped:
             self.categories[target.title] = None

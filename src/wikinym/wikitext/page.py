@@ -43,3 +43,5 @@ class ParsedPage(msgspec.Struct, gc=False):
     infobox: str | None
     infobox_names: list[str]
     bold_names: list[str]
+    # Where the text that defines the subject starts, after any heading, hatnote or epigraph.
+    opening: int = 0

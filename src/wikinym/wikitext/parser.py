@@ -17,8 +17,9 @@ from cython.cimports.wikinym.wikitext.codes import (
 )
 from cython.cimports.wikinym.wikitext.links import Links
 from cython.cimports.wikinym.wikitext.renderer import Renderer
+from cython.cimports.wikinym.wikitext.rulebook import Rulebook, Template
 from cython.cimports.wikinym.wikitext.structure import Structure
-from cython.cimports.wikinym.wikitext.templates import Template, Templates
+from cython.cimports.wikinym.wikitext.templates import Templates
 from cython.cimports.wikinym.wikitext.tidy import Prose
 from cython.cimports.wikinym.wikitext.titles import Target, Titles
 
@@ -26,11 +27,15 @@ from wikinym.errors import WikinymError
 from wikinym.languages import Language
 from wikinym.wikitext.names import bold_names, field_names
 from wikinym.wikitext.page import PageKind, ParsedPage
+from wikinym.wikitext.rulebook import borrowed_rules
+from wikinym.wikitext.template_pages import TemplatePages
 
 # Four times what MediaWiki lets anyone save. With its expansions, a page this long still fits a length in codes.pxd.
 MAX_PAGE_LENGTH = 1 << 23
 # An unknown template in the lead is an infobox if it has this many named fields that start a line.
 _INFOBOX_FIELDS = 4
+# Room for an article or a title before the bold name that a paragraph defines.
+_MOST_BEFORE_SUBJECT = 12
 
 _REDIRECT = re.compile(r"\s*+([#＃][^\s\[:]++)\s*+:?\s*+\[\[([^\[\]|\n]++)(?:\|[^\[\]\n]*+)?\]\]")
 # After a redirect word that the language file lacks, this tells a redirect from a numbered list.
@@ -62,13 +67,14 @@ class Parser:
         namespaces: dict[int, str],
         first_letter: bool = True,
         own_prefixes: tuple[str, ...] = (),
+        template_pages: TemplatePages | None = None,
     ) -> None:
         """A link with one of `own_prefixes` stays in the wiki. The default is the language's code."""
         rules = language.wikitext
         self._source = Buffer()
         self._titles = Titles(language, namespaces, first_letter, own_prefixes or (language.code,))
         self._structure = Structure(self._source, language.code in rules.converter_languages)
-        self._templates = Templates(rules, self._titles, self._structure)
+        self._templates = Templates(Rulebook(language, self._titles, template_pages), self._structure)
         self._links = Links(rules, self._templates)
         self._renderer = Renderer(self._links)
         self._prose = Prose(self._renderer.draft)
@@ -76,8 +82,10 @@ class Parser:
         self._disambiguation_endings = tuple([f"({word.lower()})" for word in rules.disambiguation_qualifiers])
         self._list_prefixes = tuple(rules.list_prefixes)
         self._list_suffixes = tuple(rules.list_suffixes)
-        self._name_fields = {_field(name): False for name in rules.infobox_name_fields}
-        self._name_fields |= {_field(name): True for name in rules.infobox_name_list_fields}
+        self._name_fields = {}
+        for each in (borrowed_rules(rules), rules):
+            self._name_fields |= {_field(name): False for name in each.infobox_name_fields}
+            self._name_fields |= {_field(name): True for name in each.infobox_name_list_fields}
 
     def title(self, raw: str) -> tuple[int, str] | None:
         """The namespace and the normalised title without its prefix, or None if `raw` names no page of this wiki."""
@@ -85,6 +93,11 @@ class Parser:
         if target is None or not target.title or target.namespace in (OTHER_LANGUAGE, OTHER_SITE):
             return None
         return target.namespace, target.title
+
+    def redirect(self, wikitext: str) -> str | None:
+        """The target, as written, if this is the text of a redirect."""
+        match = self._redirect(wikitext)
+        return match[2] if match else None
 
     def parse(self, title: str, wikitext: str) -> ParsedPage:
         if len(wikitext) > MAX_PAGE_LENGTH:
@@ -127,12 +140,24 @@ class Parser:
             infobox=None,
             infobox_names=[],
             bold_names=bold_names(prose.text, prose.bold_spans),
+            opening=self._opening(),
         )
         # The buffers are free now, for the labels and fields that have markup of their own.
         links.is_collecting = False
         self._add_infobox(page)
         self._finish_other_links(page)
         return page
+
+    @cython.cfunc
+    def _opening(self) -> int:
+        prose: Prose = self._prose
+        if prose.bold_spans:
+            bold = prose.bold_spans[0][0]
+            line = prose.text.rfind("\n", 0, bold) + 1
+            # Further into a later paragraph, bold text is only another name.
+            if bold - line <= _MOST_BEFORE_SUBJECT:
+                return line
+        return max(prose.opening, 0)
 
     @cython.cfunc
     def _finish_other_links(self, page: ParsedPage) -> cython.void:

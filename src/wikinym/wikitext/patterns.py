@@ -6,7 +6,7 @@ import re
 import cython
 from cython.cimports.wikinym.wikitext.buffer import Buffer
 
-_OPTIONAL_PART = re.compile(r"<([^<>]*)>")
+_OPTIONAL_PART = re.compile(r"<(?!/?su[pb]>)([^<>]*)>")
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _CHOICE = re.compile(r"(?P<keys>[^:=?]+)(?P<mode>[:=?]?)(?P<rest>.*)", re.DOTALL)
 

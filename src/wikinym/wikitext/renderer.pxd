@@ -2,7 +2,8 @@ cimport cython
 
 from wikinym.wikitext.buffer cimport Buffer
 from wikinym.wikitext.links cimport Links
-from wikinym.wikitext.templates cimport Template, Templates
+from wikinym.wikitext.rulebook cimport Template
+from wikinym.wikitext.templates cimport Templates
 
 
 @cython.final
@@ -35,10 +36,12 @@ cdef class Renderer:
     cdef int _start_block(self, unsigned int kind) except -1
     cdef int _end_line(self) except -1
     cdef Py_ssize_t _inline(self, Py_ssize_t position, Py_ssize_t end) except -1
+    cdef Py_ssize_t _tag(self, Py_ssize_t start, Py_ssize_t end) except -1
     cdef Py_ssize_t _apostrophes(self, Py_ssize_t start, Py_ssize_t end) except -1
     cdef Py_ssize_t _external_link(self, Py_ssize_t start, Py_ssize_t end) except -1
     cdef Py_ssize_t _construct(self, Py_ssize_t start, Py_ssize_t limit) except -1
     cdef Py_ssize_t _link(self, Py_ssize_t start, Py_ssize_t end, Py_ssize_t limit) except -1
     cdef int _start_anchor(self, Py_ssize_t link) except -1
     cdef Template _called(self, Py_ssize_t start, Py_ssize_t end)
-    cdef int _template(self, Py_ssize_t start, Py_ssize_t end) except -1
+    cdef bint _stands_alone(self, Py_ssize_t end, Py_ssize_t limit) except -1
+    cdef int _template(self, Py_ssize_t start, Py_ssize_t end, Py_ssize_t limit) except -1

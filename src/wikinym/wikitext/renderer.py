@@ -8,6 +8,8 @@ from cython.cimports.wikinym.wikitext.codes import (
     BOLD,
     COMMENT,
     CONVERSION,
+    FILE,
+    FIRST_MARK,
     FIRST_NODE,
     FORMULA,
     HEADING,
@@ -24,7 +26,9 @@ from cython.cimports.wikinym.wikitext.codes import (
     NEWLINE,
     PARAGRAPH,
     PARAMETER,
+    PICTURE,
     POEM,
+    QUOTATION,
     TABLE_END,
     TEMPLATE,
     UNKNOWN,
@@ -41,10 +45,23 @@ from cython.cimports.wikinym.wikitext.inline import (
     write_literal,
     write_text,
 )
+from cython.cimports.wikinym.wikitext.lines import (
+    ends_paragraph,
+    has_construct,
+    is_framed,
+    is_in_italics,
+    is_table_row,
+    skip_spaces,
+    term_end,
+)
 from cython.cimports.wikinym.wikitext.links import Links, starts_italics
+from cython.cimports.wikinym.wikitext.raised import write_raised
+from cython.cimports.wikinym.wikitext.rulebook import Template
 from cython.cimports.wikinym.wikitext.structure import tag_body
-from cython.cimports.wikinym.wikitext.templates import Template
 from cython.cimports.wikinym.wikitext.titles import Target
+
+# How far back a line is searched for a word.
+_MOST_MARKS = cython.declare(cython.Py_ssize_t, 64)
 
 
 @cython.final
@@ -95,16 +112,17 @@ class Renderer:
 
     def _line(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.Py_ssize_t:
         source: Buffer = self.source
-        indent_end: cython.Py_ssize_t = _skip_spaces(source, start, end)
+        indent_end: cython.Py_ssize_t = skip_spaces(source, start, end)
         position: cython.Py_ssize_t = indent_end
         while position < end and source.chars[position] in "*#:;":
             position += 1
         is_item: cython.bint = position > indent_end
-        position = _skip_spaces(source, position, end)
+        is_term: cython.bint = is_item and source.chars[position - 1] == ";"
+        position = skip_spaces(source, position, end)
 
         if position == end or source.chars[position] == "\n":
             # A comment takes its line with it, so it parts no paragraphs.
-            if is_item or not _has_construct(source, start, position):
+            if is_item or not has_construct(source, start, position):
                 self._start_block(PARAGRAPH)
             return position
         if source.chars[position] == "=" and not is_item:
@@ -113,7 +131,7 @@ class Renderer:
                 return after
         if source.has("{|", position, end):
             self.open_tables += 1
-        if self.open_tables or (not is_item and _is_table_row(source, position, end)):
+        if self.open_tables or (not is_item and is_table_row(source, position, end)):
             return self._table_line(position, end)
         if source.has("----", position, end):
             while source.has("-", position, end):
@@ -124,6 +142,13 @@ class Renderer:
             self._start_block(ITEM)
         elif not self.in_paragraph:
             self._start_block(PARAGRAPH)
+        # Of the templates that carry words, only quotations and lists have lines of their own.
+        if self.depth or (source.chars[position] == "'" and is_in_italics(source, position, end)):
+            self.draft.add(QUOTATION)
+        if is_term and (colon := term_end(source, position, end)) < end:
+            self._inline(position, colon)
+            self._start_block(ITEM)
+            position = colon + 1
         return self._inline(position, end)
 
     def _heading(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.Py_ssize_t:
@@ -192,7 +217,7 @@ class Renderer:
             elif char == "'":
                 position = self._apostrophes(position, end)
             elif char == "<":
-                position = write_html_tag(self.source, position, end, self.draft)
+                position = self._tag(position, end)
             elif char == "[":
                 position = self._external_link(position, end)
             elif char == "]" and self.in_external_link:
@@ -200,10 +225,22 @@ class Renderer:
                 self.draft.add(HOLE)
                 position += 1
             elif char == "_" and switch_end(self.source, position, end) > position:
-                self.has_disambiguation_switch |= self.source.has("__DISAMBIG__", position, end)
+                switch = self.source.text(position, switch_end(self.source, position, end))
+                self.has_disambiguation_switch |= switch in self.templates.rulebook.disambiguation_switches
                 position = switch_end(self.source, position, end)
             else:
                 position = write_character(self.source, position, end, self.draft)
+
+    def _tag(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        if self.source.has("<su", start, end) or self.source.has("<SU", start, end):
+            after: cython.Py_ssize_t
+            is_note: cython.bint
+            after, is_note = write_raised(self.source, start, end, self.draft)
+            if is_note:
+                self.links.collect(start, after, self.depth)
+            if after > start:
+                return after
+        return write_html_tag(self.source, start, end, self.draft)
 
     def _apostrophes(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.Py_ssize_t:
         after: cython.Py_ssize_t = start + 1
@@ -238,12 +275,13 @@ class Renderer:
         if kind == LINK:
             return self._link(start, end, limit)
         if kind == TEMPLATE:
-            self._template(start, end)
+            self._template(start, end, limit)
         elif kind == LITERAL:
             first, last = tag_body(self.source, start, end)
             write_literal(self.source, first, last, self.draft)
         elif kind == POEM:
             first, last = tag_body(self.source, start, end)
+            self.draft.add(QUOTATION)
             self._nested(first, last)
         elif kind == CONVERSION:
             first, last = shown_variant(self.source, start + 2, end - 2)
@@ -263,18 +301,27 @@ class Renderer:
             return start + 1
         if target is not None and not links.is_shown(target):
             links.collect(start, end, self.depth)
-            self.draft.add(HOLE)
+            self.draft.add(PICTURE if target.namespace == FILE and is_framed(self.source, pipe, end) else HOLE)
             return end
 
-        label: cython.Py_ssize_t = links.label_start(start, pipe, end)
-        if target is None or self.in_link or not links.is_article(target):
-            self._nested(label, end - 2)
+        label: cython.Py_ssize_t
+        label_end: cython.Py_ssize_t
+        label, label_end = links.label(start, pipe, end)
+        if target is None or self.in_link or not links.is_article(target) or links.holds_link(pipe, end):
+            self._nested(label, label_end)
             return end
         self._start_anchor(start)
         self.targets.append(target.title)
-        self.italics.append(self.is_italic != starts_italics(self.source, label, end))
+        self.italics.append(self.is_italic != starts_italics(self.source, label, label_end))
         self.in_link = True
-        self._nested(label, end - 2)
+        anchor: cython.Py_ssize_t = self.draft.length
+        was_italic: cython.bint = self.is_italic
+        was_bold: cython.bint = self.is_bold
+        self._nested(label, label_end)
+        # MediaWiki pairs the apostrophes of a label among themselves.
+        if self.is_italic != was_italic and self.is_bold != was_bold and not self.source.has("'''", label, label_end):
+            restore_apostrophe(self.draft, anchor)
+            self.is_italic, self.is_bold = was_italic, was_bold
         self.in_link = False
         after: cython.Py_ssize_t = links.trail_end(end, limit)
         write_literal(self.source, end, after, self.draft)
@@ -301,9 +348,25 @@ class Renderer:
             self.first_calls[template] = start
         return template
 
-    def _template(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.int:
+    def _stands_alone(self, end: cython.Py_ssize_t, limit: cython.Py_ssize_t) -> cython.bint:
+        """Whether the template that ends here is in no sentence or list item. It is then a box or a notice."""
+        if self.depth or not self.in_paragraph:
+            return False
+        position: cython.Py_ssize_t
+        for position in range(self.draft.length - 1, max(self.line_start, self.draft.length - _MOST_MARKS) - 1, -1):
+            if self.draft.chars[position] < FIRST_MARK and self.draft.chars[position] != " ":
+                return False
+        return ends_paragraph(self.source, end, limit)
+
+    def _template(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t, limit: cython.Py_ssize_t) -> cython.int:
         template: Template = self._called(start, end)
         expansion: cython.Py_ssize_t = self.source.length
+        may_be_words: cython.bint = template.body is not None and not self._stands_alone(end, limit)
+        if may_be_words and self.templates.transclude(template, start, end):
+            if expansion < self.source.length:
+                return self._nested(expansion, self.source.length)
+            self.links.collect(start, end, self.depth)
+            return self.draft.add(HOLE)
         left_out = self.templates.expand(template, start, end) if template.role == WORDS else None
         if left_out is None:
             self.links.collect(start, end, self.depth)
@@ -314,34 +377,3 @@ class Renderer:
         for span in left_out:
             self.links.collect(span[0], span[1], self.depth)
         return 0
-
-
-@cython.cfunc
-def _skip_spaces(source: Buffer, position: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.Py_ssize_t:
-    """Step over spaces and comments, but stay in the line."""
-    while position < end:
-        code: cython.uint = source.chars[position]
-        if code >> KIND_SHIFT == COMMENT:
-            position += code & LENGTH_MASK
-        elif source.chars[position] in " \t\r":
-            position += 1
-        else:
-            return position
-    return end
-
-
-@cython.cfunc
-def _has_construct(source: Buffer, position: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.bint:
-    while position < end and source.chars[position] < FIRST_NODE:
-        position += 1
-    return position < end
-
-
-@cython.cfunc
-def _is_table_row(source: Buffer, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.bint:
-    """Whether a line looks like part of a table, which a template must then have opened."""
-    code: cython.uint = source.chars[start]
-    if code >> KIND_SHIFT == TEMPLATE:
-        line_end: cython.Py_ssize_t = source.find("\n", start, end)
-        return source.has("||", source.find("|", start, line_end), line_end)
-    return source.chars[start] in "|!"

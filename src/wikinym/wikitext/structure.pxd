@@ -11,6 +11,7 @@ cdef class Structure:
     cdef Buffer open_states
     cdef Py_ssize_t last_node_end
     cdef Py_ssize_t last_tag_end
+    cdef Py_ssize_t unclosed_tables_end
     cdef unsigned long long unclosed_tags
 
     cdef int mark(self, Py_ssize_t start, Py_ssize_t end) except -1

@@ -61,7 +61,7 @@ class Structure:
         outer_tag_end: cython.Py_ssize_t = self.last_tag_end
         outer_unclosed: cython.ulonglong = self.unclosed_tags
         self.last_tag_end = self.unclosed_tags = 0
-        self.last_node_end = start
+        self.last_node_end = self.unclosed_tables_end = start
 
         position: cython.Py_ssize_t = start
         while (position := _next_markup(self.source, position, end)) < end:
@@ -170,6 +170,14 @@ class Structure:
         if self.source.chars[body - 2] == "/":
             return self._node(kind, start, body)
 
+        if name == "table":
+            # One that is still open at a heading was never closed, whatever table closes further down.
+            if start < self.unclosed_tables_end:
+                return start + 1
+            end = _table_limit(self.source, body, end)
+            if self._closing_tag(name, body, end) == end:
+                self.unclosed_tables_end = end
+                return start + 1
         closing: cython.Py_ssize_t = end if self.unclosed_tags & bit else self._closing_tag(name, body, end)
         if closing == end:
             self.unclosed_tags |= bit
@@ -200,6 +208,17 @@ def _next_markup(source: Buffer, position: cython.Py_ssize_t, end: cython.Py_ssi
         code: cython.uint = source.chars[position]
         if _IS_MARKUP[code] != 0 if code < 128 else code >= FIRST_NODE:
             break
+        position += 1
+    return position
+
+
+@cython.cfunc
+def _table_limit(source: Buffer, position: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.Py_ssize_t:
+    """Where the next heading starts or the next table ends, whichever comes first."""
+    while position < end and not (source.chars[position] == "\n" and source.has("\n==", position, end)):
+        is_closing: cython.bint = source.chars[position] == "<" and source.has("</", position, end)
+        if is_closing and tag_name(source, position + 2, end) == "table":
+            return min(source.find(">", position, end) + 1, end)
         position += 1
     return position
 

@@ -1,18 +1,10 @@
 cimport cython
 
 from wikinym.wikitext.buffer cimport Buffer
-from wikinym.wikitext.patterns cimport Pattern
+from wikinym.wikitext.rulebook cimport Rulebook, Template
 from wikinym.wikitext.structure cimport Structure
 from wikinym.wikitext.titles cimport Titles
-
-
-@cython.final
-cdef class Template:
-    cdef str title
-    cdef int role
-    cdef str stem
-    cdef Pattern pattern
-    cdef bint is_function
+from wikinym.wikitext.transclusion cimport Transcluder
 
 
 @cython.final
@@ -20,16 +12,16 @@ cdef class Templates:
     cdef Buffer source
     cdef Structure structure
     cdef Titles titles
-    cdef dict rules
-    cdef list wildcard_rules
-    cdef object wildcards
-    cdef dict seen
+    cdef Rulebook rulebook
+    cdef Transcluder transcluder
     cdef Py_ssize_t allowance
+    cdef Py_ssize_t work_allowance
+    cdef str title
     cdef tuple title_span
+    cdef tuple base_title_span
 
     cdef int start_page(self, str title) except -1
     cdef Template identify(self, Py_ssize_t start, Py_ssize_t end)
     cdef dict arguments(self, Template template, Py_ssize_t start, Py_ssize_t end)
     cdef list expand(self, Template template, Py_ssize_t start, Py_ssize_t end)
-    cdef Template _named(self, str written)
-    cdef Template _classified(self, str written)
+    cdef bint transclude(self, Template template, Py_ssize_t start, Py_ssize_t end) except -1

@@ -13,6 +13,7 @@ cdef class Prose:
     cdef list link_ends
     cdef list empty_links
     cdef list bold_spans
+    cdef Py_ssize_t opening
 
     cdef Buffer draft
     cdef Py_ssize_t length
@@ -27,6 +28,7 @@ cdef class Prose:
     cdef bint after_unknown
     cdef bint has_lost_words
     cdef bint wants_bold
+    cdef bint in_quotation
 
     cdef int tidy(self) except -1
     cdef int _mark(self, unsigned int mark) except -1
@@ -34,6 +36,7 @@ cdef class Prose:
     cdef Py_UCS4 _last(self) except? 0
     cdef int _drop_space(self) except -1
     cdef int _drop_last(self) except -1
+    cdef bint _drop_empty_pair(self, Py_UCS4 closer, Py_UCS4 following) except -1
     cdef int _drop_separators(self) except -1
     cdef int _add_space(self) except -1
     cdef int _add_gap(self, Py_ssize_t position) except -1

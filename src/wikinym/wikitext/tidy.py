@@ -15,8 +15,12 @@ from cython.cimports.wikinym.wikitext.codes import (
     LOST,
     NEWLINE,
     PARAGRAPH,
+    PICTURE,
+    QUOTATION,
     UNKNOWN,
 )
+
+_LONGEST_FILLING = cython.declare(cython.Py_ssize_t, 16)
 
 
 @cython.final
@@ -37,8 +41,10 @@ class Prose:
         self.link_ends: list[int] = []
         # The numbers of the draft's links that turned out to have no text.
         self.empty_links: list[int] = []
+        # Where the first paragraph starts that is neither a quotation nor a note in italics.
+        self.opening = -1
         self.length = self.line_start = self.source_line_start = self.floor = 0
-        self.in_link = self.after_hole = self.after_unknown = self.has_lost_words = False
+        self.in_link = self.after_hole = self.after_unknown = self.has_lost_words = self.in_quotation = False
         self.bold_start = -1
         self.line_kind = PARAGRAPH
         self.wants_bold = True
@@ -86,8 +92,16 @@ class Prose:
             self.has_lost_words |= mark == LOST
             if _is_opener(self._last()):
                 self._drop_space()
+        elif mark == QUOTATION:
+            self.in_quotation |= self.length == self.line_start
         elif self.in_link:
             self._add_space()
+        elif mark == PICTURE:
+            if _ends_sentence(self._last()):
+                self._end_line()
+            elif self._last().isalnum() and _is_spaced(self._last()):
+                self._add_space()
+            self._mark(HOLE)
         elif mark == NEWLINE:
             self._end_source_line()
         else:
@@ -112,10 +126,15 @@ class Prose:
             return 0
         if is_stop and char == last:
             return 0
+        if self._drop_empty_pair(char, following):
+            return 0
         if _is_closer(char) or (is_stop and _ends_sentence(char)):
             self._drop_separators()
-            if _is_closer(char) and self.length > self.floor and _is_opener(self._last()):
-                return self._drop_last()
+        # What was dropped stood between two sentences, in place of a space.
+        if last in ".!?" and char.isupper() and self.length > self.line_start + 2:
+            before: cython.Py_UCS4 = self.draft.chars[self.length - 2]
+            if not before.isupper() and before != ".":
+                self._add_space()
         # French sets a space before some marks, and that one stands right before the mark.
         if is_stop and (char in ",." or self.draft.chars[position - 1] != " "):
             self._drop_space()
@@ -146,6 +165,28 @@ class Prose:
             self.gaps.pop()
             self.after_unknown = True
         return 0
+
+    def _drop_empty_pair(self, closer: cython.Py_UCS4, following: cython.Py_UCS4) -> cython.bint:
+        """If a character closes brackets or quotes that hold no word, drop them."""
+        is_bracket: cython.bint = _is_closer(closer)
+        if not is_bracket and (closer not in '»«›”“’‘"' or (following < FIRST_MARK and _is_word_start(following))):
+            return False
+        position: cython.Py_ssize_t = self.length - 1
+        lowest: cython.Py_ssize_t = max(self.floor, self.length - _LONGEST_FILLING)
+        while position >= lowest and _is_filling(self.draft.chars[position], is_bracket, closer):
+            position -= 1
+        if position < lowest:
+            return False
+        opener: cython.Py_UCS4 = self.draft.chars[position]
+        if not (_is_opener(opener) if is_bracket else _are_quotes(opener, closer)):
+            return False
+        # Some of these also close a quotation, and then they cling to its last word.
+        before: cython.Py_UCS4 = self.draft.chars[position - 1] if position > self.line_start else " "
+        if opener in '»"”' and before != " " and not _is_opener(before):
+            return False
+        while self.length > position:
+            self._drop_last()
+        return True
 
     def _drop_separators(self) -> cython.int:
         """Never goes below the `floor`, where an offset has been given out."""
@@ -184,7 +225,11 @@ class Prose:
 
     def _end_bold(self) -> cython.int:
         """Bold text counts only in the first paragraph of the lead that has any."""
-        if self.wants_bold and self.line_kind == PARAGRAPH and 0 <= self.bold_start < self.length:
+        # A definition that is indented by mistake counts as an item.
+        if self.opening < 0 and self.line_kind == ITEM and self.bold_start == self.line_start < self.length:
+            self.opening = -1 if self.in_quotation else self.line_start
+        is_own_voice: cython.bint = self.line_kind == PARAGRAPH and not self.in_quotation
+        if self.wants_bold and is_own_voice and 0 <= self.bold_start < self.length:
             self.bold_spans.append((self.bold_start, self.length))
             self.floor = self.length
         self.bold_start = -1
@@ -212,7 +257,10 @@ class Prose:
                 self.heading_starts.append(self.line_start)
             elif self.line_kind == ITEM:
                 self.item_starts.append(self.line_start)
-            if self.line_kind == HEADING or self.bold_spans:
+            elif self.opening < 0 and not self.in_quotation:
+                self.opening = self.line_start
+            self.in_quotation = False
+            if (self.line_kind == HEADING and self.opening >= 0) or self.bold_spans:
                 self.wants_bold = False
             self.draft.chars[self.length] = "\n"
             self.length += 1
@@ -252,3 +300,36 @@ def _ends_sentence(char: cython.Py_UCS4) -> cython.bint:
 @cython.exceptval(check=False)
 def _is_stop(char: cython.Py_UCS4) -> cython.bint:
     return _is_separator(char) or _ends_sentence(char)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _is_filling(char: cython.Py_UCS4, in_brackets: cython.bint, closer: cython.Py_UCS4) -> cython.bint:
+    """What may be left between brackets or quotes that have lost all their words."""
+    if in_brackets:
+        return char in " -–—−~〜/·•*†" or _is_separator(char)
+    # In French, the space in `» «` parts two quotations.
+    return char == " " and closer != "«"
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _are_quotes(opener: cython.Py_UCS4, closer: cython.Py_UCS4) -> cython.bint:
+    if closer in "»«›":
+        return opener == ("«" if closer == "»" else "»" if closer == "«" else "‹")
+    if closer in "”“":
+        return opener == "„" or (closer == "”" and opener in "“”")
+    return opener == '"' if closer == '"' else opener in "‘‚"
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _is_spaced(char: cython.Py_UCS4) -> cython.bint:
+    """Chinese and Japanese put no spaces between words."""
+    return not "\u2e80" <= char <= "\u9fff"
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _is_word_start(char: cython.Py_UCS4) -> cython.bint:
+    return char.isalnum() and _is_spaced(char)

@@ -1,9 +1,10 @@
-"""The stage `read`: the dump, read once, becomes the tables `articles` and `pages`."""
+"""The stage `read`: the dump, unpacked once, becomes the tables `articles` and `pages`."""
 
 from wikinym.building.build import Build
 from wikinym.building.extract.repeats import find_repeats
 from wikinym.building.extract.shard_reader import ShardReader
-from wikinym.building.scratch import PIECES
+from wikinym.building.extract.waiting_pages import WaitingPages
+from wikinym.building.scratch import PIECES, WAITING
 from wikinym.errors import WikinymError
 from wikinym.sources.dumps import plan_shards
 from wikinym.wikitext.parser import MAX_PAGE_LENGTH
@@ -11,8 +12,12 @@ from wikinym.wikitext.parser import MAX_PAGE_LENGTH
 
 def read_dump(build: Build) -> None:
     shards = plan_shards(build.files, build.scratch / PIECES)
+    waiting, most_megabytes = None, build.language.wikitext.template_pages_up_to
+    if most_megabytes is None or build.inputs.xml_bytes() <= most_megabytes * 1_000_000:
+        waiting = WaitingPages(build.scratch / WAITING, build.site, build.language)
+        waiting.gather(shards, build.files.tables.get("langlinks"), build.runner)
     reader = ShardReader(
-        build.folder / "tables", build.scratch, build.site, build.language, build.settings.keep_wikitext
+        build.folder / "tables", build.scratch, build.site, build.language, build.settings.keep_wikitext, waiting
     )
     outcomes = list(build.runner.map(reader, list(enumerate(shards)), "Reading the dump"))
     if again := [(number, shards[number].without(pages)) for number, pages in find_repeats(build, shards).items()]:

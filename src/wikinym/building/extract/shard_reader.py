@@ -2,8 +2,8 @@
 
 import zlib
 from bisect import bisect_left
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
@@ -11,10 +11,13 @@ from typing import get_args, get_origin
 
 import msgspec
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from wikinym.building.extract.columns import Rows
+from wikinym.building.extract.first_sentences import first_sentence
 from wikinym.building.extract.name_uses import NameUses
+from wikinym.building.extract.row_groups import row_groups
+from wikinym.building.extract.template_store import open_store
+from wikinym.building.extract.waiting_pages import WaitingPages
 from wikinym.building.scratch import DISAMBIGUATION_IDS, REDIRECT_IDS, USES
 from wikinym.files.atomic import atomic
 from wikinym.kb.articles import shard_file
@@ -36,7 +39,7 @@ _STRINGS = pa.list_(pa.string())
 _PARSED_FIELDS = pa.schema(
     (field.name, pa.list_(_ARROW_TYPES[get_args(field.type)[0]]) if get_origin(field.type) is list else pa.string())
     for field in msgspec.structs.fields(ParsedPage)
-    if field.name != "redirect"
+    if field.name not in ("redirect", "opening")
 )
 _ARTICLES = pa.schema(
     [
@@ -76,14 +79,22 @@ class ShardReader:
     site: Site
     language: Language
     keep_wikitext: bool
+    # None where the Template pages are not used.
+    waiting: WaitingPages | None
 
     def __call__(self, task: tuple[int, DumpShard]) -> ReadShard:
         number, shard = task
         marker = self.marker(number)
         if not marker.exists():
-            outcome = self._read(shard, shard_file(number))
+            site, waiting = self.site, self.waiting
+            with open_store(waiting.store) if waiting else nullcontext() as templates:
+                parser = Parser(self.language, site.namespaces, site.first_letter, site.own_prefixes(), templates)
+                pages = waiting.pages(number, shard) if waiting else read_pages(shard, site)
+                outcome = self._read(pages, parser, shard_file(number))
             with atomic(marker) as path:
                 path.write_bytes(msgspec.json.encode(outcome))
+        if self.waiting:
+            self.waiting.release(number)
         return msgspec.json.decode(marker.read_bytes(), type=ReadShard)
 
     def marker(self, number: int) -> Path:
@@ -97,18 +108,17 @@ class ShardReader:
         with path.open("rb") as file:
             return _is_among(map_file(file, size).cast("q"), page_id)
 
-    def _read(self, shard: DumpShard, file_name: str) -> ReadShard:
-        parser = Parser(self.language, self.site.namespaces, self.site.first_letter, self.site.own_prefixes())
+    def _read(self, source: Iterable[Page], parser: Parser, file_name: str) -> ReadShard:
         tokens = Tokens(self.language)
         schema = _ARTICLES.append(pa.field("wikitext", pa.string())) if self.keep_wikitext else _ARTICLES
         flagged = memoryview((self.scratch / DISAMBIGUATION_IDS).read_bytes()).cast("q")
         has_text, too_long, uses = False, [], NameUses()
         with (
-            _row_groups(Rows(schema), self.tables / "articles" / file_name, _ROW_GROUP_CHARACTERS) as articles,
-            _row_groups(Rows(_PAGES), self.tables / "pages" / file_name, _ROW_GROUP_ROWS) as pages,
-            _row_groups(uses, self.scratch / USES / file_name, _ROW_GROUP_ROWS) as use_groups,
+            row_groups(Rows(schema), self.tables / "articles" / file_name, _ROW_GROUP_CHARACTERS) as articles,
+            row_groups(Rows(_PAGES), self.tables / "pages" / file_name, _ROW_GROUP_ROWS) as pages,
+            row_groups(uses, self.scratch / USES / file_name, _ROW_GROUP_ROWS) as use_groups,
         ):
-            for page in read_pages(shard, self.site):
+            for page in source:
                 if len(page.text) > MAX_PAGE_LENGTH:
                     too_long.append(page.title)
                     continue
@@ -125,7 +135,7 @@ class ShardReader:
                 # A number that is random, yet the same in every build. The lowest ones are withheld for training.
                 eligible = parsed.kind == "article" and parsed.link_targets
                 draw = zlib.crc32(f"{page.id} {page.title}".encode()) if eligible else NO_DRAW
-                own = (page.id or None, page.title, tokens.first_sentence(parsed.text), len(parsed.text), draw)
+                own = (page.id or None, page.title, first_sentence(parsed, tokens), len(parsed.text), draw)
                 articles.rows.add((*own, *_article_fields(parsed), page.text))
                 size = 200 + len(parsed.text) + 30 * len(parsed.other_targets)
                 articles.grow(size + len(page.text) if self.keep_wikitext else size)
@@ -146,31 +156,3 @@ def _redirect_target(parser: Parser, page: Page, parsed: ParsedPage) -> str | No
 def _is_among(sorted_ids: memoryview, page_id: int) -> bool:
     place = bisect_left(sorted_ids, page_id)
     return page_id in sorted_ids[place : place + 1]
-
-
-class _RowGroups:
-    """Writes the rows as a group whenever they have grown to a size."""
-
-    def __init__(self, rows: Rows, writer: pq.ParquetWriter, group_size: int) -> None:
-        self.rows, self._writer, self._group_size = rows, writer, group_size
-        self._size = 0
-
-    def grow(self, size: int) -> None:
-        self._size += size
-        if self._size >= self._group_size:
-            self.write()
-
-    def write(self) -> None:
-        if length := len(self.rows):
-            self._writer.write_batch(self.rows.take(), length)
-        self._size = 0
-
-
-@contextmanager
-def _row_groups(rows: Rows, path: Path, group_size: int) -> Iterator[_RowGroups]:
-    # The fastest level of zstd saves a twelfth of the space, and takes half as long again.
-    options = {"compression": "lz4", "use_dictionary": False, "write_statistics": False}
-    with atomic(path) as temporary, pq.ParquetWriter(temporary, rows.schema, **options) as file:
-        groups = _RowGroups(rows, file, group_size)
-        yield groups
-        groups.write()

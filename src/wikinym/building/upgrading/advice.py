@@ -32,6 +32,11 @@ def what_needs_a_build(manifest: Manifest) -> list[str]:
             f"Its text, links, redirects, categories and ids are as {extraction.by} read them into format "
             f"{extraction.wikinym_format}. Only a new build reads the dump by this version's rules."
         )
+    if extraction.wikinym_format == 1:
+        gains.append(
+            "Only a new build takes words and disambiguation pages from the wiki's own templates, and first sentences "
+            "from after a hatnote or an epigraph."
+        )
     for setting, option in (("seeds", "--seeds"), ("types_from", "--types-from")):
         if extraction.wikinym_format == 1 and manifest.settings.get(setting):
             gains.append(f"Of {option}, format 1 stored only the types that it gave. Only a new build applies it anew.")

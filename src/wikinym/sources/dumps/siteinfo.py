@@ -9,6 +9,20 @@ from wikinym.errors import WikinymError
 from wikinym.languages import Language
 from wikinym.sources.chunks import read_chunks
 
+# The magic words that the scanner knows, by siteinfo's name for each, and as a language file writes them.
+_MAGIC_WORDS = {
+    **{name: name for name in ("pagename", "fullpagename", "basepagename", "subpagename", "namespace")},
+    **{
+        name: f"{name}:"
+        for name in ("formatnum", "lc", "uc", "lcfirst", "ucfirst", "ns", "defaultsort", "displaytitle")
+    },
+    **{
+        name: f"#{name}:" for name in ("if", "ifeq", "ifexist", "iferror", "switch", "default", "expr", "tag", "invoke")
+    },
+    "formatdate": "#dateformat:",
+    "disambiguation": "__DISAMBIG__",
+}
+
 
 class _Namespace(msgspec.Struct):
     id: int
@@ -41,7 +55,7 @@ class _Siteinfo(msgspec.Struct):
 
 
 def apply_siteinfo(language: Language, path: Path | None) -> Language:
-    """The language with the wiki's namespace aliases and redirect words added, and its own link trail and prefix."""
+    """The language with the wiki's namespace aliases and magic words added, and its own link trail and prefix."""
     if path is None:
         return language
     query = _read(path)
@@ -59,10 +73,21 @@ def apply_siteinfo(language: Language, path: Path | None) -> Language:
         rules,
         namespace_aliases=rules.namespace_aliases | aliases,
         redirect_words=list(dict.fromkeys(rules.redirect_words + words)),
+        magic_words=rules.magic_words | _local_magic_words(query.magicwords),
         link_trail=_from_php(trail[1] if trail else None, rules.link_trail),
         link_prefix=_from_php(letters and f"[{letters}]+", rules.link_prefix),
     )
     return msgspec.structs.replace(language, wikitext=rules)
+
+
+def _local_magic_words(words: list[_MagicWord]) -> dict[str, str]:
+    """Siteinfo gives some aliases with the `#` and `:` of a function, and others without."""
+    local = {}
+    for word in words:
+        if name := _MAGIC_WORDS.get(word.name):
+            start, end = "#" * name.startswith("#"), ":" * name.endswith(":")
+            local |= {start + alias.strip("#:：") + end: name for alias in word.aliases}
+    return local
 
 
 def siteinfo_fault(path: Path) -> str | None:
