@@ -7,10 +7,12 @@ import json
 import zlib
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pyarrow.dataset as ds
 
 from wikinym.documents import ENTITY_TYPES, GENDERS
+from wikinym.kb.language import read_language
 from wikinym.kb.manifest import Manifest
 from wikinym.kb.names import Source, Spelling, name_keys
 from wikinym.kb.store import KnowledgeBase, sample_checksums
@@ -39,16 +41,25 @@ def test_the_header_and_the_samples_are_those_of_format_1(tmp_path):
     assert sample_checksums(tmp_path) == FORMAT_1["samples"]
 
 
-def keys_checksum():
+def keys_checksum(language):
     """Of characters that no version of Unicode changes, each in a few surroundings."""
     codes = [*range(0x250), *range(0x300, 0x36F), *range(0x391, 0x3A2), *range(0x400, 0x460), *range(0x2000, 0x2060)]
     characters = [*map(chr, codes), *"אبकाไ่あア北서\u1161。！３Ⅳﬁ−\ufeff\ufe0f"]
     names = [pattern.format(c) for c in characters for pattern in ("{}", "a{}B", "3{}5", "U.{0}. {0}.")]
-    return zlib.crc32(b"".join(name_keys(Tokens(load_language("xx")), names).values()))
+    return zlib.crc32(b"".join(name_keys(Tokens(language), names).values()))
 
 
-def test_the_keys_of_names_are_those_of_format_1():
-    assert keys_checksum() == FORMAT_1["keys"]
+def test_a_language_stored_by_format_1_gives_the_keys_of_format_1(tmp_path):
+    (tmp_path / "language.json").write_text('{"code": "xx", "text": {"case_sensitive": true}}')
+    assert keys_checksum(read_language(tmp_path, Manifest(language="zh"))) == FORMAT_1["keys"]
+
+
+def test_a_stored_language_keeps_its_own_letters(tmp_path):
+    language = load_language("sr")
+    language.text.same_letters["\u0436"] = "zh"
+    (tmp_path / "language.json").write_bytes(msgspec.json.encode(language))
+    assert keys_checksum(read_language(tmp_path, Manifest(language="sr"))) == keys_checksum(language)
+    assert keys_checksum(language) != keys_checksum(load_language("sr"))
 
 
 def test_no_field_of_the_manifest_is_gone():

@@ -41,6 +41,7 @@ def _in_a_worker(stage: Callable[[KnowledgeBase], None]) -> Callable[[Build], li
 # An article's number is its place in the files, which the index knows.
 _ARTICLES = tables("articles") + index("articles")
 _PAGES = _ARTICLES + tables("pages") + scratch(files.SQL_TABLES, files.SQL_LINKS)
+_AFFIXES = index("endings name_endings prefixes")
 _CATEGORIES = tables("categories category_links")
 _OUTSIDE_CLASSES = tables("wikidata_classes wikidata_subclasses dbpedia_classes dbpedia_subclasses")
 GIVEN_TABLES = tables("namespaces language_rules seeds outside_types")
@@ -56,7 +57,7 @@ STAGES = [
     Stage("article_index", index_articles, tables("articles"), index("articles first_sentences")),
     # A build leaves it out, since `read` has listed the uses in passing.
     Stage("list_uses", list_uses, _ARTICLES, scratch(files.USES)),
-    Stage("endings", _in_a_worker(learn_endings), _ARTICLES, tables("endings") + index("endings"),
+    Stage("endings", _in_a_worker(learn_endings), _ARTICLES, tables("endings prefixes") + _AFFIXES,
           background="Learning endings"),
     Stage("entities", make_entities, _PAGES + scratch(files.USES), tables("entities redirects")),
     Stage("entity_index", index_entities, tables("entities redirects") + index("articles"), index("entities")),
@@ -74,7 +75,7 @@ STAGES = [
           scratch(files.EVIDENCE), background="Typing titles and pages"),
     Stage("names", make_names, scratch(files.SUMMED_USES), tables("senses") + scratch(files.KEYED_USES, files.NAMES)),
     Stage("name_index", index_names, tables("senses") + index("entities") + scratch(files.NAMES), index("names")),
-    Stage("count", count_usage, _ARTICLES + index("folds endings entities links names") + scratch(files.NAMES),
+    Stage("count", count_usage, _ARTICLES + _AFFIXES + index("folds entities links names") + scratch(files.NAMES),
           tables("names") + index("contexts") + scratch(files.WORD_COUNTS, files.OPENINGS), alone=True),
     Stage("words", make_words, scratch(files.WORD_COUNTS), tables("words")),
     Stage("usage_index", index_usage, tables("names words"), index("usage")),
@@ -83,7 +84,8 @@ STAGES = [
           + index("entities") + scratch(files.EVIDENCE),
           tables("types given_names"), alone=True),
     Stage("type_index", index_types, tables("types"), index("types")),
-    Stage("gazetteer", _in_a_worker(make_gazetteer), index("folds endings entities ids links names usage types"),
+    Stage("gazetteer", _in_a_worker(make_gazetteer),
+          _AFFIXES + index("folds entities ids links names usage types"),
           index("gazetteer"), background="Making gazetteers"),
     Stage("references", make_references, tables("given_names") + index("usage types"), index("references")),
     Stage("wiki", make_wiki_index,

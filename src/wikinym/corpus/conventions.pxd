@@ -16,6 +16,7 @@ cdef class Conventions:
     cdef EntityTable entities
     cdef WordSet titles, plain_words, derived_endings, particles
     cdef tuple possessives
+    cdef object name_rules
     cdef bint title_case, capitalises_nouns
     cdef str text
     # The subject, and what is linked in italics as ships and works are: these may bear the name of a place.

@@ -26,10 +26,13 @@ class Conventions:
     ) -> None:
         self.tokens, self.names, self.words, self.entities = tokens, names, words, entities
         rules = language.corpus
-        self.titles, self.plain_words = WordSet(rules.titles), WordSet(rules.plain_words)
-        self.derived_endings, self.particles = WordSet(rules.derived_endings), WordSet(rules.particles)
+        self.titles, self.plain_words = WordSet(rules.titles, language), WordSet(rules.plain_words, language)
+        self.derived_endings, self.particles = (
+            WordSet(rules.derived_endings, language),
+            WordSet(rules.particles, language),
+        )
         self.text, self.named_after = "", KeyTable()
-        self.possessives = tuple(language.names.possessives)
+        self.name_rules, self.possessives = language.names, tuple(language.names.possessives)
         self.title_case, self.capitalises_nouns = rules.title_case, language.text.capitalises_nouns
 
     def read(self, article: Article) -> cython.int:
@@ -133,15 +136,16 @@ class Conventions:
             return False
         if end - first == 1 and self.capital_share(first) < 0.5:
             # "[[Paris Opera|Opera]]", and any word that starts a sentence, may be a common noun.
-            title: str = self.entities.titles.get(entity)
-            if mark.type != PER and title.partition(" (")[0].partition(",")[0] != self.spelling(first, end):
+            title: str = self.name_rules.without_qualifier(self.entities.titles.get(entity))
+            if mark.type != PER and title.partition(",")[0] != self.spelling(first, end):
                 return False
         if mark.type in (MISC, ORG) and not self.named_after.get(mix(0, entity)):
             # "[[2008 Summer Olympics|Beijing]]" is still a place, while "[[Chelsea F.C.|Chelsea]]" is a club.
             place: cython.int = self.usual_place(self.name_of(first, end))
             if place >= 0:
                 title = self.entities.titles.get(entity)
-                if mark.type == MISC and not title.startswith(self.spelling(first, end) + " ("):
+                name: str = self.name_rules.without_qualifier(title)
+                if mark.type == MISC and (name == title or name != self.spelling(first, end)):
                     mark.type, mark.confidence = LOC, self.entities.type_confidence[place]
         return True
 
@@ -160,7 +164,7 @@ class Conventions:
             return end - first == 1 or self.is_derived(first)
         if type == MISC or (type != LOC and end - first > 1):
             return type == MISC
-        title: str = self.entities.titles.get(entity).partition(" (")[0].partition(",")[0]
+        title: str = self.name_rules.without_qualifier(self.entities.titles.get(entity)).partition(",")[0]
         words: str = self.spelling(end - 1, end)
         if title == words:
             return self.entities.article[entity] < 0

@@ -181,7 +181,7 @@ class Labeller:
                 mark.entity, mark.type = entity, self.entities.type[entity]
                 claim(self.marks, first, mark, kinds.LINK)
                 anchors.at(self.tokens.folded_key(first, mark.end))[0] = first + 1
-        title: str = article.title.partition(" (")[0]
+        title: str = self.conventions.name_rules.without_qualifier(article.title)
         number: cython.int
         for number in range(self.spotter.count):
             spot: Spot = self.spotter.spots[number]

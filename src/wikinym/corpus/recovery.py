@@ -52,13 +52,14 @@ class Recovery:
         self.spotter, self.tokens, self.names, self.title = spotter, spotter.tokens, spotter.names, title
         self.conventions, self.entities, self.fine_types = conventions, conventions.entities, fine_types
         self.readings = Readings(conventions, surroundings, title)
-        self.first_forms, self.latest_forms = ShortForms(self.tokens), ShortForms(self.tokens)
+        self.first_forms = ShortForms(self.tokens, spotter.name_forms)
+        self.latest_forms = ShortForms(self.tokens, spotter.name_forms)
         self.linked, self.anchors, self.targets, self.namesakes = KeyTable(), KeyTable(), KeyTable(), KeyTable()
 
     def run(self, marks: cython.pointer[Mark], article: Article) -> cython.int:
         """`marks` has the links. Single words wait for the second pass, since they may be parts of longer names."""
         self.marks, self.subject = marks, article.entity
-        name: str = article.title.partition(" (")[0]
+        name: str = self.conventions.name_rules.without_qualifier(article.title)
         if self.subject >= 0 and self.entities.type[self.subject] == LOC:
             name = name.partition(", ")[0]
         self.title.load(name)

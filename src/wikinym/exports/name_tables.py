@@ -16,8 +16,6 @@ from wikinym.kb.store import KnowledgeBase
 from wikinym.languages import Language
 
 _SENSE_FIELDS = {"name": pa.string(), **ENTITY_FIELDS, "count": pa.int64(), "commonness": pa.float64()}
-# What tells one article from its namesakes, as in "Mercury (planet)".
-_QUALIFIER = r"(.) ?[(（][^()（）]+[)）]$"
 
 
 class NameTable(NamedTuple):
@@ -69,9 +67,10 @@ def _disambiguations(language: Language, selection: Selection) -> str:
 
 def _translations(language: Language, selection: Selection) -> str:
     wanted = f"code IN ({', '.join(map(literal, selection.languages))})" if selection.languages else "true"
+    qualifier = literal("(.)" + language.names.qualifier_pattern())
     return f"""
-        SELECT entity, regexp_replace(entities.title, '{_QUALIFIER}', '\\1') AS name, code AS language, foreign_title,
-            rtrim(regexp_replace(split_part(foreign_title, '#', 1), '{_QUALIFIER}', '\\1')) AS foreign_name
+        SELECT entity, regexp_replace(entities.title, {qualifier}, '\\1') AS name, code AS language, foreign_title,
+            rtrim(regexp_replace(split_part(foreign_title, '#', 1), {qualifier}, '\\1')) AS foreign_name
         FROM language_links JOIN entities USING (entity) WHERE {wanted} ORDER BY entity, code"""
 
 

@@ -10,6 +10,8 @@ from wikinym.kb.manifest import LANGUAGE_FILE, Manifest
 from wikinym.languages import Language, load_language
 
 _DEFAULTS = msgspec.to_builtins(Language())
+# The hashes of an index were made by these keys, so one that is older than they are must not get their shipped values.
+_FORMAT_1_FOLDING = {"compatibility_forms": False, "same_letters": {}, "similar_letters": {}}
 
 
 def stored_rules(folder: Path, manifest: Manifest) -> dict[str, Any]:
@@ -27,6 +29,7 @@ def read_language(folder: Path, manifest: Manifest) -> Language:
     """A key that is newer than the knowledge base takes its shipped value. One that this version lacks is dropped."""
     rules = known_rules(stored_rules(folder, manifest))
     if _lacks_keys(rules, _DEFAULTS):
+        rules["text"] = _FORMAT_1_FOLDING | rules.get("text", {})
         rules = _completed(rules, msgspec.to_builtins(load_language(manifest.language)), _DEFAULTS)
     try:
         return msgspec.convert(rules, Language)

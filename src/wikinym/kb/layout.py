@@ -50,6 +50,11 @@ PARTS: dict[str, dict[str, Values | Runs]] = {
     "first_sentences": {"first_sentences": Runs("bytes", "articles")},
     "folds": {"article_fold": Values("B", "articles")},
     "endings": {"endings": Runs("bytes", "endings"), "ending_bases": Runs("bytes", "endings")},
+    "name_endings": {
+        "name_endings": Runs("bytes", "name endings", since=2),
+        "name_ending_bases": Runs("bytes", "name endings", since=2),
+    },
+    "prefixes": {"prefixes": Runs("bytes", "prefixes", since=2), "prefix_bases": Runs("bytes", "prefixes", since=2)},
     "entities": {
         "titles": Runs("bytes", "entities"),
         "entity_by_title": _BY_TITLE,
@@ -127,8 +132,8 @@ PARTS: dict[str, dict[str, Values | Runs]] = {
     },
 }
 _NOT_IN_SLIM = ("articles", "folds", "wiki")
-# Only a language with rules for pronouns has this part.
-_OPTIONAL = ("references",)
+# Only a language with rules for pronouns, with inflected names or with prefixes has the part for that.
+_OPTIONAL = ("references", "name_endings", "prefixes")
 _PART_OF = {name: part for part in PARTS for name in PARTS[part]}
 
 

@@ -10,6 +10,7 @@ import msgspec
 
 from wikinym.errors import WikinymError
 from wikinym.languages.schema import Language
+from wikinym.languages.scripts import chinese_letters, serbian_letters
 
 _FOLDER = Path(__file__).parent
 
@@ -42,7 +43,13 @@ def load_language(code: str, own: str | os.PathLike[str] | dict[str, Any] | None
     settings = _read(_FOLDER / "default.toml")
     if code in shipped_languages():
         settings = _merged(settings, _read(_FOLDER / f"{code}.toml"))
-    return _convert(_merged(settings, own) | {"code": code}, code)
+    language = _convert(_merged(settings, own) | {"code": code}, code)
+    text = language.text
+    if code in text.chinese_script_languages:
+        text.same_letters = chinese_letters() | text.same_letters
+    if code in text.serbian_script_languages:
+        text.same_letters = serbian_letters() | text.same_letters
+    return language
 
 
 def _convert(settings: dict[str, Any], source: object) -> Language:

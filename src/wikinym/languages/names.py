@@ -1,6 +1,12 @@
 """The `[text]` and `[names]` sections of a language file."""
 
+import re
+from typing import Annotated
+
 import msgspec
+
+_Character = Annotated[str, msgspec.Meta(min_length=1, max_length=1)]
+_Opening = Annotated[str, msgspec.Meta(min_length=1)]
 
 
 class TextRules(msgspec.Struct, forbid_unknown_fields=True):
@@ -16,6 +22,15 @@ class TextRules(msgspec.Struct, forbid_unknown_fields=True):
     case_sensitive: bool = True
     # True where common nouns are capitalised too, as in German.
     capitalises_nouns: bool = False
+    # Unicode's variants of shape, such as wide letters and ligatures, and the digits of all scripts, are the plain ones.
+    compatibility_forms: bool = False
+    # A character, and the usual spelling that it only varies.
+    same_letters: dict[_Character, str] = {}
+    # A character in lower case, and one that writers put for it. Like a diacritic, it still tells two names apart.
+    similar_letters: dict[_Character, str] = {}
+    # The languages whose two scripts are added to `same_letters`.
+    chinese_script_languages: list[str] = []
+    serbian_script_languages: list[str] = []
 
 
 class NameRewrite(msgspec.Struct, forbid_unknown_fields=True):
@@ -28,6 +43,8 @@ class NameRewrite(msgspec.Struct, forbid_unknown_fields=True):
 class NameRules(msgspec.Struct, forbid_unknown_fields=True):
     """The pipeline that every name goes through, in this order."""
 
+    # What stands before and after the qualifier at the end of a title, as in "Mercury (planet)".
+    qualifier_brackets: list[tuple[_Opening, str]] = []
     # Taken off an anchor, unless the title that it points to has it too.
     possessives: list[str] = []
     # Each rewrites the name.
@@ -40,3 +57,21 @@ class NameRules(msgspec.Struct, forbid_unknown_fields=True):
     commonness_floor: float = 0.0
     # Endings known beforehand, such as Korean particles. The build learns more from the wiki's own links.
     endings: list[str] = []
+    # The same for prefixes, such as the prepositions that Arabic joins to a word. A pair is a prefix and what it
+    # replaces.
+    prefixes: list[str | tuple[str, str]] = []
+    # True where a person's surname comes before the given name in running text.
+    surname_first: bool = False
+
+    def without_qualifier(self, title: str) -> str:
+        for opening, closing in self.qualifier_brackets:
+            if title.endswith(closing) and (start := title.rfind(opening)) > 0:
+                return title[:start].rstrip()
+        return title
+
+    def qualifier_pattern(self) -> str:
+        """For RE2: the qualifier with its brackets and the space before them."""
+        marks = re.escape("".join(sorted(set("".join(map("".join, self.qualifier_brackets))) - {" "})))
+        inside = f"[^{marks}]*" if marks else ".*"
+        forms = [re.escape(opening) + inside + re.escape(closing) for opening, closing in self.qualifier_brackets]
+        return f" ?(?:{'|'.join(forms)})$"

@@ -1,5 +1,6 @@
 cimport cython
 from libc.stdint cimport int32_t, uint64_t
+from wikinym.spotting.name_forms cimport NameForms
 from wikinym.text.memory cimport Buffer
 from wikinym.text.tokens cimport Tokens
 
@@ -18,6 +19,8 @@ cdef struct ShortForm:
 @cython.final
 cdef class ShortForms:
     cdef Tokens tokens
+    cdef NameForms name_forms
+    cdef bint inflect, surname_first
     cdef ShortForm* slots
     cdef uint64_t size
     cdef Buffer memory
@@ -26,4 +29,6 @@ cdef class ShortForms:
     cdef void add(self, int first, int end, int owner, bint is_person, bint replace) noexcept nogil
     cdef ShortForm find(self, int first, int end) noexcept nogil
     cdef ShortForm* _slot(self, uint64_t key) noexcept nogil
+    cdef ShortForm* _inflected_slot(self, int index, ShortForm* free) noexcept nogil
+    cdef void _put_word(self, int first, int end, int owner, int form, int replace_at) noexcept nogil
     cdef void _put(self, uint64_t key, int owner, int form, int replace_at) noexcept nogil

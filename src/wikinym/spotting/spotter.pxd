@@ -1,7 +1,8 @@
 cimport cython
 from libc.stdint cimport int32_t, uint64_t
 from wikinym.kb.names cimport NameIndex
-from wikinym.spotting.endings cimport MAX_BASES, Endings
+from wikinym.spotting.endings cimport Endings
+from wikinym.spotting.name_forms cimport NameForms
 from wikinym.text.memory cimport Buffer
 from wikinym.text.tokens cimport Tokens
 from wikinym.text.traits cimport Token
@@ -9,7 +10,7 @@ from wikinym.text.traits cimport Token
 cdef enum Match:
     EXACT = 0
     FOLDED = 1  # but for case, diacritics or dashes
-    INFLECTED = 2  # after taking an ending off
+    INFLECTED = 2  # after taking an ending or a prefix off
 
 cdef struct Spot:
     int32_t first  # token
@@ -30,13 +31,13 @@ cdef struct Path:
 cdef enum:
     # The paths from this many tokens are followed together.
     BLOCK = 256
-    MAX_FORMS = MAX_BASES + 1  # of a word: its bases and itself
 
 @cython.final
 cdef class Spotter:
     cdef Tokens tokens
     cdef readonly NameIndex names
     cdef readonly Endings endings
+    cdef NameForms name_forms  # None in the spotter of a user's names
     cdef Spot* spots
     cdef int count
 

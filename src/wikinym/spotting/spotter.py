@@ -14,13 +14,15 @@ from cython.cimports.wikinym.kb.names import (
 )
 from cython.cimports.wikinym.spotting import spotter as records
 from cython.cimports.wikinym.spotting.endings import MOST_ENDINGS, Endings
-from cython.cimports.wikinym.spotting.spotter import BLOCK, MAX_FORMS, Path
+from cython.cimports.wikinym.spotting.name_forms import MAX_FORMS, NameForms
+from cython.cimports.wikinym.spotting.spotter import BLOCK, Path
 from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix, prefetch
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens
 
 from wikinym.kb.store import KnowledgeBase
+from wikinym.spotting.endings import open_endings
 
 
 class Spotter:
@@ -191,6 +193,8 @@ class Spotter:
             count: cython.int = 0
             if match != records.EXACT and path.inflects:
                 count = self.endings.bases(self.tokens, index, words)
+                if self.endings.has_prefixes and index == first:
+                    count = self.endings.add_unprefixed(self.tokens, index, words, count)
             words[count] = token.folded
             number: cython.int
             for number in range(count + 1):
@@ -262,4 +266,6 @@ class Spotter:
 def open_spotter(kb: KnowledgeBase, tokens: Tokens) -> Spotter:
     usage = kb.array("name_usage") if kb.has("name_usage") else b""
     names = NameIndex(kb.array("name_slots"), kb.array("name_rows"), kb.array("sense_rows"), usage)
-    return Spotter(tokens, names, Endings(kb.strings("endings"), kb.strings("ending_bases")))
+    spotter: Spotter = Spotter(tokens, names, open_endings(kb, "ending"))
+    spotter.name_forms = NameForms(kb, tokens)
+    return spotter

@@ -9,43 +9,17 @@ from cython.cimports.libc.stdlib import calloc
 from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.traits import Character
 
-_BASE = 0x9E3779B97F4A7C15
-_WORD = (1 << 64) - 1
+from wikinym.text.folding import Folding, polynomial
 
 _APOSTROPHES = "'’‘ʼ`´′"
 _QUOTES = '"“”„‟«»‹›″＂'
 _TERMINALS = ".!?…。！？｡؟۔।॥።။։"
 _NEWLINES = "\n\x0b\x0c\x85\u2028\u2029"
 _UNSPACED_SCRIPTS = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
-# Letters that Unicode does not decompose, though people type them without their stroke.
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ـ": ""})
 
-_table = cython.declare(
-    cython.pointer[Character], cython.cast(cython.pointer[Character], calloc(0x110000, cython.sizeof(Character)))
-)
-
-
-def fold(text: str) -> str:
-    """Without case and optional diacritics. Marks that are vowels, as in Devanagari, stay."""
-    decomposed = unicodedata.normalize("NFKD", text.casefold())
-    return "".join([part for part in decomposed if not _is_optional_mark(part)]).translate(_PLAIN_LETTERS)
-
-
-def _is_optional_mark(character: str) -> bool:
-    return unicodedata.combining(character) > 0 and character < "\u0700"
-
-
-def polynomial(text: str) -> tuple[int, int]:
-    """The factor and the term that append `text` to a hash."""
-    factor, term = 1, 0
-    for character in text:
-        factor, term = factor * _BASE & _WORD, (term * _BASE + ord(character) + 1) & _WORD
-    return factor, term
-
-
-def folded_hash(word: str) -> int:
-    """What a token with this spelling has as `folded`."""
-    return polynomial(fold(word))[1]
+# Tables are never freed: a process meets few languages, and only the pages that it touches take memory.
+_addresses: dict[Folding, int] = {}
+_foldings: dict[int, Folding] = {}
 
 
 def _letter_flags(character: str) -> int:
@@ -97,19 +71,45 @@ def _spelling(character: str, flags: int) -> str:
     return "" if invisible else unicodedata.normalize("NFD", character)
 
 
+def forms_words(character: str) -> bool:
+    """Whether it is a letter that makes one token with the letters beside it."""
+    return _flags(character) & (traits.LETTER | traits.UNSPACED | traits.SYLLABLE) == traits.LETTER
+
+
+def table_of(folding: Folding) -> cython.pointer[Character]:
+    """One entry a code point. Where its flags are zero, call `describe_in` first."""
+    if folding not in _addresses:
+        address: cython.size_t = cython.cast(cython.size_t, calloc(0x110000, cython.sizeof(Character)))
+        if not address:
+            raise MemoryError
+        _foldings[address], _addresses[folding] = folding, address
+    return cython.cast(cython.pointer[Character], cython.cast(cython.size_t, _addresses[folding]))
+
+
+_plain_table = cython.declare(cython.pointer[Character], table_of(Folding(False, {}, {})))
+
+
 def character_table() -> cython.pointer[Character]:
-    """One entry a code point. Where its flags are zero, call `describe` first."""
-    return _table
+    """For those who need only flags. Where they are zero, call `describe` first."""
+    return _plain_table
 
 
 def describe(code: uint32_t) -> cython.int:
+    return describe_in(_plain_table, code)
+
+
+def describe_in(table: cython.pointer[Character], code: uint32_t) -> cython.int:
     with cython.gil:
+        folding = _foldings[cython.cast(cython.size_t, table)]
         character = chr(code)
-        flags = _flags(character)
-        spelling = _spelling(character, flags)
-        _table[code].exact_factor, _table[code].exact_term = polynomial(spelling)
-        _table[code].folded_factor, _table[code].folded_term = polynomial(fold(spelling))
-        _table[code].has_diacritics = fold(character) != character.casefold()
+        usual = folding.usual(character)
+        # A wide mark of punctuation keeps its own flags, since it needs no space after it.
+        is_replaced = usual and (character in folding.same or unicodedata.category(usual[0])[0] in "LM")
+        flags = _flags(usual[0] if is_replaced else character)
+        spelling = "".join([_spelling(part, _flags(part)) for part in usual])
+        table[code].exact_factor, table[code].exact_term = polynomial(spelling)
+        table[code].folded_factor, table[code].folded_term = polynomial(folding.fold_usual(spelling))
+        table[code].has_diacritics = folding.fold_usual(usual) != usual.casefold()
         # Last, because other threads take the flags as proof that the entry is complete.
-        _table[code].flags = flags
+        table[code].flags = flags
     return 0

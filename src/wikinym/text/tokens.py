@@ -5,7 +5,7 @@ import cython
 from cython.cimports.cpython.unicode import PyUnicode_AsUCS4
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.wikinym.text import traits
-from cython.cimports.wikinym.text.characters import character_table, describe
+from cython.cimports.wikinym.text.characters import describe_in, table_of
 from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import STANDS_ALONE, STRETCH
@@ -14,6 +14,7 @@ from cython.cimports.wikinym.text.word_set import WordSet
 
 from wikinym.errors import WikinymError
 from wikinym.languages import Language
+from wikinym.text.folding import folding_of
 
 MAX_TEXT_LENGTH = 100_000_000
 
@@ -37,9 +38,9 @@ class Tokens:
     """The tokens of one text at a time. Reusing the object reuses its memory."""
 
     def __init__(self, language: Language) -> None:
-        self.characters = character_table()
-        self.abbreviations = WordSet(language.text.abbreviations)
-        self.sentence_starters = WordSet(language.text.sentence_starters)
+        self.characters = table_of(folding_of(language))
+        self.abbreviations = WordSet(language.text.abbreviations, language)
+        self.sentence_starters = WordSet(language.text.sentence_starters, language)
         self.dotted_ordinals = language.text.dotted_ordinals
         self.case_sensitive = language.text.case_sensitive
         self.item_memory = Buffer()
@@ -113,7 +114,7 @@ class Tokens:
             for at in range(stretch * STRETCH, end):
                 character: cython.pointer[Character] = table + text[at]
                 if not character.flags:
-                    describe(text[at])
+                    describe_in(table, text[at])
                 kind: uint32_t = character.flags
                 goes_on: cython.Py_ssize_t = -1  # all bits, or none where a piece starts
                 if not kind & traits.MARK:
@@ -135,7 +136,7 @@ class Tokens:
         if self.text[at] not in (COMMA, DOT) or not self._kind(at - 1) & traits.DIGIT:
             return False
         if not self._kind(at + 1):
-            describe(self.text[at + 1])
+            describe_in(self.characters, self.text[at + 1])
         return self._kind(at + 1) & traits.DIGIT != 0
 
     def _assemble(self, pieces: cython.int) -> cython.void:

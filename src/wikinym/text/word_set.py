@@ -8,12 +8,14 @@ from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.wikinym.text.hashing import mix, slot_by_key
 from cython.cimports.wikinym.text.memory import Buffer
 
-from wikinym.text.characters import folded_hash
+from wikinym.languages import Language
+from wikinym.text.folding import folding_of
 
 
 class WordSet:
-    def __init__(self, words: Iterable[str]) -> None:
-        keys = {mix(0, folded_hash(word)) for word in words}
+    def __init__(self, words: Iterable[str], language: Language | None = None) -> None:
+        folding = folding_of(language or Language())
+        keys = {mix(0, folding.hash(word)) for word in words}
         # So sparse that the processor seldom guesses wrong about a word that is not in it.
         self.size, self.memory = 16 * len(keys) + 1, Buffer()
         self.slots = cython.cast(cython.pointer[uint64_t], self.memory.zeroed(8 * self.size))

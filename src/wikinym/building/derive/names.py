@@ -77,10 +77,10 @@ def _rewritten(expression: str, rule: NameRewrite) -> str:
 
 
 def _cleaned(rules: NameRules) -> str:
-    cleaned = "name"
-    for cleaner in rules.cleaners:
+    cleaned, cleaners = "name", [NameRewrite(rules.qualifier_pattern()), *rules.cleaners]
+    for cleaner in cleaners:
         cleaned = _rewritten(cleaned, cleaner)
-    return f"CASE WHEN {_matches_any([cleaner.pattern for cleaner in rules.cleaners])} THEN {cleaned} ELSE name END"
+    return f"CASE WHEN {_matches_any([cleaner.pattern for cleaner in cleaners])} THEN {cleaned} ELSE name END"
 
 
 def _cleaned_uses(build: Build) -> str:

@@ -38,7 +38,7 @@ class WordObserver:
     def __init__(
         self, tokens: Tokens, language: Language, common_words: list[str], articles: int, links: tuple[Any, Any, Any]
     ) -> None:
-        self.tokens, self.title_tokens, self.common_words = tokens, Tokens(language), WordSet(common_words)
+        self.tokens, self.title_tokens, self.common_words = tokens, Tokens(language), WordSet(common_words, language)
         self.entities, self.starts, self.ends = links
         self.rows = np.zeros((len(self.entities) + LEAD_ROWS * articles, WORD_ROW_WIDTH), np.uint32)
 

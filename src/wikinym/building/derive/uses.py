@@ -51,7 +51,7 @@ def list_uses(build: Build) -> None:
 
 
 def _list_shard(kb: KnowledgeBase, folder: Path, shard: int) -> None:
-    uses = NameUses()
+    uses = NameUses(kb.language)
     with table_writer(folder / shard_file(shard), uses.schema) as append:
         for articles in ArticleStore(kb).batches(_COLUMNS, shard):
             for row in zip(*(_values(articles[name]) for name in _COLUMNS), strict=True):

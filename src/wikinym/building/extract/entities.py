@@ -3,10 +3,12 @@
 import duckdb
 
 from wikinym.building.build import Build
+from wikinym.building.extract.spellings import merge_spellings
 from wikinym.building.extract.sql_tables import add_sql_views
 from wikinym.building.scratch import USES
 from wikinym.kb.sql import literal, parquet, scalar, write_query
 from wikinym.sources.dumps.names import part_number
+from wikinym.text.folding import folding_of
 
 # Each round lets every redirect skip the next one, so this resolves chains of up to 1,024.
 _REDIRECT_ROUNDS = 10
@@ -16,6 +18,8 @@ def make_entities(build: Build) -> None:
     with build.sql() as database:
         add_sql_views(build, database)
         _resolve_redirects(database)
+        _list_targets(build, database)
+        merge_spellings(database, folding_of(build.language))
         _number_entities(build, database)
         _write_tables(build, database)
 
@@ -47,7 +51,7 @@ def _resolve_redirects(database: duckdb.DuckDBPyConnection) -> None:
     database.execute("UPDATE hops SET target = '' WHERE target IN (SELECT title FROM hops)")
 
 
-def _number_entities(build: Build, database: duckdb.DuckDBPyConnection) -> None:
+def _list_targets(build: Build, database: duckdb.DuckDBPyConnection) -> None:
     qualifiers = [f" ({qualifier})" for qualifier in build.language.wikitext.disambiguation_qualifiers]
     named_as_disambiguation = " OR ".join(["false", *(f"ends_with(title, {literal(end)})" for end in qualifiers)])
     flagged = "SELECT title FROM sql_page JOIN sql_page_props USING (page_id) WHERE namespace = 0 AND disambiguation"
@@ -59,8 +63,11 @@ def _number_entities(build: Build, database: duckdb.DuckDBPyConnection) -> None:
             SELECT coalesce(hops.target, uses.target) AS title, coalesce(sum(count), 0)::UINTEGER AS links
             FROM {parquet(build.scratch / USES)} AS uses FULL JOIN hops ON uses.target = hops.title GROUP BY ALL
         ) FULL JOIN main_pages USING (title)
-        WHERE title != '';
+        WHERE title != ''""")
 
+
+def _number_entities(build: Build, database: duckdb.DuckDBPyConnection) -> None:
+    database.execute(f"""
         CREATE TABLE sorted AS
         SELECT title, page_id, article, links FROM targets
         WHERE NOT is_disambiguation AND (article IS NOT NULL OR {build.settings.partial}) ORDER BY links DESC, title;

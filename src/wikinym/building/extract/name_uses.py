@@ -6,7 +6,8 @@ import pyarrow as pa
 from cython.cimports.wikinym.building.extract.columns import Column, Rows
 from cython.cimports.wikinym.kb.names import ANCHOR, BOLD, DISAMBIGUATION, INFOBOX
 
-from wikinym.text.characters import fold
+from wikinym.languages import Language
+from wikinym.text.folding import folding_of
 from wikinym.wikitext.page import ParsedPage
 
 _SCHEMA = pa.schema(
@@ -26,9 +27,11 @@ _SCHEMA = pa.schema(
 @cython.cclass
 class NameUses(Rows):
     draw: cython.uint
+    language: Language
 
-    def __init__(self) -> None:
+    def __init__(self, language: Language) -> None:
         super().__init__(_SCHEMA)
+        self.language = language
 
     def add_page(self, title: str, page: ParsedPage, draw: int) -> None:
         self.draw = draw
@@ -48,7 +51,7 @@ class NameUses(Rows):
         for link in range(len(targets)):
             self._add(anchors[link], targets[link], ANCHOR, False)
         if page.kind == "disambiguation":
-            for target in _disambiguation_entries(title, page):
+            for target in _disambiguation_entries(title, page, self.language):
                 self._add(title, target, DISAMBIGUATION, False)
         elif page.kind == "article":
             for name in page.bold_names:
@@ -66,8 +69,9 @@ class NameUses(Rows):
         return cython.cast(Column, self.columns[5]).add_boolean(first_in_prose)
 
 
-def _disambiguation_entries(title: str, page: ParsedPage) -> list[str]:
+def _disambiguation_entries(title: str, page: ParsedPage, language: Language) -> list[str]:
     """The links that start a list item or hold the ambiguous name. The others only describe an entry."""
-    name, items = fold(title.partition(" (")[0]), set(page.item_starts)
+    fold = folding_of(language).fold
+    name, items = fold(language.names.without_qualifier(title)), set(page.item_starts)
     links = zip(page.link_starts, page.link_targets, strict=True)
     return [target for start, target in links if start in items or start - 1 in items or name in fold(target)]

@@ -112,7 +112,7 @@ class ShardReader:
         tokens = Tokens(self.language)
         schema = _ARTICLES.append(pa.field("wikitext", pa.string())) if self.keep_wikitext else _ARTICLES
         flagged = memoryview((self.scratch / DISAMBIGUATION_IDS).read_bytes()).cast("q")
-        has_text, too_long, uses = False, [], NameUses()
+        has_text, too_long, uses = False, [], NameUses(self.language)
         with (
             row_groups(Rows(schema), self.tables / "articles" / file_name, _ROW_GROUP_CHARACTERS) as articles,
             row_groups(Rows(_PAGES), self.tables / "pages" / file_name, _ROW_GROUP_ROWS) as pages,

@@ -5,9 +5,10 @@ import cython
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.wikinym.kb.names import STARTS_LONGER_NAME, WITHOUT_CAPITAL, Name, NameIndex, probe
 from cython.cimports.wikinym.kb.words import WordIndex
-from cython.cimports.wikinym.linking.layout.signs import code_at, kind_at
+from cython.cimports.wikinym.linking.layout.signs import code_at
 from cython.cimports.wikinym.spotting.spotter import EXACT, Spot, Spotter
 from cython.cimports.wikinym.text import traits
+from cython.cimports.wikinym.text.characters import describe_in
 from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.tokens import Tokens
 
@@ -30,8 +31,9 @@ class Vocabulary:
         folded: uint64_t = 0
         at: cython.Py_ssize_t
         for at in range(start, end):
-            kind_at(text, at)  # describes the character
             code: uint32_t = code_at(text, at)
+            if not self.tokens.characters[code].flags:
+                describe_in(self.tokens.characters, code)
             folded = folded * self.tokens.characters[code].folded_factor + self.tokens.characters[code].folded_term
         return folded
 
