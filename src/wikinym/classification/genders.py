@@ -2,6 +2,7 @@
 
 import duckdb
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from wikinym.classification.labels import Known, Rows
 from wikinym.classification.rules import Rules
@@ -29,7 +30,7 @@ _GIVEN_NAMES = f"""
         FROM firsts WHERE name != '' GROUP BY name
     ), surnames AS (
         SELECT split_part(plain, ' ', -1) AS name, count(*)::INTEGER AS count
-        FROM (SELECT split_part(split_part(title, ' (', 1), ',', 1) AS plain FROM named)
+        FROM (SELECT split_part(title, ',', 1) AS plain FROM named)
         WHERE ' ' IN plain GROUP BY name
     )
     SELECT counts.*, coalesce(count, 0) AS as_surname FROM counts LEFT JOIN surnames USING (name)"""
@@ -37,7 +38,10 @@ _GIVEN_NAMES = f"""
 
 def add_genders_by_given_name(sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, people: Rows, known: Known) -> None:
     """It leaves the table `given_names`, which counts only the genders that were known before."""
-    titles = mapped_strings(kb, "titles").take(people)
+    rules = kb.language.names
+    titles = pc.replace_substring_regex(mapped_strings(kb, "titles").take(people), rules.qualifier_pattern(), "")
+    if rules.surname_first:
+        titles = pc.replace_substring_regex(titles, r"^([^ ,]+)((?: [^ ,]+)*) ([^ ,]+)", r"\3\2 \1")
     spoken = Rules(kb.language.types).uninverted(titles)
     columns = {"entity": people, "gender": known.genders[people], "title": titles, "spoken": spoken}
     sql.register("people", pa.table(columns))

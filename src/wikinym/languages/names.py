@@ -22,7 +22,7 @@ class TextRules(msgspec.Struct, forbid_unknown_fields=True):
     case_sensitive: bool = True
     # True where common nouns are capitalised too, as in German.
     capitalises_nouns: bool = False
-    # Unicode's variants of shape, such as wide letters and ligatures, and the digits of all scripts, are the plain ones.
+    # Unicode's variants of shape, such as wide letters and ligatures, and the digits of all scripts, count as plain.
     compatibility_forms: bool = False
     # A character, and the usual spelling that it only varies.
     same_letters: dict[_Character, str] = {}

@@ -25,6 +25,17 @@ def _odds_share(value: cython.float, even: cython.float) -> cython.float:
     return value * value / (value * value + even * even)
 
 
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _share_of_word(dictionary: "Dictionary", spot: cython.pointer[cython.const[Spot]]) -> cython.float:
+    """Nobody links this spelling of a word. If it is far more frequent than the name, it is a word of its own."""
+    word: cython.int = dictionary.tokens.items[spot.first].word
+    if word < 0:
+        return 1
+    return min(1.0, (dictionary.names.usage[spot.name].documents + 1.0) / dictionary.words.words[word].documents)
+
+
 class Dictionary:
     def __init__(
         self, spotter: Spotter, words: WordIndex, entities: EntityTable, choices: ChoiceList, capitalises_nouns: bool
@@ -110,6 +121,8 @@ class Dictionary:
         is_name: cython.float = self.entities.is_name[self._commonest_sense(spot.name).entity] / 255.0
         probability: cython.float = self.names.link_probability(spot.name)
         if not has_case:
+            if spot.match != EXACT and spot.end - spot.first == 1 and not first.flags & traits.HAS_UPPER:
+                probability *= _share_of_word(self, spot)
             # One character of an unspaced script is a word far more often than a name.
             lone: cython.bint = spot.end - spot.first == 1 and seen & (traits.UNSPACED | traits.SYLLABLE) != 0
             return _odds_share(probability, EVEN_WITHOUT_CASE * (10 if lone else 1)) if is_name >= 0.5 else 0
@@ -156,11 +169,8 @@ class Dictionary:
         if spot.end - spot.first == 1 and (self.tokens.is_starter(spot.first) or first.end - first.start < 2):
             return 0
         probability: cython.float = self.names.link_probability(spot.name)
-        if spot.match != EXACT and first.word >= 0 and spot.end - spot.first == 1:
-            # Nobody links this spelling, so the word's own frequency has to count.
-            probability *= min(
-                1.0, (self.names.usage[spot.name].documents + 1.0) / self.words.words[first.word].documents
-            )
+        if spot.match != EXACT and spot.end - spot.first == 1:
+            probability *= _share_of_word(self, spot)
         confidence: cython.float = _odds_share(probability, EVEN_FOR_CONCEPTS)
         # Last, because it waits for memory twice.
         if confidence < 0.5 or self.entities.is_name[self._commonest_sense(spot.name).entity] >= NAME_GRADE:

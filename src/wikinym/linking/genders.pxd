@@ -19,6 +19,7 @@ cdef class Genders:
     cdef EntityTable entities
     cdef OwnEntities own
     cdef WordSet male_titles, female_titles
+    cdef bint surname_first
     cdef const uint8_t[::1] stored, female_share
 
     cdef KeyTable first_titles  # the gender of the first title that each name had

@@ -27,9 +27,10 @@ class Genders:
         # Only an entity past the wiki's last is looked up there, and there is none without a list.
         self.own: OwnEntities = own
         rules = kb.language.references
-        self.male_titles = WordSet(" ".join(rules.male_titles).split())
-        self.female_titles = WordSet(" ".join(rules.female_titles).split())
+        self.male_titles = WordSet(" ".join(rules.male_titles).split(), kb.language)
+        self.female_titles = WordSet(" ".join(rules.female_titles).split(), kb.language)
         self.first_titles = KeyTable()
+        self.surname_first = kb.language.names.surname_first
         self.stored = kb.array("entity_gender")
         # Given names are counted only for a language with pronouns.
         self.female_share: Any = kb.array("word_female_share") if kb.has("word_female_share") else b""
@@ -76,7 +77,7 @@ class Genders:
         """By a sure link, else by its title, else by its given name."""
         span: cython.pointer[Span] = spans.items + index
         gender: cython.int = self.of_entity(span.entity if span.score >= 0.5 else NONE) or self.by_title(spans, index)
-        word: cython.int = self.tokens.items[span.first].word
+        word: cython.int = self.tokens.items[span.end - 1 if self.surname_first else span.first].word
         if gender or not 0 <= word < self.female_share.shape[0] or not self.female_share[word]:
             return gender
         return MALE if self.female_share[word] < _FEW else FEMALE if self.female_share[word] > 256 - _FEW else UNKNOWN

@@ -100,16 +100,21 @@ def describe(code: uint32_t) -> cython.int:
 
 def describe_in(table: cython.pointer[Character], code: uint32_t) -> cython.int:
     with cython.gil:
-        folding = _foldings[cython.cast(cython.size_t, table)]
-        character = chr(code)
-        usual = folding.usual(character)
-        # A wide mark of punctuation keeps its own flags, since it needs no space after it.
-        is_replaced = usual and (character in folding.same or unicodedata.category(usual[0])[0] in "LM")
-        flags = _flags(usual[0] if is_replaced else character)
-        spelling = "".join([_spelling(part, _flags(part)) for part in usual])
-        table[code].exact_factor, table[code].exact_term = polynomial(spelling)
-        table[code].folded_factor, table[code].folded_term = polynomial(folding.fold_usual(spelling))
-        table[code].has_diacritics = folding.fold_usual(usual) != usual.casefold()
-        # Last, because other threads take the flags as proof that the entry is complete.
-        table[code].flags = flags
+        return _describe(table, code)
+
+
+@cython.cfunc
+def _describe(table: cython.pointer[Character], code: uint32_t) -> cython.int:
+    folding = _foldings[cython.cast(cython.size_t, table)]
+    character = chr(code)
+    usual = folding.usual(character)
+    # A wide mark of punctuation keeps its own flags, since it needs no space after it.
+    is_replaced = usual and (character in folding.same or unicodedata.category(usual[0])[0] in "LM")
+    flags = _flags(usual[0] if is_replaced else character)
+    spelling = "".join([_spelling(part, _flags(part)) for part in usual])
+    table[code].exact_factor, table[code].exact_term = polynomial(spelling)
+    table[code].folded_factor, table[code].folded_term = polynomial(folding.fold_usual(spelling))
+    table[code].has_diacritics = folding.fold_usual(usual) != usual.casefold()
+    # Last, because other threads take the flags as proof that the entry is complete.
+    table[code].flags = flags
     return 0

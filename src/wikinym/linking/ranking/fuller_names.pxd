@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, uint64_t
 from wikinym.linking.spans cimport Span, SpanList
+from wikinym.spotting.name_forms cimport NameForms
 from wikinym.text.key_table cimport KeyTable
 from wikinym.text.memory cimport Buffer
 from wikinym.text.tokens cimport Tokens
@@ -34,6 +35,7 @@ cdef struct Match:
 @cython.final
 cdef class FullerNames:
     cdef Tokens tokens
+    cdef NameForms forms
     cdef Span* spans
     cdef FullName* names
     cdef int32_t* name_of_span  # or NONE

@@ -5,11 +5,11 @@ import cython
 from cython.cimports.libc.stdint import int32_t, uint64_t
 from cython.cimports.wikinym.linking.ranking import fuller_names as records
 from cython.cimports.wikinym.linking.spans import NAME, NONE, Span, SpanList
+from cython.cimports.wikinym.spotting.name_forms import MAX_FORMS, NameForms
 from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.key_table import KeyTable
 from cython.cimports.wikinym.text.memory import Buffer
-from cython.cimports.wikinym.text.tokens import Tokens
 
 _MOST_TOKENS = cython.declare(cython.int, 16)
 
@@ -17,8 +17,8 @@ _MOST_TOKENS = cython.declare(cython.int, 16)
 class FullerNames:
     """After `read`, go through the spans in order: `find` for each, and then `pass_by`."""
 
-    def __init__(self, tokens: Tokens) -> None:
-        self.tokens = tokens
+    def __init__(self, forms: NameForms) -> None:
+        self.tokens, self.forms = forms.tokens, forms
         self.name_numbers, self.bearer_numbers = KeyTable(), KeyTable()
         self.name_memory, self.span_memory, self.bearer_memory = Buffer(), Buffer(), Buffer()
 
@@ -40,7 +40,7 @@ class FullerNames:
             if not number[0]:
                 self.names[self.name_count] = records.FullName(index, 0, NONE)
                 number[0] = self.name_count = self.name_count + 1
-                keys += span.end - span.first + 1
+                keys += (span.end - span.first) * (MAX_FORMS if self.forms.inflect else 1) + 1
             self.name_of_span[index] = number[0] - 1
             self.names[number[0] - 1].mentions += 1
         self.bearer_numbers.clear(keys)
@@ -58,20 +58,26 @@ class FullerNames:
 
     def find(self, first: cython.int, end: cython.int, matches: cython.pointer[records.Match]) -> cython.int:
         """Put up to MOST_FULLER_NAMES into `matches`, the last one mentioned first, and return how many."""
-        number: cython.int = self.bearer_numbers.get(mix(0, self.tokens.items[end - 1].folded)) if first < end else 0
-        if not number:
-            return 0
-        bearers: cython.pointer[records.Bearers] = self.bearers + number - 1
+        forms = cython.declare(uint64_t[MAX_FORMS])
         count: cython.int = 0
+        form: cython.int
         index: cython.int
-        for index in range(bearers.count):
-            matches[count].name = self.names + bearers.names[index]
-            matches[count].span = matches[count].name.span
-            if self._match(first, end, matches + count):
-                if bearers.first_meant == NONE:
-                    bearers.first_meant = bearers.names[index]
-                matches[count].had_it_first = bearers.first_meant == bearers.names[index]
-                count += 1
+        for form in range(self.forms.of(end - 1, forms) if first < end else 0):
+            number: cython.int = self.bearer_numbers.get(mix(0, forms[form]))
+            bearers: cython.pointer[records.Bearers] = self.bearers + number - 1
+            for index in range(bearers.count if number else 0):
+                name: cython.pointer[records.FullName] = self.names + bearers.names[index]
+                place: cython.int = 0
+                while place < count and matches[place].name != name:
+                    place += 1
+                if place < count or count == records.MOST_FULLER_NAMES:
+                    continue
+                matches[count].name, matches[count].span = name, name.span
+                if self._match(first, end, matches + count):
+                    if bearers.first_meant == NONE:
+                        bearers.first_meant = bearers.names[index]
+                    matches[count].had_it_first = bearers.first_meant == bearers.names[index]
+                    count += 1
         return count
 
     def _match(self, first: cython.int, end: cython.int, match: cython.pointer[records.Match]) -> cython.bint:
@@ -84,7 +90,7 @@ class FullerNames:
         index: cython.int
         for start in range(full.end - length, full.first - 1, -1):
             for index in range(length):
-                if items[start + index].folded != items[first + index].folded:
+                if not self.forms.are_alike(start + index, first + index):
                     break
             else:
                 if not items[start].flags & traits.INSIDE_WORD:
@@ -96,20 +102,20 @@ class FullerNames:
             is_acronym: cython.bint = items[first].flags & traits.ALL_CAPITALS != 0
             return is_acronym and self.tokens.initials(full.first, full.end) == items[first].folded
         match.form = records.WITHOUT_MIDDLE
-        same_ends: cython.bint = (
-            items[first].folded == items[full.first].folded and items[end - 1].folded == items[full.end - 1].folded
-        )
-        return length == 2 and same_ends
+        return length == 2 and self.forms.are_alike(first, full.first) and self.forms.are_alike(end - 1, full.end - 1)
 
     def _enter(self, name: cython.int, in_front: cython.bint) -> cython.void:
-        """Under the last token of each of its words, and under its initials."""
+        """Under each form of the last token of each of its words, and under its initials."""
         span: cython.pointer[Span] = self.spans + self.names[name].span
+        forms = cython.declare(uint64_t[MAX_FORMS])
         index: cython.int
+        number: cython.int
         for index in range(span.first, span.end):
             token: cython.pointer[traits.Token] = self.tokens.items + index
             ends_word: cython.bint = index + 1 == span.end or not (token + 1).flags & traits.INSIDE_WORD
             if ends_word and not token.flags & (traits.PUNCTUATION | traits.UNSPACED):
-                self._enter_under(token.folded, name, in_front)
+                for number in range(self.forms.of(index, forms)):
+                    self._enter_under(forms[number], name, in_front)
         initials: uint64_t = self.tokens.initials(span.first, span.end)
         if initials:
             self._enter_under(initials, name, in_front)

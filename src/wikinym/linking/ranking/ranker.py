@@ -15,6 +15,7 @@ from cython.cimports.wikinym.linking.ranking.forest import MOST_LOG_ODDS, Forest
 from cython.cimports.wikinym.linking.ranking.passage import Passage, Query
 from cython.cimports.wikinym.linking.ranking.rivals import MOST_RIVALS, Rivals
 from cython.cimports.wikinym.linking.spans import NAME, NONE, Span, SpanList
+from cython.cimports.wikinym.spotting.name_forms import NameForms
 from cython.cimports.wikinym.text.tokens import Tokens
 from cython.cimports.wikinym.text.traits import SENTENCE_START
 
@@ -52,7 +53,7 @@ class Ranker:
             self.identified_factor = model.setting("identified_factor", 1)
             if model.has("type_odds"):
                 self.type_odds, self.sets_types = model.array("type_odds", "f", len(TYPE_NAMES), MISC), True
-        self.rivals = Rivals(self.passage, genders, self.weighs_fuller_names)
+        self.rivals = Rivals(self.passage, genders, NameForms(kb, tokens), self.weighs_fuller_names)
         self.reasons = bytes([REASONS.index(name.partition(".")[0]) for name in FEATURE_NAMES])
         self.next_token = 0
 

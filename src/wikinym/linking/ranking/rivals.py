@@ -20,17 +20,18 @@ from cython.cimports.wikinym.linking.ranking.fuller_names import PART, FullerNam
 from cython.cimports.wikinym.linking.ranking.passage import Passage, Query
 from cython.cimports.wikinym.linking.ranking.vectors import Sum, beside_vector, fit, topic_vector
 from cython.cimports.wikinym.linking.spans import NAME, NONE, Span, SpanList
+from cython.cimports.wikinym.spotting.name_forms import NameForms
 from cython.cimports.wikinym.text import traits
 
 _TITLE_REACH = cython.declare(cython.int, 4)
 
 
 class Rivals:
-    def __init__(self, passage: Passage, genders: Genders, with_fuller_names: bool) -> None:
+    def __init__(self, passage: Passage, genders: Genders, name_forms: NameForms, with_fuller_names: bool) -> None:
         self.passage, self.genders, self.with_fuller_names = passage, genders, with_fuller_names
         self.tokens, self.entities = passage.tokens, passage.entities
         self.vectors, self.has_vectors = passage.vectors, passage.has_vectors
-        self.fuller_names = FullerNames(self.tokens)
+        self.fuller_names = FullerNames(name_forms)
         # C arrays.
         self.entity: Any
         self.fuller: Any

@@ -230,7 +230,7 @@ class Referents:
         first: cython.int = name.first
         while first < name.end - 1 and self.words.items[first].entry.noun & grammar.PEOPLE:
             first += 1 + self.words.is_marked(first + 1, traits.PUNCTUATION)
-        slot: cython.int = self.words.tokens.items[first].word
+        slot: cython.int = self.words.tokens.items[name.end - 1 if self.genders.surname_first else first].word
         if slot < 0 or not self.female_share[slot]:
             return _FEMALE_PRIOR
         # A word by itself may be a surname, which says nothing.
