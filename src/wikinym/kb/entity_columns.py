@@ -33,5 +33,12 @@ def entity_columns(kb: KnowledgeBase, rows: Rows) -> dict[str, pa.Array]:
     }
 
 
+def with_round_qualifiers(kb: KnowledgeBase, titles: pa.Array) -> pa.Array:
+    """The titles with any qualifier as in "Mercury (planet)", whatever form the language gives it."""
+    for rewrite in kb.language.names.qualifier_rewrites():
+        titles = pc.replace_substring_regex(titles, rewrite.pattern, rewrite.replacement)
+    return titles
+
+
 def _unless_zero(numbers: pa.Array) -> pa.Array:
     return pc.if_else(pc.equal(numbers, 0), None, numbers)

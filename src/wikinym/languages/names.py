@@ -71,7 +71,13 @@ class NameRules(msgspec.Struct, forbid_unknown_fields=True):
 
     def qualifier_pattern(self) -> str:
         """For RE2: the qualifier with its brackets and the space before them."""
+        return f" ?(?:{'|'.join(self._qualifier_forms().values())})$"
+
+    def qualifier_rewrites(self) -> list[NameRewrite]:
+        """What puts a title's qualifier into round brackets, for the code that reads titles of every language."""
+        forms = self._qualifier_forms()
+        return [NameRewrite(f" ?{forms[pair]}$", r" (\1)") for pair in forms if pair != ("(", ")")]
+
+    def _qualifier_forms(self) -> dict[tuple[str, str], str]:
         marks = re.escape("".join(sorted(set("".join(map("".join, self.qualifier_brackets))) - {" "})))
-        inside = f"[^{marks}]*" if marks else ".*"
-        forms = [re.escape(opening) + inside + re.escape(closing) for opening, closing in self.qualifier_brackets]
-        return f" ?(?:{'|'.join(forms)})$"
+        return {pair: f"{re.escape(pair[0])}([^{marks}]*){re.escape(pair[1])}" for pair in self.qualifier_brackets}

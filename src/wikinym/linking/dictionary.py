@@ -5,7 +5,7 @@ import cython
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.wikinym.kb import names as flags
 from cython.cimports.wikinym.kb.entities import NAME_GRADE, EntityTable
-from cython.cimports.wikinym.kb.names import Sense
+from cython.cimports.wikinym.kb.names import NameIndex, Sense
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.choices import ChoiceList
 from cython.cimports.wikinym.linking.spans import CONCEPT, NAME, Span, SpanList
@@ -28,12 +28,9 @@ def _odds_share(value: cython.float, even: cython.float) -> cython.float:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _share_of_word(dictionary: "Dictionary", spot: cython.pointer[cython.const[Spot]]) -> cython.float:
+def _share_of_word(names: NameIndex, name: cython.int, words: WordIndex, word: cython.int) -> cython.float:
     """Nobody links this spelling of a word. If it is far more frequent than the name, it is a word of its own."""
-    word: cython.int = dictionary.tokens.items[spot.first].word
-    if word < 0:
-        return 1
-    return min(1.0, (dictionary.names.usage[spot.name].documents + 1.0) / dictionary.words.words[word].documents)
+    return 1 if word < 0 else min(1.0, (names.usage[name].documents + 1.0) / words.words[word].documents)
 
 
 class Dictionary:
@@ -122,7 +119,7 @@ class Dictionary:
         probability: cython.float = self.names.link_probability(spot.name)
         if not has_case:
             if spot.match != EXACT and spot.end - spot.first == 1 and not first.flags & traits.HAS_UPPER:
-                probability *= _share_of_word(self, spot)
+                probability *= _share_of_word(self.names, spot.name, self.words, first.word)
             # One character of an unspaced script is a word far more often than a name.
             lone: cython.bint = spot.end - spot.first == 1 and seen & (traits.UNSPACED | traits.SYLLABLE) != 0
             return _odds_share(probability, EVEN_WITHOUT_CASE * (10 if lone else 1)) if is_name >= 0.5 else 0
@@ -170,7 +167,7 @@ class Dictionary:
             return 0
         probability: cython.float = self.names.link_probability(spot.name)
         if spot.match != EXACT and spot.end - spot.first == 1:
-            probability *= _share_of_word(self, spot)
+            probability *= _share_of_word(self.names, spot.name, self.words, first.word)
         confidence: cython.float = _odds_share(probability, EVEN_FOR_CONCEPTS)
         # Last, because it waits for memory twice.
         if confidence < 0.5 or self.entities.is_name[self._commonest_sense(spot.name).entity] >= NAME_GRADE:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow.parquet as pq
 
+from wikinym.kb.entity_columns import with_round_qualifiers
 from wikinym.kb.profiles import describe_titles, insert_title_keys
 from wikinym.kb.store import KnowledgeBase
 from wikinym.kb.writing import BATCH_ROWS, Array, new_array, slots_for, string_table, write_groups
@@ -21,7 +22,8 @@ def index_titles(kb: KnowledgeBase) -> None:
         def title_words() -> Iterator[tuple[Array, Array]]:
             for batch in entities.iter_batches(BATCH_ROWS, columns=["entity", "title", "links"]):
                 first_row, links = batch["entity"][0].as_py(), batch["links"].to_numpy()
-                rows, items, key_rows, keys = describe_titles(tokens, string_table(batch["title"]), links, first_row)
+                titles = string_table(with_round_qualifiers(kb, batch["title"]))
+                rows, items, key_rows, keys = describe_titles(tokens, titles, links, first_row)
                 np.save(waiting, key_rows)
                 np.save(waiting, keys)
                 key_counts.append(len(keys))
