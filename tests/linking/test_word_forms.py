@@ -169,9 +169,9 @@ def test_a_surname_in_another_case_joins_its_full_name(build):
 
 def test_the_language_file_gives_the_order_of_names_and_the_form_of_qualifiers(build):
     pages = {
-        "Szalai Réka ‹író›": "{{Infobox person}}\n'''Réka''' író. Barátja [[Bodor Szalai]].",
-        "Bodor Szalai": "{{Infobox person}}\n'''Bodor Szalai''' festő. Barátja [[Szalai Réka ‹író›]].",
+        "Szalai Réka ‹író›": "{{Infobox person}}\n'''Réka''' író. Barátja [[Bodor Szalai ‹festő›]].",
+        "Bodor Szalai ‹festő›": "{{Infobox person}}\n'''Bodor Szalai''' festő. Barátja [[Szalai Réka ‹író›]].",
     }
-    linker = build(pages, "hu", '[names]\nqualifier_brackets = [["‹", "›"]]\n')
+    linker = build(pages, "hu", 'names.qualifier_brackets = [["‹", "›"]]\ntypes.PER.nouns = ["író", "festő"]')
     assert found(linker, "Ott volt Szalai Réka is.") == [("Szalai Réka", "Szalai Réka ‹író›")]
     assert pq.read_table(linker.kb.table("given_names"))["name"].to_pylist() == ["Réka", "Szalai"]

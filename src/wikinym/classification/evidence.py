@@ -17,6 +17,7 @@ from wikinym.classification.labels import ANY, NAME, PER, Labels, Rows, Votes, e
 from wikinym.classification.slot_features import slot_features
 from wikinym.files.atomic import atomic
 from wikinym.kb.articles import ArticleStore, shard_file
+from wikinym.kb.entity_columns import with_round_qualifiers
 from wikinym.kb.store import KnowledgeBase
 from wikinym.kb.writing import mapped_strings, mapped_zeros, string_table
 from wikinym.languages import Language
@@ -125,7 +126,7 @@ def entity_blocks(count: int) -> list[slice]:
 
 def vote_on_titles(kb: KnowledgeBase, folder: EvidenceFolder, english: Language, block: slice) -> None:
     """Many firms and clubs have English names in any language, so `english` rules where the wiki does not."""
-    titles = mapped_strings(kb, "titles")[block]
+    titles = with_round_qualifiers(kb, mapped_strings(kb, "titles")[block])
     votes = rules.Rules(kb.language.types).title_votes(titles)
     if kb.language.code != english.code:
         # The rules for single words go by their endings, which mean something else in each language.
@@ -143,7 +144,7 @@ def read_category_titles(kb: KnowledgeBase, folder: EvidenceFolder, part: int, t
 
 
 def read_titles(kb: KnowledgeBase, folder: EvidenceFolder, block: slice) -> None:
-    titles = rules.Rules(kb.language.types).uninverted(mapped_strings(kb, "titles")[block])
+    titles = rules.Rules(kb.language.types).uninverted(with_round_qualifiers(kb, mapped_strings(kb, "titles")[block]))
     lists = features.title_features(string_table(titles), folder.load("word_cases"))
     folder.write("title", f"{block.start:010}", _table(np.r_[block], lists))
 

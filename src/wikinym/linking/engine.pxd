@@ -15,6 +15,7 @@ from wikinym.linking.spans cimport SpanList
 from wikinym.linking.tagging.survey cimport Survey
 from wikinym.linking.tagging.tagger cimport Tagger
 from wikinym.linking.taught.steps cimport Steps
+from wikinym.linking.word_forms cimport WordForms
 from wikinym.spotting.spotter cimport Spotter
 from wikinym.text.memory cimport Buffer
 from wikinym.text.tokens cimport Tokens
@@ -28,6 +29,7 @@ cdef class Engine:
     cdef Dictionary dictionary
     cdef Genders genders
     cdef PartialNames partial_names
+    cdef WordForms word_forms
     cdef Tagger tagger
     cdef Ranker ranker
     # The steps of a user's model, and the survey that they read. Both are None without one.

@@ -20,6 +20,7 @@ from cython.cimports.wikinym.linking.references.resolver import Resolver
 from cython.cimports.wikinym.linking.spans import CONCEPT, NONE, Span, SpanList
 from cython.cimports.wikinym.linking.tagging.survey import Survey
 from cython.cimports.wikinym.linking.tagging.tagger import Tagger
+from cython.cimports.wikinym.linking.word_forms import WordForms
 from cython.cimports.wikinym.spotting.spotter import Spot
 from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.memory import Buffer
@@ -53,7 +54,8 @@ class Engine:
         if self.tags:
             self.tagger = Tagger(kb, self.spotter, self.words)
         self.ranks = not dictionary_only and self.ranker.is_trained
-        self.partial_names = PartialNames(self.tokens, self.entities, self.genders, self.tags)
+        self.partial_names = PartialNames(self.spotter.name_forms, self.entities, self.genders, self.tags)
+        self.word_forms = WordForms(kb, self.spotter)
         if own is not None:
             self.own_names = OwnNames(own, self.spotter, self.words, self.choices)
         self.maker = MentionMaker(self.entities, own, self.choices)
@@ -298,6 +300,7 @@ class Engine:
         for index in range(self.spans.count):
             span: cython.pointer[Span] = self.spans.items + index
             span.key = self.tokens.folded_key(span.first, span.end)
+        self.word_forms.finish(self.spans, given)
         self.genders.keep_apart(self.spans)
         if not (self.ranks and self.ranker.weighs_fuller_names):
             self.partial_names.resolve(self.spans)

@@ -8,19 +8,19 @@ import cython
 from cython.cimports.wikinym.kb.entities import LOC, PER, EntityTable
 from cython.cimports.wikinym.linking.genders import Genders, are_opposite
 from cython.cimports.wikinym.linking.spans import NAME, NONE, Span, SpanList
+from cython.cimports.wikinym.spotting.name_forms import NameForms
 from cython.cimports.wikinym.spotting.short_forms import NO_FORM, ShortForm, ShortForms
 from cython.cimports.wikinym.text import traits
-from cython.cimports.wikinym.text.tokens import Tokens
 
 # How many mentions away the "Mary Smith" of a "Mrs Smith" is looked for, where "John Smith" is the nearer.
 _NAMESAKE_REACH = cython.declare(cython.int, 200)
 
 
 class PartialNames:
-    def __init__(self, tokens: Tokens, entities: EntityTable, genders: Genders, tagged: bool) -> None:
+    def __init__(self, forms: NameForms, entities: EntityTable, genders: Genders, tagged: bool) -> None:
         """`tagged` says that the types of spans come from their context."""
-        self.tokens, self.entities, self.genders, self.tagged = tokens, entities, genders, tagged
-        self.forms = ShortForms(tokens)
+        self.tokens, self.entities, self.genders, self.tagged = forms.tokens, entities, genders, tagged
+        self.forms = ShortForms(self.tokens, forms)
 
     def resolve(self, spans: SpanList) -> cython.int:
         """Give each short form its full name as antecedent: the last one before it, else the first one after."""

@@ -43,7 +43,8 @@ _KINDS = {
     "code": r"(?<![\w.])[A-Za-z_][A-Za-z\d_.]*+(?:\((?:\)|[a-rt-z]\d?[,)])|(?:::\w+)+)",
     # "lastIndex" and "GetLastError".
     "identifier": r"(?<![\w#@])(?:[a-z]{2,}+|[A-Z][a-z\d]++[A-Z]++[a-z\d]++)[A-Z][A-Za-z\d]++(?!\w)",
-    "formula": "(?<!=)=(?![=>])",
+    # After katakana, the sign joins the parts of a foreign name.
+    "formula": "(?<![=\u30a1-\u30ff\uff66-\uff9f])=(?![=>])",
     "tag": rf"(?<!{_IN_WORD})(?<![&/#@])[#@＃](?=[\d_]{{0,9}}{_LETTER}){_IN_WORD}{{2,60}}(?!{_IN_WORD})",
     "repost": r"(?<![\w#@])RT(?!\w)",
     "footnote": rf"(?<={_LETTER}{{2}}){_NUMBERS}",
