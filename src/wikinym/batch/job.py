@@ -1,6 +1,6 @@
 """The work of `wikinym link` on one batch of records: decode, link, encode and compress."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,9 +13,11 @@ from wikinym.files.inputs import version_of
 from wikinym.files.locations import absolute
 from wikinym.formats import registry, terminal
 from wikinym.formats.annotated import Namespace, WriteOptions, Writer
+from wikinym.formats.fields import free_name
 from wikinym.formats.records import BadRecord, Chunk, FileDocument, Reading, as_document
 from wikinym.linking.linker import Linker, load
 from wikinym.linking.options import Markup, Options
+from wikinym.linking.several import KB_FIELD, Linkers
 
 if TYPE_CHECKING:
     from wikinym.batch.qlever import Encoder
@@ -30,13 +32,13 @@ OUTPUT_SUFFIXES = {
 }
 
 # Only the latest, so that a cluster's worker does not hold on to the knowledge bases of earlier jobs.
-_loaded: "dict[LinkerSource, Linker]" = {}
+_loaded: "dict[LinkerSource, Linker | Linkers]" = {}
 
 
 class LinkerSource(msgspec.Struct, frozen=True):
     """Where a worker finds the linker, and how it can tell that it is the one the job began with."""
 
-    kb: str
+    kbs: tuple[str, ...]
     entities: str | None
     dictionary_only: bool
     fingerprint: str
@@ -45,19 +47,24 @@ class LinkerSource(msgspec.Struct, frozen=True):
     model_version: str | None
 
     @classmethod
-    def open(cls, kb: str, entities: str | None, dictionary_only: bool, model: str | None = None) -> Self:
-        return cls._load(kb, entities, dictionary_only, model)[0]
+    def open(cls, kbs: Sequence[str], entities: str | None, dictionary_only: bool, model: str | None = None) -> Self:
+        return cls._load(kbs, entities, dictionary_only, model)[0]
 
     @classmethod
-    def _load(cls, kb: str, entities: str | None, dictionary_only: bool, model: str | None) -> tuple[Self, Linker]:
-        linker = load(kb, entities=entities, model=model, dictionary_only=dictionary_only)
+    def _load(
+        cls, kbs: Sequence[str], entities: str | None, dictionary_only: bool, model: str | None
+    ) -> tuple[Self, Linker | Linkers]:
+        linker = load(
+            kbs[0] if len(kbs) == 1 else tuple(kbs), entities=entities, model=model, dictionary_only=dictionary_only
+        )
+        each = linker.linkers.values() if isinstance(linker, Linkers) else [linker]
         entities, model = entities and absolute(entities), model and absolute(model)
         version = entities and version_of(entities)
         source = cls(
-            absolute(kb),
+            tuple(map(absolute, kbs)),
             entities,
             dictionary_only,
-            linker.kb.manifest.fingerprint,
+            " ".join(one.kb.manifest.fingerprint for one in each),
             version,
             model,
             model and version_of(model),
@@ -66,13 +73,13 @@ class LinkerSource(msgspec.Struct, frozen=True):
         _loaded[source] = linker
         return source, linker
 
-    def linker(self) -> Linker:
+    def linker(self) -> Linker | Linkers:
         if linker := _loaded.get(self):
             return linker
-        found, linker = self._load(self.kb, self.entities, self.dictionary_only, self.model)
+        found, linker = self._load(self.kbs, self.entities, self.dictionary_only, self.model)
         if found != self:
             raise WikinymError(
-                f"{self.kb}, the entity list or the model has changed since this run began. Run it again."
+                f"{', '.join(self.kbs)}, the entity list or the model has changed since this run began. Run it again."
             )
         return linker
 
@@ -121,6 +128,11 @@ class Job(msgspec.Struct, frozen=True):
         documents, failure = self._decode(batch, rejects)
         for document, linked in zip(documents, self._link(documents), strict=True):
             document.mentions, document.reader = linked.mentions, linked.reader
+            if KB_FIELD in linked.fields:
+                if KB_FIELD in document.fields:
+                    name = free_name(KB_FIELD, document.fields)
+                    document.fields[name] = document.fields.pop(KB_FIELD)
+                document.fields.update(linked.fields)
             if isinstance(document, FileDocument):
                 document.extracted.mark_pages(document.mentions)
         return Linked(self._encode(documents), len(documents), rejects, failure)

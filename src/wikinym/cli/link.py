@@ -57,6 +57,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     linking = parser.add_argument_group("linking")
     flag(linking, "--concepts", "Also link common nouns.")
     flag(linking, "--references", "Also link pronouns and descriptions.")
+    linking.add_argument(
+        "--kb",
+        dest="other_kbs",
+        metavar="KB",
+        action="append",
+        default=[],
+        help="A further knowledge base. Each document gets the one whose words it has. May be repeated.",
+    )
     add_reference_rule(linking)
     add_threshold(linking)
     add_entities(linking)
@@ -80,7 +88,7 @@ def _unicode(text: str) -> str:
 def run(options: Namespace) -> None:
     from wikinym.batch import run as linking
     from wikinym.batch.destination import Destination
-    from wikinym.batch.job import Job, LinkerSource
+    from wikinym.batch.job import QLEVER, Job, LinkerSource
     from wikinym.files.locations import STANDARD_STREAM
     from wikinym.formats.records import Reading
     from wikinym.linking.options import Options, chosen_references
@@ -88,7 +96,9 @@ def run(options: Namespace) -> None:
     texts, workers = options.text, options.workers
     if texts and options.given_spans:
         raise WikinymError('--given-spans needs records with "mentions", which --text cannot give.')
-    source = LinkerSource.open(options.kb, options.entities, options.dictionary_only, options.model)
+    source = LinkerSource.open(
+        [options.kb, *options.other_kbs], options.entities, options.dictionary_only, options.model
+    )
     if not (texts or options.files) and sys.stdin.isatty():
         raise WikinymError("There is nothing to link. Give --text, files, or text on standard input.")
     files = options.files or ([] if texts else [STANDARD_STREAM])
@@ -103,4 +113,6 @@ def run(options: Namespace) -> None:
         keeps_going=options.rejects is not None,
         wikinym_version=__version__,
     )
+    if options.other_kbs and job.output.format == QLEVER:
+        raise WikinymError("QLever's files describe one knowledge base. Leave out --kb.")
     linking.run(job, texts, files, destination, options.rejects, workers=workers, cluster=options.cluster, say=say)

@@ -6,7 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 from wikinym.documents import ENTITY_TYPES, Document, Mention
 from wikinym.errors import WikinymError
@@ -19,6 +19,7 @@ from wikinym.linking.own_entities.reading import EntityList, read_entity_list
 
 if TYPE_CHECKING:
     from wikinym.linking.lookup import Name, NameTable
+    from wikinym.linking.several import Linkers
     from wikinym.linking.taught.model import Model
 
 PathLike = str | os.PathLike[str]
@@ -30,13 +31,26 @@ _BATCH_CHARACTERS, _THREAD_BATCH_CHARACTERS = 10_000, 100_000
 _LONG_TEXT = 2_000_000
 
 
-def load(
-    path: PathLike, *, entities: PathLike | None = None, model: PathLike | None = None, dictionary_only: bool = False
-) -> "Linker":
+@overload
+def load(path: PathLike, **options: Any) -> "Linker": ...
+@overload
+def load(path: list[Any] | tuple[PathLike, ...], **options: Any) -> "Linkers": ...
+def load(  # type: ignore[misc]
+    path: PathLike | list[Any] | tuple[PathLike, ...],
+    *,
+    entities: PathLike | None = None,
+    model: PathLike | None = None,
+    dictionary_only: bool = False,
+) -> "Linker | Linkers":
     """Open a knowledge base for linking. `entities` is a CSV or JSON Lines file of your own entities.
 
-    `model` is a file that `wikinym.train` has made.
+    `model` is a file that `wikinym.train` has made. Of a list of knowledge bases, one is chosen for each text.
     """
+    if isinstance(path, list | tuple):
+        from wikinym.linking.several import Linkers, by_name
+
+        linkers = [load(each, entities=entities, model=model, dictionary_only=dictionary_only) for each in path]
+        return Linkers(by_name(path, linkers))
     kb = KnowledgeBase(path)
     listed = None if entities is None else read_entity_list(os.fspath(entities))
     return Linker(kb, entities=listed, model=open_taught(model), dictionary_only=dictionary_only)
@@ -100,7 +114,7 @@ class Linker:
     ) -> Document:
         """Link one text. With `spans`, link exactly those pairs of start and end."""
         options = Options(concepts, references, threshold, candidates, explain, markup)
-        text = _checked(text)
+        text = checked_text(text)
         if spans is None:
             return self._link([text], options)[0]
         return self._link_spans(text, _sorted_spans(spans, len(text)), options)
@@ -123,7 +137,7 @@ class Linker:
         if workers < 1:
             raise WikinymError(f"The number of workers must be at least 1, not {workers}.")
         options = Options(concepts, references, threshold, candidates, explain, markup)
-        batches = _Batches(texts, _BATCH_CHARACTERS if workers == 1 else _THREAD_BATCH_CHARACTERS)
+        batches = Batches(texts, _BATCH_CHARACTERS if workers == 1 else _THREAD_BATCH_CHARACTERS)
         linked = (
             (self._link(b, options) for b in batches) if workers == 1 else self._in_threads(batches, options, workers)
         )
@@ -131,9 +145,13 @@ class Linker:
 
     def link_rest(self, text: str, certain: Sequence[tuple[int, int, int]], options: Options) -> Document:
         """Link an article's text, with some mentions known: each a start, an end and an entity's row, in order."""
-        text = _checked(text)
+        text = checked_text(text)
         mentions = self._engine(len(text)).link_rest(text, certain, options)
         return Document(text, mentions, None, None, self.first_sentence)
+
+    def visible_text(self, text: str, markup: Markup | None = None) -> str:
+        """What is linked of a text: without its markup, code and addresses."""
+        return self._layout_reader(len(text)).views([text], markup)[0][0]
 
     def lookup(self, name: str) -> "list[Name]":
         """A name's counts and senses, followed by those of its other spellings."""
@@ -221,7 +239,7 @@ def _unpickle(kb: KnowledgeBase, entities: EntityList | None, model: "Model | No
     return Linker(kb, entities=entities, model=model, dictionary_only=dictionary_only)
 
 
-def _checked(text: str) -> str:
+def checked_text(text: str) -> str:
     if type(text) is str:
         return text
     if not isinstance(text, str):
@@ -240,7 +258,7 @@ def _sorted_spans(spans: Iterable[tuple[int, int]], length: int) -> list[tuple[i
     return pairs
 
 
-class _Batches:
+class Batches:
     """The texts in batches. Reading runs ahead, so its error waits until the texts before it are handed out."""
 
     def __init__(self, texts: Iterable[str], characters: int) -> None:
@@ -251,7 +269,7 @@ class _Batches:
         batch, size = [], 0
         try:
             for text in self._texts:
-                batch.append(_checked(text))
+                batch.append(checked_text(text))
                 size += len(text) + 100
                 if size >= self._characters:
                     yield batch
