@@ -98,6 +98,7 @@ def test_info_says_what_would_help(run_cli, full, slim, upgraded):
     info = json.loads(run_cli("info", upgraded, "--json").stdout)
     assert info["upgrade"] is None
     assert ["Only a new build reads the dump" in gain for gain in info["new_build"]] == [True]
+    assert "the wiki's own templates" in info["new_build"][0]
 
 
 def test_a_new_slim_export_of_an_old_knowledge_base_keeps_its_models(full, tmp_path):

@@ -25,11 +25,20 @@ class OverLimitError(Exception):
 class Parameter:
     """`{{{name|default}}}`."""
 
+    def __init__(self) -> None:
+        self.name: list[object] = []
+        self.default: list[object] | None = None
+
 
 @cython.final
 @cython.cclass
 class Call:
     """`{{head|name=value|value}}`. The name of an unnamed argument is None."""
+
+    def __init__(self) -> None:
+        self.head: list[object] = []
+        self.names: list[list[object] | None] = []
+        self.values: list[list[object]] = []
 
 
 def read_nodes(source: Buffer, start: cython.Py_ssize_t, end: cython.Py_ssize_t, depth: cython.int) -> list[object]:
@@ -71,7 +80,7 @@ def _parameter(source: Buffer, start: cython.Py_ssize_t, end: cython.Py_ssize_t,
 def _call(source: Buffer, start: cython.Py_ssize_t, end: cython.Py_ssize_t, depth: cython.int) -> Call:
     call: Call = Call()
     pipe: cython.Py_ssize_t = source.find("|", start, end)
-    call.head, call.names, call.values = read_nodes(source, start, pipe, depth), [], []
+    call.head = read_nodes(source, start, pipe, depth)
     while pipe < end:
         after: cython.Py_ssize_t = source.find("|", pipe + 1, end)
         equals: cython.Py_ssize_t = source.find("=", pipe + 1, after)

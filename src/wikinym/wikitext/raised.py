@@ -16,7 +16,7 @@ _STYLE = re.compile(r"'{2,}|</?(?!ref)[a-z]+\b[^<>]*+>")
 _NUMBER = re.compile(r"[0-9+\-−–]+")
 _RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _LOWERED = str.maketrans("0123456789+-−–", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋")
-_NOTE = re.compile(r"\[|<ref|[*†‡§?]+$|\w?\)$|\(\w{1,2}\)$")
+_NOTE = re.compile(r"\[|<ref|[†‡§?]+$|\w?\)$|\(\w{1,2}\)$")
 _EXPONENT = re.compile(r"[nxykijπ]$|.*[0-9+−=/]")
 _ROMAN_NUMBER = re.compile("[IVXLC]+|[ivx]+")
 
@@ -47,7 +47,7 @@ def write_raised(
     is_name = is_word and not base.islower()
     follows_stop = base in (".", ",", ";", ":", '"', "”", "»")
     if is_number:
-        is_note = is_name or follows_stop
+        is_note = content.isdecimal() and (is_name or follows_stop)
     else:
         is_mark = len(content) <= 2 or content.replace(",", "").replace(" ", "").isdecimal()
         is_note = _NOTE.match(content) is not None or (

@@ -84,7 +84,7 @@ class Rulebook:
         self.titles = titles
         self.pages = pages
         self.own = Rules(language.wikitext)
-        self.english: Rules = None if language.code == "en" else Rules(borrowed_rules(language.wikitext))
+        self.english: Rules | None = None if language.code == "en" else Rules(borrowed_rules(language.wikitext))
         self.magic_words = {_magic_key(local): name for local, name in language.wikitext.magic_words.items()}
         self.disambiguation_switches = disambiguation_switches(language.wikitext)
         self.seen: dict[str, Template] = {}

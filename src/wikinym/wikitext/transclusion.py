@@ -29,7 +29,7 @@ _MOST_REMEMBERED_CALLS = 5_000
 _UNKNOWN = cython.declare(str, "{{#:}}")
 _PROJECT_AND_HELP = (4, 12)
 
-_SUBSTITUTION = re.compile(r"\s*(?:(?:safe)?subst:\s*)?", re.IGNORECASE)
+_SUBSTITUTION = re.compile(r"^\s*(?:safe)?subst:", re.IGNORECASE)
 _NUMBER = re.compile(r"[+-]?[0-9]{1,15}")
 _INVISIBLE = re.compile(r"<span[^<>]*display: ?none[^<>]*>[^<]*</span>")
 _NOTE = re.compile(r"<(ref|sup)\b[^<>]*(?<!/)>.*?(?:</\1>|\Z)", re.DOTALL)
@@ -96,7 +96,7 @@ class Transcluder:
             return ""
         # The links of an argument that is not shown still count, as those of a note do.
         for name in frame.arguments if "[[" in call else ():
-            if "[[" in (value := self._argument(frame, name)) and value.strip() not in result:
+            if "[[" in (value := self._argument(frame, name) or "") and value.strip() not in result:
                 result += "{{#tag:ref|" + value + "}}"
         return _INVISIBLE.sub("", result)
 
@@ -158,7 +158,7 @@ class Transcluder:
             elif isinstance(node, Parameter):
                 piece = self._parameter(node, frame)
             else:
-                piece = node
+                piece = cython.cast(str, node)
             self.work += _WORK_OF_A_STEP + len(piece)
             pieces.append(piece)
         self.depth -= 1
@@ -172,7 +172,7 @@ class Transcluder:
 
     def _call(self, call: Call, frame: Frame | None) -> str:
         head = self._text(call.head, frame)
-        head = head[_SUBSTITUTION.match(head).end() :].strip()
+        head = _SUBSTITUTION.sub("", head).strip() if ":" in head else head.strip()
         name, colon, first = head.partition(":")
         template: Template
         if colon:

@@ -6,7 +6,7 @@ from wikinym.text.tokens import Tokens
 from wikinym.wikitext.page import ParsedPage
 
 _LONGEST = 1000
-_BRACKETS = ("()", "（）", "[]", "«»")
+_BRACKETS = (("(", ")"), ("（", "）"), ("[", "]"), ("«", "»"))
 # One letter and a dot, as the "s." of a village or the "г." of a year, which no language file may have listed.
 _LAST_LETTER = re.compile(r"[ (](\w)\.")
 

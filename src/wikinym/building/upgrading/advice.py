@@ -5,6 +5,10 @@ import re
 from wikinym.building.settings import BUILT_BY
 from wikinym.kb.manifest import FORMAT, Extraction, Manifest
 
+_SINCE_FORMAT_1 = (
+    ", which take words and disambiguation pages from the wiki's own templates, and whole first sentences."
+)
+
 
 def is_outdated(manifest: Manifest) -> bool:
     return _is_older(manifest.built_by, manifest.wikinym_format)
@@ -30,12 +34,8 @@ def what_needs_a_build(manifest: Manifest) -> list[str]:
     if _is_older(extraction.by, extraction.wikinym_format):
         gains.append(
             f"Its text, links, redirects, categories and ids are as {extraction.by} read them into format "
-            f"{extraction.wikinym_format}. Only a new build reads the dump by this version's rules."
-        )
-    if extraction.wikinym_format == 1:
-        gains.append(
-            "Only a new build takes words and disambiguation pages from the wiki's own templates, and first sentences "
-            "from after a hatnote or an epigraph."
+            f"{extraction.wikinym_format}. Only a new build reads the dump by this version's rules"
+            + (_SINCE_FORMAT_1 if extraction.wikinym_format == 1 else ".")
         )
     for setting, option in (("seeds", "--seeds"), ("types_from", "--types-from")):
         if extraction.wikinym_format == 1 and manifest.settings.get(setting):

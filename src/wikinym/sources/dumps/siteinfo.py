@@ -82,7 +82,7 @@ def apply_siteinfo(language: Language, path: Path | None) -> Language:
 
 def _local_magic_words(words: list[_MagicWord]) -> dict[str, str]:
     """Siteinfo gives some aliases with the `#` and `:` of a function, and others without."""
-    local = {}
+    local: dict[str, str] = {}
     for word in words:
         if name := _MAGIC_WORDS.get(word.name):
             start, end = "#" * name.startswith("#"), ":" * name.endswith(":")
