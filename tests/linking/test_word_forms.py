@@ -92,8 +92,7 @@ def test_a_first_letter_that_mutates_is_learnt(build):
 
 def test_english_learns_neither_prefixes_nor_inflected_surnames(demo_kb):
     kb = KnowledgeBase(demo_kb)
-    assert not kb.has("prefixes")
-    assert not kb.has("name_endings")
+    assert len(kb.strings("prefixes")) == len(kb.strings("name_endings")) == 0
 
 
 def test_japanese_in_other_widths_and_with_other_dots(build):

@@ -176,7 +176,8 @@ def read_shard(
     links = pa.concat_batches([prose, others])
     folder.write("links", shard, links)
 
-    own_case = np.array(list(map(_own_case, _strings(pages["title"]), texts)), np.int8)
+    names = map(kb.language.names.without_qualifier, _strings(pages["title"]))
+    own_case = np.array(list(map(_own_case, names, texts)), np.int8)
     mentioned = np.concatenate([entities, links["entity"].to_numpy()])
     balance = np.concatenate([own_case, prose_case, other_case])
     labels = np.concatenate([np.zeros(len(pages), np.uint8), prose_labels, other_labels])
@@ -204,9 +205,8 @@ def _page_votes(language: rules.Rules, pages: pa.RecordBatch, nouns: pa.Array, t
     )
 
 
-def _own_case(title: str, text: str) -> int:
-    """How a page writes its own title in mid-sentence, on the scale of a link's case."""
-    name = title.partition(" (")[0]
+def _own_case(name: str, text: str) -> int:
+    """How a page writes its own title, without any qualifier, in mid-sentence, on the scale of a link's case."""
     lower = name[:1].lower() + name[1:]
     if lower == name:
         return 0

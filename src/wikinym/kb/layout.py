@@ -132,7 +132,7 @@ PARTS: dict[str, dict[str, Values | Runs]] = {
     },
 }
 _NOT_IN_SLIM = ("articles", "folds", "wiki")
-# Only a language with rules for pronouns, with inflected names or with prefixes has the part for that.
+# Only a language with rules for pronouns has the first. A missing list of affixes is an empty one.
 _OPTIONAL = ("references", "name_endings", "prefixes")
 _PART_OF = {name: part for part in PARTS for name in PARTS[part]}
 

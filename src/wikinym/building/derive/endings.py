@@ -64,11 +64,13 @@ def _write_endings(kb: KnowledgeBase, links: list[_Link]) -> None:
     rules = _commonest(counts, _MOST_ENDINGS, kb.language.names.endings)
     inflect = _are_frequent(in_full_names, _INFLECTED_FULL_NAMES) or _are_frequent(examples, _INFLECTED_LINKS)
     least = len(in_full_names) // _RAREST_IN_FULL_NAMES
+    if inflect and least >= _FEWEST_WORDS and len(rules) < _MOST_ENDINGS:
+        # A rare case of a common kind of given name matters more than its share of all links says.
+        rules += sorted(rule for rule, words in full_name_counts.items() if words >= least and rule not in rules)
     of_people = [rule for rule in rules if inflect and full_name_counts[rule] >= least]
     write_rows(table_path(kb.folder, "endings"), _ENDINGS, [(*rule, counts[rule], rule in of_people) for rule in rules])
     _write_rules(kb, "endings", "ending_bases", rules)
-    if of_people:
-        _write_rules(kb, "name_endings", "name_ending_bases", of_people)
+    _write_rules(kb, "name_endings", "name_ending_bases", of_people)
 
 
 def _write_prefixes(kb: KnowledgeBase, links: list[_Link]) -> None:
@@ -76,8 +78,7 @@ def _write_prefixes(kb: KnowledgeBase, links: list[_Link]) -> None:
     counts = _count(examples if _are_frequent(examples, _PREFIXED_LINKS) else [])
     rules = _commonest(counts, _MOST_PREFIXES, kb.language.names.prefixes)
     write_rows(table_path(kb.folder, "prefixes"), _PREFIXES, [(*rule, counts[rule]) for rule in rules])
-    if rules:
-        _write_rules(kb, "prefixes", "prefix_bases", rules)
+    _write_rules(kb, "prefixes", "prefix_bases", rules)
 
 
 def _write_rules(kb: KnowledgeBase, affixes: str, bases: str, rules: list[Rule]) -> None:
