@@ -2,6 +2,7 @@
 
 from wikinym.building.build import Build
 from wikinym.training.ranker import train_ranker
+from wikinym.training.salience import train_salience
 from wikinym.training.tagger import train_tagger
 from wikinym.training.withheld_copies import withheld_copies
 
@@ -10,3 +11,4 @@ def train(build: Build) -> None:
     with withheld_copies(build):
         train_tagger(build)
         train_ranker(build)
+        train_salience(build)

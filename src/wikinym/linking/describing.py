@@ -1,0 +1,52 @@
+"""What `doc.entities` says beyond the mentions. None of it is worked out until a caller asks."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from wikinym.documents import ENTITY_TYPES, Facts, Mention
+from wikinym.kb.entities import EntityTable
+from wikinym.kb.store import KnowledgeBase
+from wikinym.linking.own_entities.index import OwnEntities
+
+if TYPE_CHECKING:
+    from wikinym.linking.salience import Salience
+
+
+class EntityDescriber:
+    def __init__(self, kb: KnowledgeBase, own: OwnEntities | None, has_own_labels: bool) -> None:
+        self._kb, self._own, self._has_own_labels = kb, own, has_own_labels
+        self._entities = own or EntityTable(kb)
+
+    @cached_property
+    def salience(self) -> "Salience":
+        from wikinym.linking.salience import Salience
+
+        return Salience(self._kb)
+
+    def facts(self, text: str, groups: Sequence[list[Mention]]) -> list[Facts]:
+        rows = [self.wiki_row(group[0]) for group in groups]
+        saliences = self.salience.scores(text, groups, rows)
+        return [
+            Facts(self._name(group[0], row), self._type(group, row), self.first_sentence(group[0], row), salience)
+            for group, row, salience in zip(groups, rows, saliences, strict=True)
+        ]
+
+    def wiki_row(self, mention: Mention) -> int | None:
+        listed = self._own and self._own.row_of(mention.id)
+        return self._kb.find_entity(mention.title) if mention.title and (not listed or listed.wiki) else None
+
+    def first_sentence(self, mention: Mention, row: int | None) -> str | None:
+        listed = self._own and self._own.row_of(mention.id)
+        if listed and listed.description:
+            return listed.description
+        return None if row is None else self._kb.first_sentence(row)
+
+    def _name(self, mention: Mention, row: int | None) -> str | None:
+        return mention.title if row is None else (mention.title or "").partition(" (")[0]
+
+    def _type(self, group: list[Mention], row: int | None) -> str | None:
+        """None leaves it to the mentions, as where they have a caller's labels."""
+        if row is None or self._has_own_labels or any(each.type not in ENTITY_TYPES for each in group):
+            return None
+        return self._entities.identity(row).type
