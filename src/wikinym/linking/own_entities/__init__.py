@@ -1,1 +1,1 @@
-"""A user's own list of entities, linked beside the wiki's and before them."""
+"""A user's own list of entities, weighed beside the wiki's."""

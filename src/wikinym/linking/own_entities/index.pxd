@@ -4,6 +4,13 @@ from wikinym.kb.entities cimport EntityTable, Identity
 from wikinym.kb.names cimport NameIndex
 from wikinym.text.tokens cimport Tokens
 
+cdef enum:
+    # In the `count` of a sense: the row has `always`, and the name is the entity's title of several words.
+    ALWAYS = 1
+    IS_FULL_NAME = 2
+    # In `traits`: the title sets the entity apart from a namesake, after a comma or in brackets.
+    QUALIFIED = 1
+
 @cython.final
 cdef class OwnEntities:
     cdef readonly NameIndex names
@@ -18,9 +25,16 @@ cdef class OwnEntities:
 
     # By an entity's number in the list.
     cdef int32_t[::1] entity
-    cdef uint8_t[::1] type, gender
-    cdef uint64_t[::1] noun
+    cdef uint8_t[::1] type, gender, traits
+    cdef uint64_t[::1] noun, title_key
     cdef uint32_t[::1] clue_starts
     cdef uint64_t[::1] clues
+    cdef float[::1] clue_weights
+    cdef uint64_t[::1] name_key  # by a name's row; folded, as `title_key` is
+
+    # Whether `wiki` has other types than the knowledge base.
+    cdef bint corrects_types
+    cdef const uint8_t[::1] stored_type
 
     cpdef Identity identity(self, int entity)
+    cdef int corrected(self, int entity, int type) noexcept nogil

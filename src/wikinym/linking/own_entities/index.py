@@ -5,10 +5,13 @@ import re
 from array import array
 
 import cython
+from cython.cimports.libc.math import logf
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.wikinym.kb import names as records
-from cython.cimports.wikinym.kb.entities import EntityTable, Identity
+from cython.cimports.wikinym.kb.entities import MISC, EntityTable, Identity
 from cython.cimports.wikinym.kb.names import NameIndex
+from cython.cimports.wikinym.kb.words import WordIndex
+from cython.cimports.wikinym.linking.own_entities.index import ALWAYS, IS_FULL_NAME, QUALIFIED
 from cython.cimports.wikinym.linking.spans import NONE
 from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.tokens import Tokens
@@ -21,7 +24,10 @@ from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.own_entities.reading import EntityList, Row
 from wikinym.linking.references.lexicon import head_word
 
-_MOST_CLUES = 32
+_MOST_CLUES = cython.declare(cython.int, 32)
+# A word is rare if no more than this share of the articles have it.
+_RARE = cython.declare(cython.float, 0.005)
+_has_qualifier = re.compile(r"\w, (?!\w{1,4}\.?$)|\w \(").search
 _may_be_lower_case = re.compile(r"^[^A-Z]|\d").search
 _FIELDS = ("title", "type", "fine_type", "description", "gender", "wiki")
 
@@ -41,12 +47,13 @@ class OwnEntities:
         rows = listed.rows
         numbers = [self._enter(row) for row in rows]
         self._describe(kb)
-        shared = self._index(
+        self._correct_types()
+        self._index(
             [name for row in rows for name in row.names],
             [number for row, number in zip(rows, numbers, strict=True) for _ in row.names],
-            [row.place for row in rows for _ in row.names],
+            [row for row in rows for _ in row.names],
         )
-        self._gather_clues(shared)
+        self._gather_clues(WordIndex(kb))
 
     def identity(self, entity: cython.int) -> Identity:
         """Of any entity, the wiki's too."""
@@ -60,6 +67,11 @@ class OwnEntities:
             known.id, known.type = row.id or known.id, row.type or known.type
             known.fine_type = row.fine_type or known.fine_type
         return known
+
+    def corrected(self, entity: cython.int, type: cython.int) -> cython.int:
+        """The type for a mention of one of the wiki's entities. An adjective stays MISC."""
+        stored: cython.int = self.stored_type[entity]
+        return type if stored == self.wiki.type[entity] or (type == MISC != stored) else self.wiki.type[entity]
 
     def entities_of(self, name: int) -> list[int]:
         """A blocked name has none."""
@@ -93,10 +105,28 @@ class OwnEntities:
     def _describe(self, kb: KnowledgeBase) -> None:
         self.entity = array("i", [self._entity(kb, number) for number in range(len(self.rows))])
         self.type = bytearray([TYPE_NAMES.index(row.type or None) for row in self.rows])
+        titles = [row.title or next(iter(row.names), "") for row in self.rows]
+        self.title_key = name_keys(self.tokens, titles)["folded"]
+        self.traits = bytearray([QUALIFIED if _has_qualifier(title) else 0 for title in titles])
         self.gender = bytearray([row.gender for row in self.rows])
         head_first = kb.language.references.head_first
         nouns = {kind: head_word(self.tokens, kind, head_first) for kind in {row.fine_type for row in self.rows}}
         self.noun = array("Q", [nouns[row.fine_type] for row in self.rows])
+
+    def _correct_types(self) -> None:
+        """In a copy of the wiki's column, so that every step sees the right type."""
+        self.stored_type, corrected = self.wiki.type, None
+        number: cython.int
+        for number in range(len(self.rows)):
+            entity: cython.int = self.entity[number]
+            if 0 <= entity < self.wiki.count and self.type[number] not in (0, self.stored_type[entity]):
+                corrected = corrected or bytearray(self.stored_type)
+                corrected[entity] = self.type[number]
+        if corrected:
+            self.wiki.type, self.corrects_types = corrected, True
+        for number in range(len(self.rows)):
+            if 0 <= self.entity[number] < self.wiki.count:
+                self.type[number] = self.wiki.type[self.entity[number]]
 
     def _entity(self, kb: KnowledgeBase, number: cython.int) -> int:
         row = self.rows[number]
@@ -112,13 +142,13 @@ class OwnEntities:
             self.number_of_wiki_entity[entity] = number
         return entity
 
-    def _index(self, names: list[str], numbers: list[int], places: list[str]) -> set[int]:
-        """Make the index of names, and return the entities that share one."""
+    def _index(self, names: list[str], numbers: list[int], rows: list[Row]) -> None:
+        """Make the index of names. Each has its entity's number and the row that lists it."""
         keys = name_keys(self.tokens, names)
         if 0 in keys["length"]:
             bad = keys["length"].index(0)
             raise self._error(
-                places[bad],
+                rows[bad].place,
                 f"{names[bad][:80]!r} cannot be a name. A name has a letter or digit, "
                 f"and has at most {records.MAX_NAME_TOKENS} words and marks.",
             )
@@ -141,8 +171,9 @@ class OwnEntities:
         previous: cython.Py_ssize_t = -1
         index: cython.Py_ssize_t
         group_rows = array("I")
-        shared: set[int] = set()
-        owners: set[int] = set()
+        self.name_key = array("Q", [0]) * len(names)
+        lengths = keys["length"]
+        owners: dict[int, int] = {}
         for index in order:
             if row < 0 or exact[index] != exact[previous]:
                 if row < 0 or folded[index] != folded[previous]:
@@ -155,34 +186,40 @@ class OwnEntities:
                 # Of the spellings that differ from a text's in case, the earliest in the file is taken.
                 name[row].links = len(names) - index
                 self.spellings.append(names[index])
+                self.name_key[row] = folded[index]
                 owners.clear()
             elif numbers[index] in owners:
+                senses[cython.cast(cython.int, owners[numbers[index]])].count |= ALWAYS * rows[index].always
                 continue
             else:
                 pair = numbers[previous], numbers[index]
                 if self.rows[pair[0]].block or self.rows[pair[1]].block:
-                    problem = f"{names[index]!r} is both blocked and a name, here and on {places[previous]}."
-                    raise self._error(places[index], problem)
-                shared.update(pair)
-            owners.add(numbers[index])
+                    problem = f"{names[index]!r} is both blocked and a name, here and on {rows[previous].place}."
+                    raise self._error(rows[index].place, problem)
+            owners[numbers[index]] = count
+            is_title: cython.bint = folded[index] == self.title_key[cython.cast(cython.int, numbers[index])]
+            senses[count].count = ALWAYS * rows[index].always | IS_FULL_NAME * (is_title and lengths[index] > 1)
             senses[count].entity, senses[count].sources = numbers[index], records.TITLE
             count, previous = count + 1, index
         name[row + 1].first_sense = count
         insert_groups(slots, self.tokens, [self.spellings[first] for first in group_rows], group_rows)
-        return shared
 
-    def _gather_clues(self, shared: set[int]) -> None:
-        """The words of a description tell apart the entities that share a name."""
-        starts, clues = array("I", [0]), array("Q")
+    def _gather_clues(self, words: WordIndex) -> None:
+        """The words of an entity's description and title. One counts 1 if it is rare, and 0 if all articles have it."""
+        starts, clues, weights = array("I", [0]), array("Q"), array("f")
         index: cython.int
-        for number, row in enumerate(self.rows):
-            if number in shared:
-                self.tokens.load(f"{row.fine_type} {row.description}")
-                words: list[int] = []
+        for row in self.rows:
+            if row.description or row.title or row.fine_type:
+                self.tokens.load(f"{row.title} {row.fine_type} {row.description}")
+                found: dict[int, float] = {}
                 for index in range(self.tokens.count):
                     token: traits.Token = self.tokens.items[index]
-                    if token.end - token.start > 2 and not self.tokens.is_starter(index):
-                        words.append(token.folded)
-                clues.extend(list(dict.fromkeys(words))[:_MOST_CLUES])
+                    is_word: cython.bint = token.end - token.start > 2 or token.flags & traits.UNSPACED != 0
+                    if is_word and len(found) < _MOST_CLUES and not self.tokens.is_starter(index):
+                        word: cython.int = words.find(token.folded)
+                        share: cython.float = words.words[word].documents / (words.articles + 1) if word >= 0 else 0
+                        found[token.folded] = min(logf(share + 1e-9) / logf(_RARE), 1) ** 3
+                clues.extend(found)
+                weights.extend(found.values())
             starts.append(len(clues))
-        self.clue_starts, self.clues = starts, clues
+        self.clue_starts, self.clues, self.clue_weights = starts, clues, weights

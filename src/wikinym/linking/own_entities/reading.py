@@ -12,11 +12,12 @@ from wikinym.documents import ENTITY_TYPES
 from wikinym.errors import WikinymError
 from wikinym.files.inputs import InputFile
 from wikinym.files.locations import display_name, split_name
+from wikinym.files.reading import open_text
 from wikinym.formats.records import BadRecord, Reading, layout_of_name, read_chunks
-from wikinym.formats.tables import open_table
+from wikinym.formats.tables import NoHeaderError, Table
 
 _NAME_COLUMNS = ("name", "names", "alias", "aliases")
-_TEXT_COLUMNS = ("id", "title", "type", "fine_type", "description", "gender", "wiki", "block")
+_TEXT_COLUMNS = ("id", "title", "type", "fine_type", "description", "gender", "wiki", "block", "always")
 # Not the comma, which many names contain.
 _split_names = re.compile(r"[|;\r\n]").split
 _LIST_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|None""")
@@ -31,7 +32,7 @@ _TYPE_OF_WORD = {
     for word in words.split()
 }
 _GENDERS = {"": 0, "male": 1, "m": 1, "man": 1, "female": 2, "f": 2, "woman": 2, "other": 3, "x": 3}
-_BLOCKS = dict.fromkeys(("", "no", "n", "false", "0"), False) | dict.fromkeys(("yes", "y", "true", "1", "x"), True)
+_ANSWERS = dict.fromkeys(("", "no", "n", "false", "0"), False) | dict.fromkeys(("yes", "y", "true", "1", "x"), True)
 
 
 class Row(msgspec.Struct, gc=False):
@@ -48,6 +49,8 @@ class Row(msgspec.Struct, gc=False):
     # The title or Wikidata id of the wiki's entity that this one is.
     wiki: str
     block: bool
+    # Its names are never weighed against anything else.
+    always: bool
 
 
 class EntityList(msgspec.Struct):
@@ -75,24 +78,35 @@ def _records(location: str) -> Iterator[tuple[str, Any]]:
         for chunk in read_chunks(InputFile(location, name), Reading("jsonl")):
             yield from ((f"{chunk.unit} {line}", record) for line, record in chunk.records())
         return
-    with open_table(location, ["id"], [*_NAME_COLUMNS, *_TEXT_COLUMNS[1:]]) as table:
-        if not set(_NAME_COLUMNS) & set(table.columns):
+    with open_text(location) as file:
+        table = _table(list(file), name)
+        if not {*_NAME_COLUMNS, "wiki"} & set(table.columns):
             raise WikinymError(f"{name} has no column 'names', only {', '.join(map(repr, table.columns))}.")
         yield from ((f"line {line}", row) for line, row in table)
+
+
+def _table(lines: list[str], name: str) -> Table:
+    """A list that only corrects the wiki needs no ids."""
+    columns = [*_NAME_COLUMNS, *_TEXT_COLUMNS]
+    try:
+        return Table(lines, name, ["id"], columns)
+    except NoHeaderError:
+        with contextlib.suppress(NoHeaderError):
+            return Table(lines, name, ["wiki"], columns)
+        raise
 
 
 def _row(place: str, record: Any) -> Row:
     if not isinstance(record, dict):
         expected = 'a record must be a JSON object, such as {"id": "7", "names": ["Acme"]}.'
         raise ValueError(record.error if isinstance(record, BadRecord) else expected)
-    id, title, type, fine_type, description, gender, wiki, block = [
+    id, title, type, fine_type, description, gender, wiki, block, always = [
         _text(column, record[column]) if column in record else "" for column in _TEXT_COLUMNS
     ]
     names = [name for column in _NAME_COLUMNS if column in record for name in _names(column, record[column])]
-    if not names:
+    if not (names or (wiki and not block)):
         raise ValueError("the row has no name.")
-    if (blocks := _BLOCKS.get(block.lower())) is None:
-        raise ValueError(f"'block' is yes, no or empty, not {block!r}.")
+    blocks = _answer("block", block)
     if (gender_number := _GENDERS.get(gender.lower())) is None:
         raise ValueError(f"'gender' is male, female, other or empty, not {gender!r}.")
     if not (id or wiki or blocks):
@@ -101,7 +115,13 @@ def _row(place: str, record: Any) -> Row:
         if type.upper() not in ENTITY_TYPES:
             fine_type = fine_type or type
         type = _TYPE_OF_WORD.get(type.lower(), "MISC")
-    return Row(place, names, id, title, type, fine_type, description, gender_number, wiki, blocks)
+    return Row(place, names, id, title, type, fine_type, description, gender_number, wiki, blocks, _answer("always", always))
+
+
+def _answer(column: str, cell: str) -> bool:
+    if cell.lower() not in _ANSWERS:
+        raise ValueError(f"{column!r} is yes, no or empty, not {cell!r}.")
+    return _ANSWERS[cell.lower()]
 
 
 def _text(column: str, value: Any) -> str:
