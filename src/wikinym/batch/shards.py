@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 import msgspec
 
-from wikinym.batch.job import OUTPUT_SUFFIXES, Job
+from wikinym.batch.job import Job
 from wikinym.batch.stream import Totals, chunks_of, link_stream
 from wikinym.errors import WikinymError
 from wikinym.files.guard import name_key
@@ -29,7 +29,7 @@ def plan_shards(job: Job, inputs: list[InputFile], folder: str) -> list[Shard]:
         raise WikinymError(f"{stream.name} is a stream, so it cannot go to an output folder. Give -o a file's name.")
     # Whether bad records stop a run changes no output that was finished.
     settings = msgspec.json.encode(msgspec.structs.replace(job, keeps_going=False))
-    suffix = OUTPUT_SUFFIXES[job.output.format] + job.output.compression
+    suffix = job.output.suffix
     return plan(inputs, [stem + suffix for stem in _output_stems(inputs)], folder, job.output.format, settings)
 
 

@@ -10,6 +10,7 @@ from wikinym.batch.job import Job
 from wikinym.errors import WikinymError
 from wikinym.files.compression import compress
 from wikinym.files.inputs import InputFile
+from wikinym.formats import entity_rows
 from wikinym.formats.qlever import TextIndex
 from wikinym.formats.records import CHUNK_BYTES, Chunk, read_chunks
 from wikinym.runner import Runner
@@ -70,9 +71,9 @@ def _writing(job: Job, output: BinaryIO | TextIndex) -> Iterator[Callable[[Any],
         yield output.write
         return
     if job.output.format == "parquet":
-        from wikinym.formats.arrow import parquet_writer
+        from wikinym.formats.arrow import SCHEMA, parquet_writer
 
-        with parquet_writer(output) as write_batch:
+        with parquet_writer(output, entity_rows.schema() if job.output.per_entity else SCHEMA) as write_batch:
             yield write_batch
         return
 

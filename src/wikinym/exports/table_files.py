@@ -15,14 +15,13 @@ from wikinym.files.locations import STANDARD_STREAM, split_name
 from wikinym.files.writing import create_stored
 from wikinym.formats.arrow import parquet_writer
 from wikinym.kb.lookup import string_buffers
+from wikinym.formats.entity_rows import FORMULA_START
 
 FORMATS = ("parquet", "jsonl", "tsv")
 _SUFFIXES = {".parquet": "parquet", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".tsv": "tsv"}
 
-# A spreadsheet runs a cell that starts like a formula, but not after an apostrophe. A cell that has one already gets
-# a second, so that taking one off always gives the text back.
-_CELL_MACROS = r"""
-    CREATE MACRO inert(cell) AS if(regexp_matches(cell, '^(?:\s*[=+\-@＝＋－＠]|['']|[\t\r])'), '''' || cell, cell);
+_CELL_MACROS = f"""
+    CREATE MACRO inert(cell) AS if(regexp_matches(cell, $${FORMULA_START}$$), '''' || cell, cell);
     CREATE MACRO quoted(cell) AS if(
         contains(cell, '"') OR contains(cell, chr(9)) OR contains(cell, chr(10)) OR contains(cell, chr(13)),
         '"' || replace(cell, '"', '""') || '"',

@@ -20,7 +20,13 @@ class _Span(msgspec.Struct, gc=False):
     end: int
 
 
-def document_of(record: Any, field: str, given_spans: bool) -> Document:
+class _TypedSpan(_Span, gc=False):
+    type: str | None = None
+    # As spaCy and the annotation tools call it.
+    label: str | None = None
+
+
+def document_of(record: Any, field: str, given_spans: bool, given_types: bool = False) -> Document:
     """Its mentions are the given spans. A bad record raises `WikinymError`."""
     if not isinstance(record, dict):
         raise WikinymError('a record must be a JSON object, such as {"text": "..."}.')
@@ -31,14 +37,14 @@ def document_of(record: Any, field: str, given_spans: bool) -> Document:
     if len(text) > MAX_DOCUMENT_BYTES:
         raise WikinymError(TOO_LARGE)
     id = fields.pop("id", None)
-    mentions = _given_spans(fields.get("mentions"), text) if given_spans else []
+    mentions = _given_spans(fields.get("mentions"), text, given_types) if given_spans else []
     # The output needs these keys itself.
     if "text" in fields:
         name = free_name("text", fields)
         fields[name] = fields.pop("text")
     if "mentions" in fields:
         name, value = free_name("mentions", fields), fields.pop("mentions")
-        if not ((given_spans and _are_bare_spans(value)) or _are_earlier_mentions(value, record)):
+        if not ((given_spans and _are_bare_spans(value, given_types)) or _are_earlier_mentions(value, record)):
             fields[name] = value
     return Document(text, mentions, id, fields)
 
@@ -64,9 +70,9 @@ def _are_earlier_mentions(value: Any, record: dict[str, Any]) -> bool:
     return all(isinstance(item, dict) and _WRITTEN_KEYS <= item.keys() <= _MENTION_KEYS for item in value)
 
 
-def _are_bare_spans(value: Any) -> bool:
+def _are_bare_spans(value: Any, given_types: bool) -> bool:
     """Whether the output's mentions will say all that these given spans do."""
-    return all(len(span) == 2 for span in _decoded(value))
+    return all(len(span) == 2 + (given_types and "type" in span) for span in _decoded(value))
 
 
 def _decoded(value: Any) -> Any:
@@ -74,12 +80,13 @@ def _decoded(value: Any) -> Any:
     return msgspec.json.decode(value) if isinstance(value, str) else value
 
 
-def _given_spans(value: Any, text: str) -> list[Mention]:
+def _given_spans(value: Any, text: str, given_types: bool) -> list[Mention]:
     try:
-        spans = msgspec.convert(_decoded(value), list[_Span], strict=False)
+        shape: Any = list[_TypedSpan] if given_types else list[_Span]
+        spans = msgspec.convert(_decoded(value), shape, strict=False)
     except (msgspec.MsgspecError, RecursionError) as error:
         raise WikinymError(f'"mentions" must be a list of objects with "start" and "end" ({error}).') from error
     for span in spans:
         if not 0 <= span.start < span.end <= len(text):
             raise WikinymError(f"the span {span.start}-{span.end} is empty or outside its {len(text)} characters.")
-    return [Mention(span.start, span.end) for span in spans]
+    return [Mention(span.start, span.end, type=span.type or span.label if given_types else None) for span in spans]

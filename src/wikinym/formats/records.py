@@ -46,6 +46,7 @@ class Reading(msgspec.Struct, frozen=True):
     given_spans: bool = False
     # Hand on each line as soon as it arrives, without waiting for a chunk to fill.
     eager: bool = False
+    given_types: bool = False
 
 
 class FileDocument(Document):
@@ -163,7 +164,7 @@ def as_document(record: Any, reading: Reading) -> Document:
         return record
     if isinstance(record, BadRecord):
         raise WikinymError(record.error)
-    return document_of(record, reading.field or TEXT_FIELD, reading.given_spans)
+    return document_of(record, reading.field or TEXT_FIELD, reading.given_spans, reading.given_types)
 
 
 def _layout(source: InputFile, file: io.BufferedReader, reading: Reading) -> str:

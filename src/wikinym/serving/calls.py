@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from wikinym.documents import Document
+from wikinym.documents import Document, DocumentEntity
 from wikinym.formats import registry
 from wikinym.formats.annotated import Namespace
 from wikinym.serving.service import Served, Service
@@ -12,6 +12,7 @@ from wikinym.text.allowance import Allowance, Overdrawn
 
 # The memory of each as an object and then as JSON.
 _DOCUMENT_BYTES, _MENTION_BYTES, _CANDIDATE_BYTES, _EXPLANATION_BYTES = 400, 700, 250, 700
+_ENTITY_BYTES = 2000
 _WRITTEN_MENTION_BYTES, _WRITTEN_ID_COPIES, _TOKENISED_BYTES = 2500, 12, 100
 # For each character, in a format that makes an object of each token.
 _TOKEN_OBJECT_BYTES = 400
@@ -43,6 +44,11 @@ class Call(NamedTuple):
                 without_linker += size
                 self._release_if_grown(without_linker)
         return documents
+
+    def entities(self, document: Document) -> list[DocumentEntity]:
+        """The reply then has each mention twice, and there may be an entity for each."""
+        self.allowance.claim(_size(document) + _ENTITY_BYTES * len(document.mentions))
+        return document.entities
 
     def write(self, documents: Iterable[Document], format: str, ids: Namespace | None) -> bytes:
         """The documents as a file."""

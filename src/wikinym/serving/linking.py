@@ -3,9 +3,9 @@
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
-from wikinym.documents import Document, Mention
+from wikinym.documents import Document, DocumentEntity, Mention
 from wikinym.formats import html, registry
 from wikinym.formats.annotated import Namespace, require_few_overlaps
 from wikinym.formats.extraction import Extracted
@@ -17,6 +17,7 @@ MAX_CANDIDATES = 50
 MAX_TEXTS = 100_000
 
 Probability = Annotated[float, Meta(ge=0, le=1)]
+WithEntities = Annotated[bool, Meta(description="Also list each entity once, with its name and salience.")]
 MarkupChoice = Annotated[
     Markup | None, Meta(description="How the text is laid out. Offsets are always into it as sent.")
 ]
@@ -29,21 +30,32 @@ class Choices(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     candidates: Annotated[int, Meta(ge=0, le=MAX_CANDIDATES, description="List this many for each mention.")] = 0
     explain: Annotated[bool, Meta(description="Show what each score rests on.")] = False
     markup: MarkupChoice = None
+    types: Annotated[list[str] | None, Meta(description="Keep only mentions of these types.")] = None
+    only: Annotated[list[str] | None, Meta(description="The ids or titles of the entities that may be linked.")] = None
 
     def keywords(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in Choices.__struct_fields__}
 
 
+class GivenSpan(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
+    start: int
+    end: int
+    type: str | None = None
+
+
 class LinkRequest(Choices, kw_only=True):
     text: str
     spans: Annotated[
-        list[tuple[int, int]] | None, Meta(description="Link exactly these pairs of start and end, in code points.")
+        list[GivenSpan] | None,
+        Meta(description="Link exactly these: each a start and an end in code points, and perhaps a type."),
     ] = None
+    entities: WithEntities = False
     page_starts: Annotated[list[int], Meta(description="As /extract gives them. Each mention then says its page.")] = []
 
 
 class BatchRequest(Choices, kw_only=True):
     texts: Annotated[list[str], Meta(max_length=MAX_TEXTS)]
+    entities: WithEntities = False
 
 
 class DownloadQuery(Query, kw_only=True):
@@ -54,6 +66,7 @@ class DownloadQuery(Query, kw_only=True):
 class LinkedText(msgspec.Struct, gc=False):
     text: str
     mentions: list[Mention]
+    entities: list[DocumentEntity] | UnsetType = UNSET
 
 
 class LinkedBatch(msgspec.Struct):
@@ -74,13 +87,13 @@ class Rendering(msgspec.Struct):
 
 def link(call: Call, query: Query, body: LinkRequest) -> LinkedText:
     """Link one text."""
-    return LinkedText(body.text, _linked(call, body).mentions)
+    return _reply(call, _linked(call, body), body.entities)
 
 
 def batch(call: Call, query: Query, body: BatchRequest) -> LinkedBatch:
     """Link many texts. The documents are in the order of the texts."""
     documents = call.link_all(body.texts, **body.keywords())
-    return LinkedBatch([LinkedText(document.text, document.mentions) for document in documents])
+    return LinkedBatch([_reply(call, document, body.entities) for document in documents])
 
 
 def render(call: Call, query: Query, body: LinkRequest) -> Rendering:
@@ -97,6 +110,10 @@ def download(call: Call, query: DownloadQuery, body: LinkRequest) -> Content:
     return Content(data, FILE, "wikinym" + registry.FORMATS[query.format].suffixes[0])
 
 
+def _reply(call: Call, document: Document, with_entities: bool) -> LinkedText:
+    return LinkedText(document.text, document.mentions, call.entities(document) if with_entities else UNSET)
+
+
 def _wordings(document: Document) -> dict[int, str]:
     written, read = document.mentions, document.readable().mentions
     # A reader may not see a given span at all, and the two lists then do not match.
@@ -105,10 +122,11 @@ def _wordings(document: Document) -> dict[int, str]:
 
 
 def _linked(call: Call, request: LinkRequest) -> Document:
-    if request.spans:
-        covered = sum(min(max(end - start, 0), len(request.text)) for start, end in request.spans)
+    spans = request.spans and [msgspec.structs.astuple(span) for span in request.spans]
+    if spans:
+        covered = sum(min(max(end - start, 0), len(request.text)) for start, end, _ in spans)
         require_few_overlaps(covered, request.text, "The request")
-    document = call.link(request.text, spans=request.spans, **request.keywords())
+    document = call.link(request.text, spans=spans, **request.keywords())
     Extracted(request.text, page_starts=request.page_starts).mark_pages(document.mentions)
     return document
 

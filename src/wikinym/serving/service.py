@@ -10,9 +10,9 @@ import msgspec
 from wikinym.documents import Mention
 from wikinym.errors import WikinymError
 from wikinym.formats.annotated import Namespace, WriteOptions
-from wikinym.formats.iris import parse_reference
 from wikinym.kb.entities import EntityTable
 from wikinym.kb.manifest import read_manifest
+from wikinym.linking.allowed import find_reference
 from wikinym.linking.linker import Linker, load
 from wikinym.linking.taught.model import read_model
 from wikinym.serving.limits import Limits
@@ -38,16 +38,7 @@ class Served:
         return WriteOptions(namespace, self.kb.language)
 
     def find(self, reference: str) -> int | None:
-        """The row of the entity with this id, title or IRI. A user's own entities have rows past the wiki's last."""
-        parsed = parse_reference(reference)
-        searches = [
-            (self.linker.own.find, parsed.own_id or reference) if self.linker.own else None,
-            (self.kb.find_id, reference),
-            (self.kb.find_entity, reference),
-            (self.kb.find_wikidata, parsed.wikidata) if parsed.wikidata else None,
-            (self.kb.find_entity, parsed.title) if parsed.wiki and parsed.title else None,
-        ]
-        return next((row for search, key in filter(None, searches) if (row := search(key)) is not None), None)
+        return find_reference(self.kb, self.linker.own, reference)
 
     def is_in_wiki(self, entity: int) -> bool:
         return entity < self.kb.entity_count
