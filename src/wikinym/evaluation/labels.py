@@ -1,21 +1,12 @@
-"""The type labels of other data sets and systems, in terms of PER, ORG, LOC and MISC."""
+"""Maps from the type labels of a data set to those that are scored."""
 
 from collections.abc import Iterable
 
 from wikinym.errors import WikinymError
+from wikinym.formats.type_labels import built_in_type
 
 TypeMap = dict[str, str | None]
 """A mention whose label maps to None is left out."""
-
-_ALIASES: dict[str | None, str] = {
-    "PER": "PER PERSON PS",
-    "ORG": "ORG ORGANIZATION ORGANISATION OG",
-    "LOC": "LOC LOCATION PLACE LC GEO GPE FAC",
-    # In lower case, "gpe" is the Groningen Meaning Bank's label for words such as "British".
-    "MISC": "MISC gpe ART EVE NAT NORP PRODUCT EVENT WORK_OF_ART LAW LANGUAGE",
-    None: "DT TI QT TIM DATE TIME PERCENT MONEY QUANTITY ORDINAL CARDINAL",
-}
-_KNOWN: TypeMap = {label: type for type, labels in _ALIASES.items() for label in labels.split()}
 
 
 def parse_type_map(pairs: Iterable[str]) -> TypeMap:
@@ -31,4 +22,4 @@ def parse_type_map(pairs: Iterable[str]) -> TypeMap:
 
 
 def standard_type_map(labels: Iterable[str]) -> TypeMap:
-    return {label: _KNOWN.get(label, _KNOWN.get(label.upper(), label)) for label in labels}
+    return {label: built_in_type(label, label) for label in labels}

@@ -1,4 +1,4 @@
-"""The spans that a caller gives, and what their labels say in the four built-in types."""
+"""The spans that a caller gives, each perhaps with a type."""
 
 import operator
 from collections.abc import Iterable, Sequence
@@ -7,22 +7,6 @@ from typing import Any
 from wikinym.errors import WikinymError
 
 GivenSpan = tuple[int, int] | tuple[int, int, str | None]
-
-# The labels of the common NER corpora. Any other is kept, but does not guide the link.
-_TYPE_OF_LABEL = {
-    label: type
-    for type, labels in {
-        "PER": "per pers person people ps",
-        "ORG": "org organisation organization company corporation group og",
-        "LOC": "loc location place gpe city country fac facility lc",
-        "MISC": "misc norp event evt language law product prod work_of_art creative-work",
-    }.items()
-    for label in labels.split()
-}
-
-
-def built_in_type(label: str | None) -> str | None:
-    return _TYPE_OF_LABEL.get(label.lower()) if label else None
 
 
 def sorted_spans(spans: Iterable[Sequence[Any]], length: int) -> list[tuple[int, int, str | None]]:
