@@ -1,4 +1,4 @@
-"""Hides 1,000 entities from the wiki's names, gives them as a user's list, and scores editors' links in unseen articles.
+"""Hides 1,000 entities from the wiki's names, lists them as a user's own, and scores the links of unseen articles.
 
 A row has the entity's title, the names that other articles link it by, its type and its first sentence. The tagger's
 gazetteer still has the hidden names, so finding them is easier than for names that the wiki has never seen.
@@ -26,13 +26,12 @@ HIDDEN, CHARACTERS = 1000, 6000
 def without(kb: KnowledgeBase, hidden: list[int]) -> KnowledgeBase:
     """The withheld statistics, in which these entities have no name, link or page."""
     view = kb.withheld()
-    for name in ("names", "senses", "entity_links", "entity_article"):
-        name = next(each for each in (name, f"name_{name}", "name_rows") if each in kb.manifest.arrays)
+    for name in ("name_rows", "sense_rows", "entity_links", "entity_article"):
         values = np.array(view.array(name))
         view._arrays[name] = map_array(array_path(view.folder, name), kb.manifest.arrays[name], private=True)
         np.asarray(view.array(name))[:] = values
-    names = np.asarray(view.array(NAMES)).reshape(-1, 5)
-    senses = np.asarray(view.array(SENSES)).reshape(-1, 4)
+    names = np.asarray(view.array("name_rows")).reshape(-1, 5)
+    senses = np.asarray(view.array("sense_rows")).reshape(-1, 4)
     gone = np.flatnonzero(np.isin(senses[:, 0], hidden))
     owners = names[:, 1].searchsorted(gone.astype(names.dtype), "right") - 1
     np.subtract.at(names[:, 2], owners, np.minimum(senses[gone, 1], names[owners, 2]))
@@ -50,7 +49,7 @@ def row_of(wiki: Linker, entity: int) -> dict[str, object]:
     return {
         "id": f"own-{entity}",
         "title": title,
-        "names": [title.partition(" (")[0], *linked],
+        "names": [wiki.kb.language.names.without_qualifier(title), *linked],
         "type": TYPE_NAMES[wiki.kb.array("entity_type")[entity]],
         "description": wiki.kb.first_sentence(entity),
     }
@@ -78,10 +77,11 @@ def score(linker: Linker, articles: list[Article], hidden: set[int]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kb", type=Path, help="a full knowledge base")
+    parser.add_argument("kbs", type=Path, help="the folder with the knowledge base 'en'")
+    parser.add_argument("data", nargs="?", help="not needed here")
     parser.add_argument("--seed", type=int, default=1, help="chooses the entities; the weights were set with 0")
     arguments = parser.parse_args()
-    kb = KnowledgeBase(arguments.kb)
+    kb = KnowledgeBase(arguments.kbs / "en")
     rows = np.flatnonzero(np.isin(np.asarray(kb.array("article_fold")), (CALIBRATION, HOLD_OUT)))
     articles, wiki = list(read_articles(kb, rows.tolist())), Linker(kb.withheld())
     linked = {int(entity) for each in articles for entity in each.link_entities[each.link_ends <= CHARACTERS]}

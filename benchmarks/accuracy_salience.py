@@ -21,8 +21,9 @@ def average_precision(ranked: list[bool]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kb", type=Path, help="a full knowledge base")
-    kb = KnowledgeBase(parser.parse_args().kb)
+    parser.add_argument("kbs", type=Path, help="the folder with the knowledge base 'en'")
+    parser.add_argument("data", nargs="?", help="not needed here")
+    kb = KnowledgeBase(parser.parse_args().kbs / "en")
     rows = np.flatnonzero(np.asarray(kb.array("article_fold")) == HOLD_OUT).tolist()
     found = list(examples(kb, Linker(kb.withheld()), rows))
     print(f"{len(found)} articles, with {'its own' if kb.has('salience_weights') else 'the default'} weights")

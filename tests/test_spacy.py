@@ -181,3 +181,13 @@ def test_earlier_entities_are_linked_through_the_layout(pipeline):
     nlp = pipeline(([{"ORTH": "Cali-"}, {"IS_SPACE": True}, {"ORTH": "fornia"}], "GPE"))
     (span,) = nlp("It moved to Cali-\nfornia.").ents
     assert (span.label_, span._.wikinym["title"]) == ("GPE", "California")
+
+
+def test_an_earlier_label_guides_the_link(pipeline):
+    assert ents(pipeline(("Washington", "PERSON"))("We saw Washington.")) == [("Washington", "PERSON", "Q23")]
+
+
+def test_types_and_only(pipeline):
+    assert ents(pipeline(types=["LOC"], only=["Q585"])(TEXT)) == [("Warsaw", "LOC", "NIL"), ("Oslo", "LOC", "Q585")]
+    nlp = pipeline(("Oslo", "GPE"), ("Einstein", "PERSON"), types=["GPE"])
+    assert ents(nlp(TEXT)) == [("Einstein", "PERSON", ""), ("Oslo", "GPE", "Q585")]

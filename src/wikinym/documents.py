@@ -118,7 +118,9 @@ class Document:
     def __getitem__(self, characters: slice) -> "Document":
         """A chunk, with copies of the mentions that lie wholly in it. It keeps what the whole document knew."""
         if not isinstance(characters, slice) or characters.step not in (None, 1):
-            raise TypeError("A document takes a range of characters, as in doc[100:200]. For mentions, see doc.mentions.")
+            raise TypeError(
+                "A document takes a range of characters, as in doc[100:200]. For mentions, see doc.mentions."
+            )
         start, end, _ = characters.indices(len(self.text))
         first, last = (bisect_left(self.mentions, bound, key=attrgetter("start")) for bound in (start, end))
         inside = [each for each in self.mentions[first:last] if each.end <= end]

@@ -43,6 +43,8 @@ Span.set_extension(KEY, default=None, force=True)
         "concepts": False,
         "references": False,
         "markup": None,
+        "types": None,
+        "only": None,
         "dictionary_only": False,
         "skip_labels": _NUMBER_LABELS,
         "bundle": False,
@@ -60,11 +62,20 @@ def make_component(
     concepts: bool,
     references: bool | Literal["last"],
     markup: str | None,
+    types: list[str] | None,
+    only: list[str] | None,
     dictionary_only: bool,
     skip_labels: list[str],
     bundle: bool,
 ) -> "EntityLinker":
-    options = {"threshold": threshold, "concepts": concepts, "references": references, "markup": markup}
+    options = {
+        "threshold": threshold,
+        "concepts": concepts,
+        "references": references,
+        "markup": markup,
+        "types": types,
+        "only": only,
+    }
     return EntityLinker(
         {"kb": kb, "entities": entities, "model": model}, dictionary_only, options, mode, set(skip_labels), bundle
     )
@@ -141,7 +152,8 @@ class EntityLinker:
 
         texts, are_given = list(map(self._words.text_of, docs)), list(map(self._is_given, docs))
         are_searched = [not is_given or self._mode == "add" for is_given in are_given]
-        found = iter(list(self.linker.pipe(compress(texts, are_searched), **self._options)))
+        searched = list(compress(texts, are_searched))
+        found = iter(list(self.linker.pipe(searched, **self._options)) if searched else ())
         annotated = []
         for doc, text, is_given, is_searched in zip(docs, texts, are_given, are_searched, strict=True):
             earlier = doc.ents if is_given else ()
@@ -173,11 +185,18 @@ class EntityLinker:
         return doc.has_annotation("ENT_IOB") if self._mode == "auto" else self._mode != "find"
 
     def _needs_link(self, span: Span) -> bool:
-        return span.label_ not in self._skip_labels and span.kb_id_ in ("", NIL)
+        from wikinym.formats.type_labels import built_in_type
+
+        types = self._options["types"]
+        is_wanted = types is None or span.label_ in types or built_in_type(span.label_) in types
+        return is_wanted and span.label_ not in self._skip_labels and span.kb_id_ in ("", NIL)
 
     def _link_earlier(self, doc: Doc, earlier: Iterable[Span], text: str) -> "list[tuple[Span, Mention]]":
         spans = [span for span in earlier if self._needs_link(span)]
-        whole, bare = [(span.start_char, span.end_char) for span in spans], list(map(self._bare_name, spans))
+        whole, bare = (
+            [(span.start_char, span.end_char, span.label_) for span in spans],
+            list(map(self._bare_name, spans)),
+        )
         mentions = self.linker(text, spans=whole, **self._options).mentions
         if bare != whole:
             pairs = zip(mentions, self.linker(text, spans=bare, **self._options).mentions, strict=True)
@@ -187,13 +206,14 @@ class EntityLinker:
             for span, mention in zip(spans, mentions, strict=True)
         ]
 
-    def _bare_name(self, span: Span) -> tuple[int, int]:
+    def _bare_name(self, span: Span) -> tuple[int, int, str]:
         """spaCy's models mark "the United States" and "Obama's". But "The Hague" needs its article, so try both."""
+        label = span.label_
         if len(span) > 1 and span[-1].text in self.linker.kb.language.names.possessives:
             span = span[:-1]
         if len(span) > 1 and span[0].lower_ in self._function_words:
             span = span[1:]
-        return span.start_char, span.end_char
+        return span.start_char, span.end_char, label
 
     @cached_property
     def _function_words(self) -> set[str]:

@@ -45,8 +45,14 @@ def test_a_chunk_keeps_what_the_whole_document_knew(linker):
     document = linker(TEXT)
     chunk = document[25:][23:]
     assert (chunk.text, chunk.offset) == ("Curie never saw Oslo.", 48)
-    assert [(each.start, each.title, each.cluster) for each in chunk.mentions] == [(0, "Marie Curie", 0), (16, "Oslo", 3)]
-    assert (chunk.entities[0].salience, chunk.entities[0].mentions) == (document.entities[0].salience, chunk.mentions[:1])
+    assert [(each.start, each.title, each.cluster) for each in chunk.mentions] == [
+        (0, "Marie Curie", 0),
+        (16, "Oslo", 3),
+    ]
+    assert (chunk.entities[0].salience, chunk.entities[0].mentions) == (
+        document.entities[0].salience,
+        chunk.mentions[:1],
+    )
     assert pickle.loads(pickle.dumps(chunk)).entities == chunk.entities
     assert document == linker(TEXT)
 

@@ -242,3 +242,39 @@ def test_matches_are_the_longest_from_the_left(demo_kb, tmp_path_factory, names,
         expected += [(" ".join(match), "_".join(match))] if match else []
         at += len(match) if match else 1
     assert own(wikinym.load(demo_kb, entities=path, dictionary_only=True), " ".join(words)) == expected
+
+
+CARS = "id,names,type,description,wiki\nford,Ford,ORG,A maker of cars and trucks,\n,Washington,,,Q61\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "titles"),
+    [
+        ("Tamsin Ford, a nurse, spoke. Ms Ford left.", [None, None]),
+        ("Gerald Ford arrived. Ford said hello.", ["Gerald Ford"] * 2),
+        ("George Washington led the army. Washington crossed the river.", ["George Washington"] * 2),
+    ],
+)
+def test_a_listed_name_leaves_people_their_surnames(load, text, titles):
+    [person] = load(CARS)(text).entities
+    assert (person.type, [each.title for each in person.mentions]) == ("PER", titles)
+
+
+def test_a_listed_name_wins_where_the_text_has_no_other_bearer(load):
+    assert [each.id for each in load(CARS)("Ford recalled 9,000 trucks in Washington.").mentions] == ["ford", "Q61"]
+
+
+def test_always_takes_the_name_whatever_the_text_says(load):
+    linker = load("id,names,type,always\nford,Ford,ORG,yes\n")
+    assert own(linker, "Gerald Ford arrived. Ford said hello to Ms Ford.") == [("Ford", "ford")] * 2
+
+
+def test_a_row_with_only_wiki_and_type_corrects_the_type(load):
+    document = load("wiki,type\nSamsung,LOC\n")("We saw Samsung.")
+    assert [(each.title, each.type) for each in (*document.mentions, *document.entities)] == [("Samsung", "LOC")] * 2
+
+
+def test_the_wikis_sense_is_a_runner_up(load):
+    [mention] = load("id,names,type\np,Paris,Project\n")("We saw Paris.", candidates=2).mentions
+    assert [each.id for each in mention.candidates] == ["p", "Q90"]
+    assert sum(each.score for each in mention.candidates) <= 1

@@ -82,3 +82,11 @@ def test_withheld_articles_are_out_of_the_counts_and_then_back_in(kb):
     links = sum(link.title in TOPICS for article in wikinym.Wiki(kb).articles() for link in article.links)
     assert whole.links == whole.mentions == links
     assert 0.5 * links < withheld.links == withheld.mentions < links
+
+
+def test_an_allowed_runner_up_wins_against_the_context(kb):
+    linker, text = wikinym.load(kb), "The vapour of Mercury is toxic."
+    mention = mercury(linker, text, only=["Mercury (god)", "Venus"], candidates=3)
+    assert [mention.title, *(each.title for each in mention.candidates)] == ["Mercury (god)"] * 2
+    assert mention.score > mercury(linker, text, candidates=3).candidates[1].score
+    assert mercury(linker, text, only=["Venus"]).id is None

@@ -13,9 +13,12 @@ from wikinym.formats import html, registry
 from wikinym.formats.annotated import WriteOptions
 
 CHOICES = [{}, {"concepts": True, "references": True}, {"threshold": 0.9}, {"candidates": 3, "explain": True}]
+CHOICES += [{"types": ["LOC"], "only": ["Q270"]}]
 
 
-@pytest.mark.parametrize("choices", [*CHOICES, {"spans": [[17, 23], [0, 11]]}, {"spans": []}])
+@pytest.mark.parametrize(
+    "choices", [*CHOICES, {"spans": [[17, 23], [0, 11]]}, {"spans": []}, {"spans": [[0, 11, "PERSON"]]}]
+)
 def test_link_equals_the_library(server, linker, choices):
     reply = server.post("/link", json={"text": PARAGRAPH, **choices})
     assert reply.json() == as_json(linker(PARAGRAPH, **choices))
@@ -27,6 +30,19 @@ def test_batch_equals_the_library(server, linker, choices):
     documents = server.post("/batch", json={"texts": texts, **choices}).json()["documents"]
     assert documents == [as_json(linker(text, **choices)) for text in texts]
     assert documents[0]["mentions"]
+
+
+def test_entities_come_on_request(server, linker):
+    entities = server.post("/link", json={"text": PARAGRAPH, "entities": True}).json()["entities"]
+    expected = [(each.name, each.salience) for each in linker(PARAGRAPH).entities]
+    assert [(each["name"], each["salience"]) for each in entities] == expected
+
+
+def test_a_file_is_steered_by_the_query(server):
+    reply = server.post(
+        "/link-file?name=a.txt&types=LOC,ORG&only=Q270,Q64", content=b"Marie Curie left Warsaw for Oslo."
+    )
+    assert [each["id"] for each in reply.json()["mentions"]] == ["Q270", None]
 
 
 @settings(max_examples=25)

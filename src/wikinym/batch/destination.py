@@ -30,7 +30,9 @@ class Destination(msgspec.Struct, frozen=True):
         is_folder = _is_folder(output) or (is_new_name and any(map(_is_folder, files)))
         return cls(absolute(output).rstrip("/") if is_folder else absolute(output), is_folder)
 
-    def output(self, format: str | None, compression: str | None, namespace: Namespace | None, per_entity: bool) -> Output:
+    def output(
+        self, format: str | None, compression: str | None, namespace: Namespace | None, per_entity: bool
+    ) -> Output:
         """What to write, from the options or else from the file's name."""
         if format == QLEVER and not per_entity:
             if self.location == STANDARD_STREAM or is_url(self.location) or compression:

@@ -11,7 +11,7 @@ from wikinym.errors import WikinymError
 from wikinym.files.compression import compress
 from wikinym.files.inputs import version_of
 from wikinym.files.locations import absolute
-from wikinym.formats import registry, terminal
+from wikinym.formats import entity_rows, registry, terminal
 from wikinym.formats.annotated import Namespace, WriteOptions, Writer
 from wikinym.formats.fields import free_name
 from wikinym.formats.records import BadRecord, Chunk, FileDocument, Reading, as_document
@@ -45,17 +45,30 @@ class LinkerSource(msgspec.Struct, frozen=True):
     entities_version: str | None
     model: str | None
     model_version: str | None
+    only: str | None
+    only_version: str | None
 
     @classmethod
-    def open(cls, kbs: Sequence[str], entities: str | None, dictionary_only: bool, model: str | None = None) -> Self:
-        return cls._load(kbs, entities, dictionary_only, model)[0]
+    def open(
+        cls,
+        kbs: Sequence[str],
+        entities: str | None,
+        dictionary_only: bool,
+        model: str | None = None,
+        only: str | None = None,
+    ) -> Self:
+        return cls._load(kbs, entities, dictionary_only, model, only)[0]
 
     @classmethod
     def _load(
-        cls, kbs: Sequence[str], entities: str | None, dictionary_only: bool, model: str | None
+        cls, kbs: Sequence[str], entities: str | None, dictionary_only: bool, model: str | None, only: str | None
     ) -> tuple[Self, Linker | Linkers]:
         linker = load(
-            kbs[0] if len(kbs) == 1 else tuple(kbs), entities=entities, model=model, dictionary_only=dictionary_only
+            kbs[0] if len(kbs) == 1 else tuple(kbs),
+            entities=entities,
+            model=model,
+            only=only,
+            dictionary_only=dictionary_only,
         )
         each = linker.linkers.values() if isinstance(linker, Linkers) else [linker]
         entities, model = entities and absolute(entities), model and absolute(model)
@@ -68,6 +81,8 @@ class LinkerSource(msgspec.Struct, frozen=True):
             version,
             model,
             model and version_of(model),
+            only and absolute(only),
+            only and version_of(absolute(only)),
         )
         _loaded.clear()
         _loaded[source] = linker
@@ -76,10 +91,10 @@ class LinkerSource(msgspec.Struct, frozen=True):
     def linker(self) -> Linker | Linkers:
         if linker := _loaded.get(self):
             return linker
-        found, linker = self._load(self.kbs, self.entities, self.dictionary_only, self.model)
+        found, linker = self._load(self.kbs, self.entities, self.dictionary_only, self.model, self.only)
         if found != self:
             raise WikinymError(
-                f"{', '.join(self.kbs)}, the entity list or the model has changed since this run began. Run it again."
+                f"{', '.join(self.kbs)}, an entity list or the model has changed since this run began. Run it again."
             )
         return linker
 
@@ -89,6 +104,11 @@ class Output(msgspec.Struct, frozen=True):
     compression: str = ""
     namespace: Namespace | None = None
     on_terminal: bool = False
+    per_entity: bool = False
+
+    @property
+    def suffix(self) -> str:
+        return (entity_rows.SUFFIXES if self.per_entity else OUTPUT_SUFFIXES)[self.format] + self.compression
 
 
 class Linked(msgspec.Struct):
@@ -113,6 +133,8 @@ class Job(msgspec.Struct, frozen=True):
 
     def writer(self) -> Writer:
         """For every format but Parquet and QLever, which are not a stream of bytes."""
+        if self.output.per_entity:
+            return entity_rows.writer(self.output.format)
         if self.output.format == "text":
             return terminal.writer(self.output.on_terminal)
         options = WriteOptions(self.output.namespace, self.source.linker().kb.language)
@@ -127,7 +149,7 @@ class Job(msgspec.Struct, frozen=True):
         rejects: list[BadRecord] = []
         documents, failure = self._decode(batch, rejects)
         for document, linked in zip(documents, self._link(documents), strict=True):
-            document.mentions, document.reader = linked.mentions, linked.reader
+            document.take_links(linked)
             if KB_FIELD in linked.fields:
                 if KB_FIELD in document.fields:
                     name = free_name(KB_FIELD, document.fields)
@@ -144,6 +166,8 @@ class Job(msgspec.Struct, frozen=True):
             for line, record in chunk.records():
                 try:
                     documents.append(as_document(record, self.reading))
+                    if self.output.per_entity and documents[-1].id is None:  # a row must say whose it is
+                        documents[-1].id = chunk.file if line is None else f"{chunk.file}:{line}"
                 except WikinymError as error:
                     if not self.keeps_going:
                         place = chunk.file if line is None else f"{chunk.file}, {chunk.unit} {line}"
@@ -157,7 +181,9 @@ class Job(msgspec.Struct, frozen=True):
         for markup, group in groupby(documents, self._markup):
             options = msgspec.structs.asdict(msgspec.structs.replace(self.options, markup=markup))
             if self.reading.given_spans:
-                yield from (linker(d.text, spans=[(m.start, m.end) for m in d.mentions], **options) for d in group)
+                yield from (
+                    linker(d.text, spans=[(m.start, m.end, m.type) for m in d.mentions], **options) for d in group
+                )
             else:
                 yield from linker.pipe((document.text for document in group), **options)
 
@@ -170,7 +196,7 @@ class Job(msgspec.Struct, frozen=True):
         if self.output.format == "parquet":
             from wikinym.formats.arrow import to_batch
 
-            return to_batch(documents)
+            return entity_rows.to_batch(documents) if self.output.per_entity else to_batch(documents)
         if self.output.format == QLEVER:
             return self.qlever_encoder().encode(documents)
         writer = self.writer()

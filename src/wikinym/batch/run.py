@@ -122,7 +122,13 @@ def _has_library(source: InputFile, job: Job) -> bool:
 
 
 def _read_by(job: Job, inputs: list[InputFile]) -> list[str | None]:
-    return [*job.source.kbs, job.source.entities, job.source.model, *(source.location for source in inputs)]
+    return [
+        *job.source.kbs,
+        job.source.entities,
+        job.source.only,
+        job.source.model,
+        *(source.location for source in inputs),
+    ]
 
 
 def _is_readable(source: InputFile, job: Job) -> bool:

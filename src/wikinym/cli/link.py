@@ -10,6 +10,7 @@ from wikinym.cli.options import (
     add_knowledge_base,
     add_machine,
     add_model,
+    add_only,
     add_reference_rule,
     add_threshold,
     flag,
@@ -46,10 +47,16 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="Link only what a reader of it sees. Default: as a file's suffix says. none takes the text as it stands.",
     )
     flag(source, "--given-spans", 'Link exactly the spans under each record\'s "mentions".')
+    flag(source, "--given-types", 'The same, and keep each span\'s "type", which guides its link.')
 
     add = parser.add_argument_group("output").add_argument
     add("-o", "--output", metavar="PATH", help="A file, or a folder for one output per input file.")
     add("--format", help="jsonl, parquet, text, html, nif, conll, qlever and more. Default: as the name says.")
+    add(
+        "--per-entity",
+        action="store_true",
+        help="Write a row for each document and entity, with its salience: as jsonl, csv, tsv or parquet.",
+    )
     add("--compress", choices=("gz", "bz2", "xz", "zst"), help="Compress the files of an output folder.")
     add("--ids", choices=("wikipedia", "dbpedia", "wikidata", "freebase"), help="Whose IRIs name the entities.")
     add("--rejects", metavar="FILE", help="Write bad records to this file instead of stopping.")
@@ -67,6 +74,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_reference_rule(linking)
     add_threshold(linking)
+    linking.add_argument("--types", metavar="T,...", help="Keep only mentions of these types, such as PER,ORG.")
+    add_only(linking)
     add_entities(linking)
     add_model(linking)
     add_dictionary_only(linking)
@@ -91,14 +100,21 @@ def run(options: Namespace) -> None:
     from wikinym.batch.job import QLEVER, Job, LinkerSource
     from wikinym.files.locations import STANDARD_STREAM
     from wikinym.formats.records import Reading
-    from wikinym.linking.options import Options, chosen_references
+    from wikinym.linking.linker import Linker
+    from wikinym.linking.options import Options, chosen_references, chosen_types
 
     texts, workers = options.text, options.workers
-    if texts and options.given_spans:
+    given_spans, types = options.given_spans or options.given_types, chosen_types(options.types)
+    if texts and given_spans:
         raise WikinymError('--given-spans needs records with "mentions", which --text cannot give.')
     source = LinkerSource.open(
-        [options.kb, *options.other_kbs], options.entities, options.dictionary_only, options.model
+        [options.kb, *options.other_kbs], options.entities, options.dictionary_only, options.model, options.only
     )
+    opened = source.linker()
+    for linker in [opened] if isinstance(opened, Linker) else opened.linkers.values():
+        linker.check_types(None if options.given_types else types)
+        if linker.only and (unknown := linker.only.unknown):
+            say(f"{linker.kb.folder} lacks {len(unknown):,} of the entities in {options.only}, such as {unknown[0]!r}.")
     if not (texts or options.files) and sys.stdin.isatty():
         raise WikinymError("There is nothing to link. Give --text, files, or text on standard input.")
     files = options.files or ([] if texts else [STANDARD_STREAM])
@@ -107,9 +123,11 @@ def run(options: Namespace) -> None:
     references = chosen_references(options.references, options.reference_rule)
     job = Job(
         source,
-        Options(options.concepts, references, options.threshold, options.candidates, options.explain, options.markup),
-        Reading(options.input_format, options.field, options.given_spans, eager=is_filter),
-        destination.output(options.format, options.compress, options.ids),
+        Options(
+            options.concepts, references, options.threshold, options.candidates, options.explain, options.markup, types
+        ),
+        Reading(options.input_format, options.field, given_spans, eager=is_filter, given_types=options.given_types),
+        destination.output(options.format, options.compress, options.ids, options.per_entity),
         keeps_going=options.rejects is not None,
         wikinym_version=__version__,
     )

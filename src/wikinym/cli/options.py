@@ -64,6 +64,10 @@ def add_entities(group: Group) -> None:
     group.add_argument("--entities", metavar="FILE", help="A list of your own entities.")
 
 
+def add_only(group: Group) -> None:
+    group.add_argument("--only", metavar="FILE", help="Link only these entities: an id or a title on each line.")
+
+
 def add_model(group: Group) -> None:
     group.add_argument("--model", metavar="MODEL", help="A model that `wikinym train` has made.")
 

@@ -14,8 +14,8 @@ from wikinym.files.compression import compress
 from wikinym.files.locations import STANDARD_STREAM, split_name
 from wikinym.files.writing import create_stored
 from wikinym.formats.arrow import parquet_writer
-from wikinym.kb.lookup import string_buffers
 from wikinym.formats.entity_rows import FORMULA_START
+from wikinym.kb.lookup import string_buffers
 
 FORMATS = ("parquet", "jsonl", "tsv")
 _SUFFIXES = {".parquet": "parquet", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".tsv": "tsv"}

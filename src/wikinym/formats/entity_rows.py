@@ -88,7 +88,11 @@ def _json_lines(document: Document) -> bytes:
 
 def _flat(row: EntityRow) -> tuple[Any, ...]:
     document, *values, fields = msgspec.structs.astuple(row)
-    return None if document is None else str(document), *values, msgspec.json.encode(fields).decode() if fields else None
+    return (
+        None if document is None else str(document),
+        *values,
+        msgspec.json.encode(fields).decode() if fields else None,
+    )
 
 
 def _table_lines(format: str, document: Document) -> bytes:

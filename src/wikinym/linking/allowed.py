@@ -28,19 +28,24 @@ def find_reference(kb: KnowledgeBase, own: OwnEntities | None, reference: str) -
 def as_ids(only: Iterable[str]) -> tuple[str, ...]:
     ids = None if isinstance(only, str | os.PathLike) else tuple(only)
     if ids is None or not all(isinstance(id, str) for id in ids):
-        raise TypeError("`only` takes a list of ids or titles, such as ['Q90', 'Oslo']. `load` also takes a file of them.")
+        raise TypeError(
+            "`only` takes a list of ids or titles, such as ['Q90', 'Oslo']. `load` also takes a file of them."
+        )
     return ids
 
 
 class Allowed:
     """`unknown` are the ids that name no entity. A list from Wikidata has many that one wiki lacks."""
 
-    def __init__(self, kb: KnowledgeBase, own: OwnEntities | None, ids: tuple[str, ...]) -> None:
+    def __init__(
+        self, kb: KnowledgeBase, own: OwnEntities | None, ids: tuple[str, ...], within: "Allowed | None" = None
+    ) -> None:
         found = {id: find_reference(kb, own, id) for id in ids}
         self.ids, self.unknown = ids, [id for id, row in found.items() if row is None]
-        self.rows = array("i", sorted({row for row in found.values() if row is not None}))
-        if ids and not self.rows:
+        rows = {row for row in found.values() if row is not None}
+        if ids and not rows:
             raise WikinymError(f"`only` names no entity of this knowledge base. Its first id is {ids[0][:80]!r}.")
+        self.rows: array[int] = array("i", sorted(rows if within is None else rows.intersection(within.rows)))
 
 
 def read_ids(location: str) -> tuple[str, ...]:

@@ -43,7 +43,7 @@ class EntityDescriber:
         return None if row is None else self._kb.first_sentence(row)
 
     def _name(self, mention: Mention, row: int | None) -> str | None:
-        return mention.title if row is None else (mention.title or "").partition(" (")[0]
+        return mention.title if row is None else self._kb.language.names.without_qualifier(mention.title or "")
 
     def _type(self, group: list[Mention], row: int | None) -> str | None:
         """None leaves it to the mentions, as where they have a caller's labels."""

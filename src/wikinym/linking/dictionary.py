@@ -7,7 +7,7 @@ from cython.cimports.wikinym.kb import names as flags
 from cython.cimports.wikinym.kb.entities import NAME_GRADE, EntityTable
 from cython.cimports.wikinym.kb.names import NameIndex, Sense
 from cython.cimports.wikinym.kb.words import WordIndex
-from cython.cimports.wikinym.linking.choices import ChoiceList
+from cython.cimports.wikinym.linking.choices import ChoiceList, take_best
 from cython.cimports.wikinym.linking.spans import CONCEPT, NAME, Span, SpanList
 from cython.cimports.wikinym.spotting.spotter import EXACT, INFLECTED, Spot, Spotter
 from cython.cimports.wikinym.text import traits
@@ -16,6 +16,7 @@ from cython.cimports.wikinym.text import traits
 EVEN_FOR_NAMES = cython.declare(cython.float, 0.02)
 EVEN_WITHOUT_CASE = cython.declare(cython.float, 0.06)
 EVEN_FOR_CONCEPTS = cython.declare(cython.float, 0.02)
+_MOST_STEERED = cython.declare(cython.int, 64)
 
 
 @cython.cfunc
@@ -71,6 +72,8 @@ class Dictionary:
         return 0
 
     def link(self, span: cython.pointer[Span], name: cython.int) -> cython.int:
+        if self.steering is not None and self.steering.is_active and self._link_as_steered(span, name):
+            return 0
         best: cython.pointer[cython.const[Sense]] = self._commonest_sense(name)
         span.entity, span.score = best.entity, span.confidence * self._commonness(name, best)
         if not span.type and span.kind == NAME:
@@ -84,6 +87,33 @@ class Dictionary:
                 if span.choices < self.choices.wanted and sense.sources and sense != best:
                     self.choices.add(span, sense.entity, self._commonness(name, sense))
         return 0
+
+    def _link_as_steered(self, span: cython.pointer[Span], name: cython.int) -> cython.bint:
+        """Choose among the senses that the caller allows, minding a given type. False if none is allowed."""
+        odds = cython.declare(cython.float[64])
+        entities = cython.declare(cython.int[64])
+        count: cython.int = 0
+        total: cython.float = 0
+        index: uint32_t
+        for index in range(self.names.names[name].first_sense, self.names.names[name + 1].first_sense):
+            sense: cython.pointer[cython.const[Sense]] = self.names.senses + index
+            if sense.sources and count < _MOST_STEERED and self.steering.allows(sense.entity):
+                odds[count], entities[count] = self._commonness(name, sense), sense.entity
+                # A name's rare sense of the given type is likelier than its usual sense of another.
+                odds[count] = (odds[count] + 0.05) * self.steering.weight(span, sense.entity)
+                total += odds[count]
+                count += 1
+        best: cython.int = take_best(odds, count)
+        if count == 0:
+            return False
+        total += 1 - self.steering.weight(span, entities[best])
+        span.entity, span.score, span.choices = entities[best], span.confidence * -odds[best] / total, 0
+        if not span.type and span.kind == NAME:
+            span.type = self.entities.type[span.entity]
+        while best >= 0 and span.choices < self.choices.wanted:
+            self.choices.add(span, entities[best], -odds[best] / total).reasons[0] = -odds[best] / total
+            best = take_best(odds, count)
+        return True
 
     def _commonness(self, name: cython.int, sense: cython.pointer[cython.const[Sense]]) -> cython.float:
         """Smoothed by one link, which the senses share."""

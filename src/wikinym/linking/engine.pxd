@@ -12,6 +12,7 @@ from wikinym.linking.partial_names cimport PartialNames
 from wikinym.linking.ranking.ranker cimport Ranker
 from wikinym.linking.references.resolver cimport Resolver
 from wikinym.linking.spans cimport SpanList
+from wikinym.linking.steering cimport Steering
 from wikinym.linking.tagging.survey cimport Survey
 from wikinym.linking.tagging.tagger cimport Tagger
 from wikinym.linking.taught.steps cimport Steps
@@ -41,6 +42,7 @@ cdef class Engine:
     # Made when references are first asked for.
     cdef Resolver resolver
     cdef ChoiceList choices
+    cdef Steering steering
     cdef MentionMaker maker
     cdef bint dictionary_only, tags, ranks
 
@@ -55,7 +57,7 @@ cdef class Engine:
     cdef int _find_taught(self) except -1 nogil
     cdef int _add_from_dictionary(self, bint uncased) except -1 nogil
     cdef bint _missed_a_plain_name(self) noexcept nogil
-    cdef int _link_given(self) except -1 nogil
+    cdef int _link_given(self, const unsigned char* types) except -1 nogil
     cdef int _link_by_dictionary(self) except -1 nogil
     cdef int _finish(self, bint given) except -1 nogil
     cdef int _rank_among_others(self) except -1 nogil

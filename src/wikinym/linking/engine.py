@@ -27,6 +27,8 @@ from cython.cimports.wikinym.text.memory import Buffer
 from cython.cimports.wikinym.text.tokens import Tokens, copy_text
 
 from wikinym.documents import Mention
+from wikinym.formats.type_labels import built_in_type
+from wikinym.kb.entities import TYPE_NAMES
 from wikinym.kb.models import open_model
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.options import DEFAULT_THRESHOLD, Options
@@ -56,9 +58,11 @@ class Engine:
         self.ranks = not dictionary_only and self.ranker.is_trained
         self.partial_names = PartialNames(self.spotter.name_forms, self.entities, self.genders, self.tags)
         self.word_forms = WordForms(kb, self.spotter)
+        self.steering = self.dictionary.steering = self.ranker.passage.steering
         if own is not None:
-            self.own_names = OwnNames(own, self.spotter, self.words, self.choices)
-        self.maker = MentionMaker(self.entities, own, self.choices)
+            self.own_names = OwnNames(own, self.spotter, self.words, self.genders, self.choices, self.steering)
+            self.entities.type = own.wiki.type
+        self.maker = MentionMaker(self.entities, own, self.choices, self.steering)
         if model is not None:
             self.survey = self.tagger.survey if self.tags else Survey(kb, self.spotter, self.words, None)
             self.taught = model.steps(self.survey, self.entities, self.choices)
@@ -94,12 +98,15 @@ class Engine:
             start = bounds[index]
         return mentions
 
-    def link_spans(self, text: str, spans: Sequence[tuple[int, int]], options: Options) -> list[Mention]:
-        """Link exactly these spans, which must be sorted and lie inside the text."""
+    def link_spans(self, text: str, spans: Sequence[tuple[int, int, str | None]], options: Options) -> list[Mention]:
+        """Link exactly these spans, which must be sorted and lie inside the text. A span's label guides its link."""
+        types: bytes = bytes([TYPE_NAMES.index(built_in_type(span[2])) for span in spans])
         self._set_options(options, 0)
-        self._read_given(text, spans)
+        self.steering.set(options.only and options.only.rows, any(types))
+        self._read_given(text, [span[:2] for span in spans])
+        given_types = cython.cast(cython.p_uchar, types)
         with cython.nogil:
-            self._link_given()
+            self._link_given(given_types)
             self._finish(True)
         return self.maker.make(text, self.results.items, self.results.count)
 
@@ -149,6 +156,7 @@ class Engine:
             )
             self.resolver.takes_last = options.references == "last"
         self.choices.wanted, self.choices.explain = max(options.candidates, options.explain), options.explain
+        self.steering.set(options.only and options.only.rows, False)
         self.maker.candidates = options.candidates
         self.maker.threshold = default_threshold if options.threshold is None else options.threshold
         self.results.count = self.choices.count = 0
@@ -174,7 +182,7 @@ class Engine:
         if is_taught:
             self._find_taught()
         if self.own is not None:
-            self.own_names.find(self.spans, uncased)
+            self.own_names.find(self.spans, uncased, self.tags)
         if self.certain.count:
             self.spare.merge(self.certain, self.spans)
             self.spans.become(self.spare)
@@ -237,18 +245,21 @@ class Engine:
                 return True
         return False
 
-    def _link_given(self) -> cython.int:
+    def _link_given(self, types: cython.pointer[cython.const[cython.uchar]]) -> cython.int:
         if self.tags:
             self.tagger.assign_types(self.spans)
         elif self.taught is not None:
             self.survey.read()
+        index: cython.int
+        for index in range(self.spans.count):
+            if types[index]:
+                self.steering.give_type(self.spans.items + index, types[index])
         if self.own is not None:
             self.own_names.link_given(self.spans)
         if self.ranks:
             self._rank_among_others()
         else:
             self._link_by_dictionary()
-        index: cython.int
         for index in range(self.spans.count):
             span: cython.pointer[Span] = self.spans.items + index
             if not 0 <= span.entity < self.entities.count or self.entities.is_name[span.entity] >= NAME_GRADE:
@@ -277,6 +288,8 @@ class Engine:
         self.dictionary.find(self.extra, True, False, False)
         self.spare.merge(self.spans, self.extra)
         self.ranker.rank(self.spare, True)
+        if self.own is not None and self.ranker.weighs_fuller_names:
+            self.own_names.contest.decide(self.spare)  # while the fuller names are still there
         self.spans.count = 0
         places = cython.cast(cython.p_int, self.bounds_memory.reserve(4 * self.spare.count))
         index: cython.int
@@ -304,8 +317,14 @@ class Engine:
         self.genders.keep_apart(self.spans)
         if not (self.ranks and self.ranker.weighs_fuller_names):
             self.partial_names.resolve(self.spans)
+        if self.steering.has_types:
+            self.steering.part_from_other_types(self.spans)
+        if self.own is not None:
+            self.own_names.contest.decide(self.spans)
         if self.references:
             self.resolver.resolve(given)
         if self.taught is not None:
             self.taught.label(self.spans, given)
+        if self.steering.restricts:
+            self.steering.unlink_others(self.spans)
         return self.results.extend(self.spans)

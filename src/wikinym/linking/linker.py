@@ -1,19 +1,22 @@
 """`wikinym.load`, and the linker that it returns."""
 
-import operator
 import os
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 from wikinym.documents import ENTITY_TYPES, Document, Mention
 from wikinym.errors import WikinymError
+from wikinym.formats.type_labels import built_in_type
 from wikinym.kb.store import KnowledgeBase
+from wikinym.linking.allowed import Allowed, as_ids, read_ids
+from wikinym.linking.describing import EntityDescriber
 from wikinym.linking.engine import Engine
+from wikinym.linking.given_spans import GivenSpan, sorted_spans
 from wikinym.linking.layout.reader import LayoutReader
-from wikinym.linking.options import Markup, Options, References
+from wikinym.linking.options import Markup, Options, References, chosen_types
 from wikinym.linking.own_entities.index import OwnEntities
 from wikinym.linking.own_entities.reading import EntityList, read_entity_list
 
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
     from wikinym.linking.taught.model import Model
 
 PathLike = str | os.PathLike[str]
+Context = TypeVar("Context")
 
 # A batch is small enough for its texts and mentions to stay in the cache, and to go before the garbage collector runs.
 # Threads get larger ones, so that they seldom meet at the interpreter lock.
@@ -40,20 +44,25 @@ def load(  # type: ignore[misc]
     *,
     entities: PathLike | None = None,
     model: PathLike | None = None,
+    only: Iterable[str] | PathLike | None = None,
     dictionary_only: bool = False,
 ) -> "Linker | Linkers":
     """Open a knowledge base for linking. `entities` is a CSV or JSON Lines file of your own entities.
 
-    `model` is a file that `wikinym.train` has made. Of a list of knowledge bases, one is chosen for each text.
+    `model` is a file that `wikinym.train` has made. `only` is a list or a file of the ids that may be linked.
+    Of a list of knowledge bases, one is chosen for each text.
     """
+    ids = None if only is None else read_ids(os.fspath(only)) if isinstance(only, str | os.PathLike) else as_ids(only)
     if isinstance(path, list | tuple):
         from wikinym.linking.several import Linkers, by_name
 
-        linkers = [load(each, entities=entities, model=model, dictionary_only=dictionary_only) for each in path]
+        linkers = [
+            load(each, entities=entities, model=model, only=ids, dictionary_only=dictionary_only) for each in path
+        ]
         return Linkers(by_name(path, linkers))
     kb = KnowledgeBase(path)
     listed = None if entities is None else read_entity_list(os.fspath(entities))
-    return Linker(kb, entities=listed, model=open_taught(model), dictionary_only=dictionary_only)
+    return Linker(kb, entities=listed, model=open_taught(model), only=ids, dictionary_only=dictionary_only)
 
 
 def open_taught(path: PathLike | None) -> "Model | None":
@@ -76,6 +85,7 @@ class Linker:
         *,
         entities: EntityList | None = None,
         model: "Model | None" = None,
+        only: Iterable[str] | None = None,
         dictionary_only: bool = False,
     ) -> None:
         self.kb = kb
@@ -91,11 +101,14 @@ class Linker:
             if dictionary_only:
                 raise WikinymError("A model builds on the tagger and the ranker, so it cannot go with dictionary-only.")
             self._applied = AppliedModel(kb, model)
+        self.only = None if only is None else Allowed(kb, self.own, as_ids(only))
+        self._latest_only = self.only
+        self.describer = EntityDescriber(kb, self.own, self.labels != ENTITY_TYPES)
         self._local = threading.local()
         self._engine(0)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (self.kb, self._entities, self.model, self.dictionary_only)
+        return _unpickle, (self.kb, self._entities, self.model, self.only and self.only.ids, self.dictionary_only)
 
     def __repr__(self) -> str:
         return f"Linker({str(self.kb.folder)!r})"
@@ -106,23 +119,43 @@ class Linker:
         *,
         concepts: bool = False,
         references: References = False,
-        spans: Iterable[tuple[int, int]] | None = None,
+        spans: Iterable[GivenSpan] | None = None,
         threshold: float | None = None,
         candidates: int = 0,
         explain: bool = False,
         markup: Markup | None = None,
+        types: Iterable[str] | None = None,
+        only: Iterable[str] | None = None,
     ) -> Document:
-        """Link one text. With `spans`, link exactly those pairs of start and end."""
-        options = Options(concepts, references, threshold, candidates, explain, markup)
+        """Link one text. With `spans`, link exactly those: each a start, an end and perhaps a type, which is kept."""
+        options = Options(
+            concepts, references, threshold, candidates, explain, markup, chosen_types(types), self._allowed(only)
+        )
         text = checked_text(text)
         if spans is None:
+            self.check_types(options.types)
             return self._link([text], options)[0]
-        return self._link_spans(text, _sorted_spans(spans, len(text)), options)
+        given = sorted_spans(spans, len(text))
+        document = self._link_spans(text, given, options)
+        for mention, (_, _, label) in zip(document.mentions, given, strict=True):
+            mention.type = label or mention.type
+        return document if options.types is None else _of_types(document, options.types)
 
+    @overload
     def pipe(
+        self, texts: Iterable[str], *, as_tuples: Literal[False] = False, **options: Any
+    ) -> Iterator[Document]: ...
+
+    @overload
+    def pipe(
+        self, texts: Iterable[tuple[str, Context]], *, as_tuples: Literal[True], **options: Any
+    ) -> Iterator[tuple[Document, Context]]: ...
+
+    def pipe(  # type: ignore[misc]  # the overloads leave the options to this signature
         self,
-        texts: Iterable[str],
+        texts: Iterable[Any],
         *,
+        as_tuples: bool = False,
         workers: int = 1,
         concepts: bool = False,
         references: References = False,
@@ -130,24 +163,47 @@ class Linker:
         candidates: int = 0,
         explain: bool = False,
         markup: Markup | None = None,
-    ) -> Iterator[Document]:
-        """Link many texts, lazily and in order. The workers are threads, which share the knowledge base."""
+        types: Iterable[str] | None = None,
+        only: Iterable[str] | None = None,
+    ) -> Iterator[Any]:
+        """Link many texts, lazily and in order. The workers are threads, which share the knowledge base.
+
+        With `as_tuples` it takes pairs of a text and anything else, and gives pairs of a document and that.
+        """
         if isinstance(texts, str):
             raise TypeError("`pipe` takes many texts. For one, call the linker itself.")
         if workers < 1:
             raise WikinymError(f"The number of workers must be at least 1, not {workers}.")
-        options = Options(concepts, references, threshold, candidates, explain, markup)
-        batches = Batches(texts, _BATCH_CHARACTERS if workers == 1 else _THREAD_BATCH_CHARACTERS)
+        options = Options(
+            concepts, references, threshold, candidates, explain, markup, chosen_types(types), self._allowed(only)
+        )
+        self.check_types(options.types)
+        pairs = Pairs(texts) if as_tuples else None
+        batches = Batches(pairs or texts, _BATCH_CHARACTERS if workers == 1 else _THREAD_BATCH_CHARACTERS)
         linked = (
             (self._link(b, options) for b in batches) if workers == 1 else self._in_threads(batches, options, workers)
         )
-        return batches.documents(linked)
+        return pairs.rejoined(batches.documents(linked)) if pairs else batches.documents(linked)
+
+    def check_types(self, types: Sequence[str] | None) -> None:
+        """A misspelt type would silently keep nothing."""
+        if types and (unknown := [type for type in types if type not in self.labels]):
+            raise WikinymError(f"There is no type {unknown[0][:80]!r}. The types are {', '.join(self.labels)}.")
+
+    def _allowed(self, only: Iterable[str] | None) -> Allowed | None:
+        """A call's list narrows the linker's. The latest is kept, since a loop gives the same one each time."""
+        if only is None:
+            return self.only
+        ids, latest = as_ids(only), self._latest_only
+        if latest is None or latest.ids != ids:
+            latest = self._latest_only = Allowed(self.kb, self.own, ids, within=self.only)
+        return latest
 
     def link_rest(self, text: str, certain: Sequence[tuple[int, int, int]], options: Options) -> Document:
         """Link an article's text, with some mentions known: each a start, an end and an entity's row, in order."""
         text = checked_text(text)
         mentions = self._engine(len(text)).link_rest(text, certain, options)
-        return Document(text, mentions, None, None, self.first_sentence)
+        return Document(text, mentions, None, None, self.describer)
 
     def visible_text(self, text: str, markup: Markup | None = None) -> str:
         """What is linked of a text: without its markup, code and addresses."""
@@ -190,19 +246,19 @@ class Linker:
         length = len(texts[-1])
         shown, views = self._layout_reader(length).views(texts, options.markup)
         linked = self._engine(length).link(shown, options)
-        describe = self.first_sentence
-        documents = [Document(text, found, None, None, describe) for text, found in zip(texts, linked, strict=True)]
+        describer = self.describer
+        documents = [Document(text, found, None, None, describer) for text, found in zip(texts, linked, strict=True)]
         for number, view in views:
             view.restore(linked[number])
             documents[number].reader = partial(self._readable, view.markup)
-        return documents
+        return documents if options.types is None else [_of_types(each, options.types) for each in documents]
 
     def _link_spans(self, text: str, spans: Sequence[tuple[Any, ...]], options: Options) -> Document:
         engine, view = self._engine(len(text)), self._layout_reader(len(text)).view(text, options.markup, True)
         if view is None:
-            return Document(text, engine.link_spans(text, spans, options), None, None, self.first_sentence)
+            return Document(text, engine.link_spans(text, spans, options), None, None, self.describer)
         mentions = view.link_spans(spans, partial(engine.link_spans, options=options))
-        document = Document(text, mentions, None, None, self.first_sentence)
+        document = Document(text, mentions, None, None, self.describer)
         document.reader = partial(self._readable, view.markup)
         return document
 
@@ -213,7 +269,7 @@ class Linker:
         view = self._layout_reader(len(document.text)).view(document.text, markup, False)
         if view is None:
             return document
-        return Document(view.text, view.shown(document.mentions), document.id, document.fields, self.first_sentence)
+        return Document(view.text, view.shown(document.mentions), document.id, document.fields, self.describer)
 
     def _in_threads(self, batches: Iterable[list[str]], options: Options, workers: int) -> Iterator[list[Document]]:
         from concurrent.futures import Future, ThreadPoolExecutor
@@ -228,15 +284,17 @@ class Linker:
                 yield pending.popleft().result()
 
     def first_sentence(self, mention: Mention) -> str | None:
-        row = self.own and self.own.row_of(mention.id)
-        if row and (row.description or not row.wiki):
-            return row.description or None
-        entity = self.kb.find_entity(mention.title) if mention.title else None
-        return None if entity is None else self.kb.first_sentence(entity)
+        return self.describer.first_sentence(mention, self.describer.wiki_row(mention))
 
 
-def _unpickle(kb: KnowledgeBase, entities: EntityList | None, model: "Model | None", dictionary_only: bool) -> Linker:
-    return Linker(kb, entities=entities, model=model, dictionary_only=dictionary_only)
+def _unpickle(
+    kb: KnowledgeBase,
+    entities: EntityList | None,
+    model: "Model | None",
+    only: Iterable[str] | None,
+    dictionary_only: bool,
+) -> Linker:
+    return Linker(kb, entities=entities, model=model, only=only, dictionary_only=dictionary_only)
 
 
 def checked_text(text: str) -> str:
@@ -247,15 +305,34 @@ def checked_text(text: str) -> str:
     return str.__str__(text)
 
 
-def _sorted_spans(spans: Iterable[tuple[int, int]], length: int) -> list[tuple[int, int]]:
-    try:
-        pairs = sorted((operator.index(start), operator.index(end)) for start, end in spans)
-    except (TypeError, ValueError) as error:
-        raise TypeError(f"`spans` takes pairs of whole numbers, such as [(0, 4), (9, 15)]: {error}.") from error
-    for start, end in pairs:
-        if not 0 <= start < end <= length:
-            raise WikinymError(f"The span {start}-{end} is empty or not inside its text of {length:,} characters.")
-    return pairs
+def _of_types(document: Document, types: Sequence[str]) -> Document:
+    """Concepts have no type, and are there only because the caller asked for them."""
+    return document.with_only(
+        [
+            mention
+            for mention in document.mentions
+            if mention.type in types or built_in_type(mention.type) in types or mention.kind == "concept"
+        ]
+    )
+
+
+class Pairs:
+    """Iterating gives the texts of pairs. Their contexts wait for the documents."""
+
+    def __init__(self, pairs: Iterable[Any]) -> None:
+        self._pairs = pairs
+        self._contexts: deque[Any] = deque()
+
+    def __iter__(self) -> Iterator[str]:
+        for pair in self._pairs:
+            if isinstance(pair, str) or len(pair) != 2:
+                raise TypeError("With `as_tuples`, `pipe` takes pairs of a text and its context.")
+            text, context = pair
+            self._contexts.append(context)
+            yield text
+
+    def rejoined(self, documents: Iterable[Document]) -> Iterator[tuple[Document, Any]]:
+        return ((document, self._contexts.popleft()) for document in documents)
 
 
 class Batches:

@@ -4,6 +4,7 @@ from wikinym.kb.entities cimport EntityTable, Identity
 from wikinym.linking.choices cimport ChoiceList
 from wikinym.linking.own_entities.index cimport OwnEntities
 from wikinym.linking.spans cimport Span
+from wikinym.linking.steering cimport Steering
 from wikinym.text.key_table cimport KeyTable
 
 @cython.final
@@ -11,6 +12,7 @@ cdef class MentionMaker:
     cdef EntityTable entities
     cdef OwnEntities own
     cdef ChoiceList choices
+    cdef Steering steering
     cdef int candidates
     cdef double threshold
     # The built-in types, and then the labels of a user's model.

@@ -9,6 +9,7 @@ from cython.cimports.wikinym.kb.entities import EntityTable, Identity
 from cython.cimports.wikinym.linking.choices import Choice, ChoiceList
 from cython.cimports.wikinym.linking.own_entities.index import OwnEntities
 from cython.cimports.wikinym.linking.spans import NAME, NONE, Span
+from cython.cimports.wikinym.linking.steering import Steering
 from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.key_table import KeyTable
 
@@ -25,8 +26,8 @@ _CACHED_IDENTITIES = cython.declare(cython.int, 1 << 15)
 
 
 class MentionMaker:
-    def __init__(self, entities: EntityTable, own: OwnEntities | None, choices: ChoiceList) -> None:
-        self.entities, self.own, self.choices = entities, own, choices
+    def __init__(self, entities: EntityTable, own: OwnEntities | None, choices: ChoiceList, steering: Steering) -> None:
+        self.entities, self.own, self.choices, self.steering = entities, own, choices, steering
         self.identities = [None] * _CACHED_IDENTITIES
         self.identity_rows = array("i", [NONE]) * _CACHED_IDENTITIES
         self.clusters, self.type_names = KeyTable(), TYPE_NAMES
@@ -99,7 +100,8 @@ class MentionMaker:
         choices: cython.pointer[Choice] = self.choices.items + root.first_choice
         ranked = [(root.entity, root.score)] if root.entity != NONE else []
         for index in range(1, root.choices):
-            ranked.append((choices[index].entity, choices[index].score * root.confidence))
+            if self.steering.allows(choices[index].entity):
+                ranked.append((choices[index].entity, choices[index].score * root.confidence))
         if self.candidates:
             mention.candidates = []
             for entity, score in ranked:

@@ -1,6 +1,7 @@
 """What a caller may choose about one call of the linker."""
 
-from typing import Literal, get_args
+from collections.abc import Iterable
+from typing import Any, Literal, get_args
 
 import msgspec
 
@@ -19,6 +20,13 @@ def chosen_references(asked: bool, rule: ReferenceRule | None) -> References:
     return "last" if rule == "last" else asked or rule is not None
 
 
+def chosen_types(types: Iterable[str] | None) -> tuple[str, ...] | None:
+    """A string lists them with commas, as on a command line."""
+    if types is None:
+        return None
+    return tuple(filter(None, map(str.strip, types.split(",") if isinstance(types, str) else types)))
+
+
 class Options(msgspec.Struct, frozen=True, gc=False):
     concepts: bool = False
     # "last" takes the last entity that fits, in place of the most salient.
@@ -29,6 +37,10 @@ class Options(msgspec.Struct, frozen=True, gc=False):
     explain: bool = False
     # None reads a text as plain unless it is plainly HTML. "none" takes every character as it stands.
     markup: Markup | None = None
+    # The types of the mentions to keep.
+    types: tuple[str, ...] | None = None
+    # An `allowed.Allowed`, once a linker has looked the ids up.
+    only: Any = None
 
     def __post_init__(self) -> None:
         if self.threshold is not None and not 0 <= self.threshold <= 1:

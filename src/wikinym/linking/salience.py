@@ -47,7 +47,9 @@ class Salience:
         self._links, self._neighbours = kb.array("entity_links"), kb.groups("neighbours")
         self._weights = list(_DEFAULT_WEIGHTS.values())
         if model := open_model(kb, "salience"):
-            stored = dict(zip(model.numbers(FEATURE_NAMES), model.array("weights", "f", len(model.features)), strict=True))
+            stored = dict(
+                zip(model.numbers(FEATURE_NAMES), model.array("weights", "f", len(model.features)), strict=True)
+            )
             self._weights = [stored.get(number, 0.0) for number in range(len(FEATURE_NAMES))]
 
     def scores(self, text: str, groups: Sequence[list[Mention]], entities: Sequence[int | None]) -> list[float]:

@@ -11,7 +11,7 @@ from wikinym.documents import Document
 from wikinym.errors import WikinymError
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.familiarity import Familiarity
-from wikinym.linking.linker import Batches, Linker, PathLike, checked_text
+from wikinym.linking.linker import Batches, Linker, Pairs, PathLike, checked_text
 from wikinym.linking.options import Markup
 
 # The field of a document that names the knowledge base that was chosen for it.
@@ -74,13 +74,15 @@ class Linkers:
         document.fields[KB_FIELD] = name
         return document
 
-    def pipe(self, texts: Iterable[str], *, workers: int = 1, **options: Any) -> Iterator[Document]:
+    def pipe(self, texts: Iterable[Any], *, as_tuples: bool = False, workers: int = 1, **options: Any) -> Iterator[Any]:
         """As a `Linker` does it: lazily and in order."""
         if isinstance(texts, str):
             raise TypeError("`pipe` takes many texts. For one, call the linker itself.")
         self._first.pipe((), workers=workers, **options)  # refuses wrong options now
-        batches = Batches(texts, _BATCH_CHARACTERS * workers)
-        return batches.documents(self._link(batch, workers=workers, **options) for batch in batches)
+        pairs = Pairs(texts) if as_tuples else None
+        batches = Batches(pairs or texts, _BATCH_CHARACTERS * workers)
+        documents = batches.documents(self._link(batch, workers=workers, **options) for batch in batches)
+        return pairs.rejoined(documents) if pairs else documents
 
     def _link(self, texts: list[str], **options: Any) -> list[Document]:
         names = [self.choose(text, options.get("markup")) for text in texts]

@@ -1,6 +1,6 @@
 """The endpoints that take a file as their body: text, HTML, Markdown, mail, PDF, Word or Excel."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
 
@@ -20,6 +20,12 @@ class FileQuery(Query, kw_only=True):
 class LinkFileQuery(Choices, kw_only=True):
     name: FileName
     kb: KnowledgeBaseName | None = None
+    # A query has no lists.
+    types: Annotated[str | None, Meta(description="Keep only these types, with commas.")] = None  # type: ignore[assignment]
+    only: Annotated[str | None, Meta(description="Link only these ids, with commas.")] = None  # type: ignore[assignment]
+
+    def keywords(self) -> dict[str, Any]:
+        return super().keywords() | {"only": None if self.only is None else list(filter(None, self.only.split(",")))}
 
 
 def extract(call: Call, query: FileQuery, body: bytes) -> Extracted:

@@ -72,7 +72,7 @@ def examples(kb: KnowledgeBase, linker: Linker, rows: Iterable[int]) -> Iterator
 
 def _names_in_lead(kb: KnowledgeBase, article: Article, body: int) -> set[str]:
     """Anchors too, since a linker that has not seen the article may have no entity for them."""
-    names = {article.title, article.title.partition(" (")[0]}
+    names = {article.title, kb.language.names.without_qualifier(article.title)}
     for link in range(article.link_starts.searchsorted(body)):
         names.add(article.text[article.link_starts[link] : article.link_ends[link]])
         if article.link_entities[link] >= 0:

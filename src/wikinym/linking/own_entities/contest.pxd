@@ -16,7 +16,7 @@ cdef enum:
 
 # A place where the text has one of the user's names.
 cdef struct Claim:
-    int start, stop
+    int first, end
     int name  # its row among the user's names
     int wiki_name  # and among the wiki's, or NONE if nothing there contests it
     int title  # the gender of a title such as "Mrs" before it

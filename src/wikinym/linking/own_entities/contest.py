@@ -66,7 +66,7 @@ class Contest:
 
     def add(self, span: cython.pointer[cython.const[Span]], name: cython.int) -> cython.pointer[Claim]:
         self.claims = cython.cast(cython.pointer[Claim], self.memory.reserve((self.count + 1) * cython.sizeof(Claim)))
-        self.claims[self.count] = Claim(span.start, span.stop, name, NONE, 0)
+        self.claims[self.count] = Claim(span.first, span.end, name, NONE, 0)
         self.count += 1
         return self.claims + self.count - 1
 
@@ -107,7 +107,7 @@ class Contest:
                 span.entity, span.score, span.type = full.entity, full.score * span.certainty, full.type or span.type
             if self.own.corrects_types and span.kind == NAME and 0 <= span.entity < self.entities.count:
                 span.type = self.own.corrected(span.entity, span.type)
-        return 0
+        return self.clear()
 
     def _go_through(self, spans: SpanList, stage: cython.int) -> cython.int:
         """Claims and spans are both sorted, but later steps have added some spans and may have dropped others."""
@@ -115,20 +115,20 @@ class Contest:
         index: cython.int
         for index in range(spans.count):
             span: cython.pointer[Span] = spans.items + index
-            while number < self.count and (
-                self.claims[number].start < span.start
-                or (self.claims[number].start == span.start and self.claims[number].stop < span.stop)
-            ):
+            while number < self.count and self.claims[number].first < span.first:
                 number += 1
-            if number == self.count:
-                break
             claim: cython.pointer[Claim] = self.claims + number
-            is_claimed: cython.bint = claim.start == span.start and claim.stop == span.stop and not span.settled
-            if is_claimed and self._stage(span, claim) == stage:
+            # Given spans may start at one token.
+            while claim < self.claims + self.count and claim.first == span.first and claim.end != span.end:
+                claim += 1
+            is_claimed: cython.bint = claim < self.claims + self.count and claim.first == span.first
+            if is_claimed and not span.settled and self._stage(span, claim) == stage:
                 self._choose(spans, span, claim, stage != _UNCONTESTED)
         return 0
 
-    def _stage(self, span: cython.pointer[cython.const[Span]], claim: cython.pointer[cython.const[Claim]]) -> cython.int:
+    def _stage(
+        self, span: cython.pointer[cython.const[Span]], claim: cython.pointer[cython.const[Claim]]
+    ) -> cython.int:
         is_long: cython.bint = span.end - span.first > 1
         if self.is_forced(claim.name) or (is_long and claim.wiki_name == NONE):
             return _UNCONTESTED
@@ -235,7 +235,9 @@ class Contest:
             return 0
         if not self.steering.allows(span.entity) or self._may_be_the_same(claim, number, span.entity):
             return 0
-        known: cython.float = min(_LINKED_ONCE * sqrtf(1 + max(self._links(claim.wiki_name, span.entity), 0)), _WELL_KNOWN)
+        known: cython.float = min(
+            _LINKED_ONCE * sqrtf(1 + max(self._links(claim.wiki_name, span.entity), 0)), _WELL_KNOWN
+        )
         return span.score * (known if _is_tagged(span) else min(known, _UNTAGGED))
 
     def _may_be_the_same(
@@ -257,7 +259,9 @@ class Contest:
     def _links(self, wiki_name: cython.int, entity: cython.int) -> cython.int:
         """How often editors link the entity by this name. NONE if it is no sense of it."""
         index: uint32_t
-        for index in range(self.wiki_names.names[wiki_name].first_sense, self.wiki_names.names[wiki_name + 1].first_sense):
+        for index in range(
+            self.wiki_names.names[wiki_name].first_sense, self.wiki_names.names[wiki_name + 1].first_sense
+        ):
             if self.wiki_names.senses[index].entity == cython.cast(uint32_t, entity):
                 return self.wiki_names.senses[index].count
         return NONE
@@ -305,4 +309,10 @@ class Contest:
 @cython.nogil
 @cython.exceptval(check=False)
 def _is_tagged(span: cython.pointer[cython.const[Span]]) -> cython.bint:
-    return span.type_probabilities[0] + span.type_probabilities[1] + span.type_probabilities[2] + span.type_probabilities[3] > 0
+    return (
+        span.type_probabilities[0]
+        + span.type_probabilities[1]
+        + span.type_probabilities[2]
+        + span.type_probabilities[3]
+        > 0
+    )

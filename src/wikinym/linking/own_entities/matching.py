@@ -24,7 +24,13 @@ class OwnNames:
     """For one thread. In `found`, a span's `entity` is the row of its name."""
 
     def __init__(
-        self, own: OwnEntities, wiki: Spotter, words: WordIndex, genders: Genders, choices: ChoiceList, steering: Steering
+        self,
+        own: OwnEntities,
+        wiki: Spotter,
+        words: WordIndex,
+        genders: Genders,
+        choices: ChoiceList,
+        steering: Steering,
     ) -> None:
         self.own, self.tokens, self.wiki_names = own, wiki.tokens, wiki.names
         self.words, self.genders = words, genders

@@ -115,7 +115,9 @@ def _row(place: str, record: Any) -> Row:
         if type.upper() not in ENTITY_TYPES:
             fine_type = fine_type or type
         type = _TYPE_OF_WORD.get(type.lower(), "MISC")
-    return Row(place, names, id, title, type, fine_type, description, gender_number, wiki, blocks, _answer("always", always))
+    return Row(
+        place, names, id, title, type, fine_type, description, gender_number, wiki, blocks, _answer("always", always)
+    )
 
 
 def _answer(column: str, cell: str) -> bool:

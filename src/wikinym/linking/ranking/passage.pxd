@@ -9,6 +9,7 @@ from wikinym.linking.ranking.contexts cimport DIMENSIONS
 from wikinym.linking.ranking.features cimport Features
 from wikinym.linking.ranking.vectors cimport Sum, Vectors
 from wikinym.linking.spans cimport Span
+from wikinym.linking.steering cimport Steering
 from wikinym.text.key_table cimport KeyTable
 from wikinym.text.memory cimport Buffer
 from wikinym.text.tokens cimport Tokens
@@ -36,6 +37,7 @@ cdef class Passage:
     cdef WordIndex words
     cdef EntityTable entities
     cdef CandidateFinder finder
+    cdef Steering steering
     cdef Groups context_words, neighbours, title_words
     cdef Vectors vectors
     cdef bint has_vectors

@@ -22,8 +22,10 @@ from cython.cimports.wikinym.linking.ranking.candidates import (
 from cython.cimports.wikinym.linking.ranking.clues import SEVERAL, Clue, Clues, add_clue, clue_weight, place_of
 from cython.cimports.wikinym.linking.ranking.contexts import DIMENSIONS
 from cython.cimports.wikinym.linking.ranking.features import Features
+from cython.cimports.wikinym.linking.ranking.restriction import restrict_candidates
 from cython.cimports.wikinym.linking.ranking.vectors import Sum, Vectors, beside_vector, fit, topic_vector
 from cython.cimports.wikinym.linking.spans import NONE, Span
+from cython.cimports.wikinym.linking.steering import Steering
 from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix, prefetch
 from cython.cimports.wikinym.text.key_table import KeyTable
@@ -49,6 +51,7 @@ class Passage:
     def __init__(self, kb: KnowledgeBase, tokens: Tokens, words: WordIndex, entities: EntityTable) -> None:
         self.tokens, self.words, self.entities = tokens, words, entities
         self.finder = CandidateFinder(kb, words, entities)
+        self.steering = Steering(entities)
         self.context_words, self.neighbours = kb.groups("context_words"), kb.groups("neighbours")
         self.title_words = self.finder.title_words
         self.word_clues, self.entity_clues = Clues(), Clues()
@@ -80,7 +83,7 @@ class Passage:
         index: cython.int
         at: cython.int
         for index in range(count):
-            key: uint64_t = 0
+            key: uint64_t = self.steering.given_type(spans + index) if self.steering.has_types else 0
             for at in range(spans[index].start, spans[index].stop):
                 key = key * 1_000_003 + self.tokens.text[at]
             number: cython.pointer[int32_t] = self.query_numbers.at(mix(0, key))
@@ -124,7 +127,8 @@ class Passage:
                 topic: cython.pointer[cython.const[int8_t]] = topic_vector(self.vectors, query.likeliest)
                 for dimension in range(DIMENSIONS):
                     self.entity_topics[dimension] += topic[dimension]
-            self._prune(query)
+            if not (self.steering.has_types and self.steering.given_type(self.spans + query.span)):
+                self._prune(query)
         return 0
 
     def _prune(self, query: cython.pointer[records.Query]) -> cython.void:
@@ -180,6 +184,8 @@ class Passage:
                 query.likeliest = candidate.entity
         if self.spans[span].settled and self.spans[span].entity < self.entities.count:
             query.likeliest = self.spans[span].entity
+        if self.steering.restricts:
+            query.candidates = restrict_candidates(self.finder, self.steering)
         self.query_count += 1
         self.candidate_count += self.finder.count + 1
         return 0

@@ -143,6 +143,8 @@ class Ranker:
             return 1
         probabilities = cython.declare(cython.float[MOST_RIVALS])
         none: cython.float = self._weigh(probabilities)
+        if self.passage.steering.is_active:
+            none = self._steer(spans, span, probabilities, none)
         tagged_type: cython.int = span.type
         winner: cython.int = 0
         index: cython.int
@@ -187,6 +189,28 @@ class Ranker:
         for index in range(self.rivals.count):
             probabilities[index] *= plain / weighted / (1 + plain)
         return 1 / (1 + plain)
+
+    def _steer(
+        self,
+        spans: SpanList,
+        span: cython.pointer[cython.const[Span]],
+        probabilities: cython.p_float,
+        none: cython.float,
+    ) -> cython.float:
+        """Weigh in what the caller knows. A fuller name still takes its short forms if its entity is not allowed."""
+        total: cython.float = none
+        index: cython.int
+        for index in range(self.rivals.count):
+            if self.rivals.fuller[index] == NONE:
+                probabilities[index] *= self.passage.steering.weight(span, self.rivals.entity[index])
+            else:
+                probabilities[index] *= self.passage.steering.type_fit(
+                    span, spans.items[self.rivals.fuller[index]].type
+                )
+            total += probabilities[index]
+        for index in range(self.rivals.count):
+            probabilities[index] /= total
+        return none / total
 
     def _likeliest_type(
         self,
