@@ -2,21 +2,26 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from wikinym.documents import ENTITY_TYPES, Facts, Mention
 from wikinym.kb.entities import EntityTable
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.own_entities.index import OwnEntities
+from wikinym.linking.own_entities.reading import EntityList
 
 if TYPE_CHECKING:
     from wikinym.linking.salience import Salience
 
 
 class EntityDescriber:
-    def __init__(self, kb: KnowledgeBase, own: OwnEntities | None, has_own_labels: bool) -> None:
-        self._kb, self._own, self._has_own_labels = kb, own, has_own_labels
-        self._entities = own or EntityTable(kb)
+    def __init__(self, kb: KnowledgeBase, listed: EntityList | None, has_own_labels: bool) -> None:
+        self._kb, self._listed, self._has_own_labels = kb, listed, has_own_labels
+        self.own = None if listed is None else OwnEntities(kb, listed)
+        self._entities = self.own or EntityTable(kb)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return EntityDescriber, (self._kb, self._listed, self._has_own_labels)
 
     @cached_property
     def salience(self) -> "Salience":
@@ -33,11 +38,11 @@ class EntityDescriber:
         ]
 
     def wiki_row(self, mention: Mention) -> int | None:
-        listed = self._own and self._own.row_of(mention.id)
+        listed = self.own and self.own.row_of(mention.id)
         return self._kb.find_entity(mention.title) if mention.title and (not listed or listed.wiki) else None
 
     def first_sentence(self, mention: Mention, row: int | None) -> str | None:
-        listed = self._own and self._own.row_of(mention.id)
+        listed = self.own and self.own.row_of(mention.id)
         if listed and listed.description:
             return listed.description
         return None if row is None else self._kb.first_sentence(row)

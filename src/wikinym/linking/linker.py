@@ -17,7 +17,6 @@ from wikinym.linking.engine import Engine
 from wikinym.linking.given_spans import GivenSpan, sorted_spans
 from wikinym.linking.layout.reader import LayoutReader
 from wikinym.linking.options import Markup, Options, References, chosen_types
-from wikinym.linking.own_entities.index import OwnEntities
 from wikinym.linking.own_entities.reading import EntityList, read_entity_list
 
 if TYPE_CHECKING:
@@ -91,7 +90,6 @@ class Linker:
         self.kb = kb
         self.dictionary_only = dictionary_only
         self._entities = entities
-        self.own = None if entities is None else OwnEntities(kb, entities)
         self.model, self._applied = model, None
         # The types that its names can have.
         self.labels = (model and model.labels) or ENTITY_TYPES
@@ -101,9 +99,10 @@ class Linker:
             if dictionary_only:
                 raise WikinymError("A model builds on the tagger and the ranker, so it cannot go with dictionary-only.")
             self._applied = AppliedModel(kb, model)
+        self.describer = EntityDescriber(kb, entities, self.labels != ENTITY_TYPES)
+        self.own = self.describer.own
         self.only = None if only is None else Allowed(kb, self.own, as_ids(only))
         self._latest_only = self.only
-        self.describer = EntityDescriber(kb, self.own, self.labels != ENTITY_TYPES)
         self._local = threading.local()
         self._engine(0)
 

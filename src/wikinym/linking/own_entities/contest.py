@@ -182,7 +182,8 @@ class Contest:
             return 0
         if claim.title and (type not in (0, PER) or are_opposite(claim.title, self.own.gender[number])):
             return 0
-        odds: cython.float = 1 + self._clues(span, number)
+        clues: cython.float = self._clues(span, number)
+        odds: cython.float = 1 + clues + clues * clues / _NEAR_CLUE  # two words are far less often there by chance
         named: cython.int = self.named.get(mix(0, number))
         odds *= _NAMED_ELSEWHERE if named not in (0, claim.name + 1) else 1
         if self.steering.given_type(span):
@@ -230,6 +231,10 @@ class Contest:
             is_same: cython.bint = not full.settled and full.type != PER and type in (0, full.type)
             if is_same and (full.entity == NONE or self._may_be_the_same(claim, number, full.entity)):
                 return 0
+            # Without a tagger, a rule has made any part of a person's name short for it. Only a surname is sure to be.
+            is_last: cython.bint = self.tokens.items[span.end - 1].folded == self.tokens.items[full.end - 1].folded
+            if not (is_last or _is_tagged(span)):
+                return _UNTAGGED
             return _FULLER_NAME * span.certainty * span.certainty
         if claim.wiki_name == NONE or not 0 <= span.entity < self.entities.count:
             return 0
