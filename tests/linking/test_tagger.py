@@ -1,14 +1,19 @@
 """The tagger, trained by real builds of generated wikis that are just large enough for it."""
 
 import re
+import shutil
 from random import Random
 
+import msgspec
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wikinym
+from wikinym.kb.models import Description, write_model
 from wikinym.kb.store import KnowledgeBase
+from wikinym.linking.linker import Linker
 
 ENGLISH = [
     "The dentist {PER} called on Monday.",
@@ -191,3 +196,61 @@ def test_too_little_data_is_said_and_leaves_no_model(demo_kb):
 def test_known_names_in_a_bare_list(english):
     places = [entity.title for entity in wikinym.Wiki(english.kb.folder).entities() if entity.type == "LOC"][:6]
     assert [mention.title for mention in english(" ".join(places)).mentions] == places
+
+
+def test_a_lone_given_name_is_a_person_and_a_cry_is_none(english):
+    person = next(entity.title for entity in wikinym.Wiki(english.kb.folder).entities() if entity.type == "PER")
+    given = person.split()[0]
+    assert names(english, f"Thanks, {given}!") == [(given, "PER")]
+    assert names(english, "The gate was closed today. EEEK!") == []
+
+
+def test_two_places_and_a_hyphen_are_two_names(english):
+    place = next(
+        entity.title
+        for entity in wikinym.Wiki(english.kb.folder).entities()
+        if entity.title != "Oslo" and entity.type == "LOC"
+    )
+    assert names(english, f"The port of Oslo-{place} froze early.") == [("Oslo", "LOC"), (place, "LOC")]
+
+
+def rewritten(linker, folder, *, features=list, settings=None, **arrays):
+    """A copy of the knowledge base with another tagger. An array that is None is left out."""
+    kb = linker.kb
+    description = msgspec.json.decode(kb.array("tagger_description"), type=Description)
+    shutil.copytree(kb.folder, folder / "kb")
+    stored = {part: np.reshape(kb.array(f"tagger_{part}"), shape) for part, shape in description.shapes.items()}
+    stored = {part: values for part, values in (stored | arrays).items() if values is not None}
+    write_model(folder / "kb", "tagger", features(description.features), stored, settings or description.settings)
+    return Linker(KnowledgeBase(folder / "kb", msgspec.structs.replace(kb.manifest, samples={})))
+
+
+SAMPLE = "The dentist Orla Vintersund moved to Quexby. Vintersund worked for Quexby Works."
+
+
+def test_the_order_of_features_means_nothing(english, tmp_path):
+    assert rewritten(english, tmp_path, features=reversed)(SAMPLE).mentions == english(SAMPLE).mentions
+
+
+def test_a_model_runs_on_the_features_that_it_names(english, tmp_path):
+    fewer = rewritten(english, tmp_path, features=lambda names: [name for name in names if name != "left_word"])
+    assert names(fewer, SAMPLE) == names(english, SAMPLE)
+    assert fewer(SAMPLE).mentions != english(SAMPLE).mentions
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"features": lambda names: [*names, "phase_of_moon"]}, "the feature 'phase_of_moon'"),
+        ({"weights": None}, "tagger_weights.array is missing"),
+        ({"classes": None}, "tagger_classes.array is missing"),
+        ({"weights": np.zeros((64, 8), np.int8)}, "tagger_weights.array does not have the shape"),
+        ({"weights": np.zeros((100, 16), np.int8)}, "power of two"),
+        ({"classes": np.zeros((5, 2), np.uint16)}, "tagger_classes.array does not have the shape"),
+        ({"scales": np.zeros(0, np.float32)}, "tagger_scales.array"),
+        ({"settings": {"salted_by_position": 0}}, "lacks the setting"),
+    ],
+)
+def test_a_misshapen_model_is_a_clear_error(english, tmp_path, changes, message):
+    with pytest.raises(wikinym.WikinymError, match=message):
+        rewritten(english, tmp_path, **changes)(SAMPLE)

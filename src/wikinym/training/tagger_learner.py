@@ -10,7 +10,7 @@ from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.libc.string import memset
 from cython.cimports.wikinym.corpus.marks import CONCEPT_WORDS, DOUBTFUL, LABELLED, OUTSIDE, SOME_NAME, Mark
 from cython.cimports.wikinym.kb import gazetteer as codes
-from cython.cimports.wikinym.kb.entities import MISC
+from cython.cimports.wikinym.kb.entities import MISC, ORG
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.tagging.lattice import (
     MAX_SEGMENTS,
@@ -20,7 +20,15 @@ from cython.cimports.wikinym.linking.tagging.lattice import (
     Segment,
     length_column,
 )
-from cython.cimports.wikinym.linking.tagging.survey import MAX_REGION, STARTS, Survey
+from cython.cimports.wikinym.linking.tagging.survey import (
+    CAPITAL,
+    IS_FIRST_WORD,
+    MAX_REGION,
+    STARTS,
+    USUAL,
+    Survey,
+    TokenFacts,
+)
 from cython.cimports.wikinym.spotting.spotter import Spotter
 from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix, prefetch
@@ -48,11 +56,12 @@ class Noise(NamedTuple):
     common_words: float  # of the words of names, which become common words
     misspelt_words: float  # of the other words, in restyled text
     unknown_names: float
+    wrong_types: float  # times WRONG_TYPES
     dropped_features: float
     # Labels have wrong types too. Allowing another type at these odds keeps the weights from bending to fit them.
     other_type: float = 0.04
     # The odds of a name among words that the labels leave in doubt. At 1, any stray capital would come to be one.
-    name_in_doubt: float = 0.6
+    name_in_doubt: float = 0.65
 
 
 @cython.cfunc
@@ -85,6 +94,7 @@ class Learner:
     common_share: cython.double
     misspelt_words: cython.double
     unknown_names: cython.double
+    wrong_types: cython.double
     dropped_features: cython.double
     other_type: cython.double
     name_in_doubt: cython.double
@@ -102,7 +112,7 @@ class Learner:
         padded = np.zeros((self.rows + 2) * WIDTH, np.float32)
         padded = padded[-padded.ctypes.data % 64 // 4 :][: len(padded) - WIDTH]  # a row is one cache line
         self.values, self.weights = padded, padded[:-WIDTH].reshape(-1, WIDTH)
-        self.lattice.prefetch_from(cython.address(self.values[0]), WIDTH * cython.sizeof(cython.float))
+        self.lattice.features.prefetch_from(cython.address(self.values[0]), WIDTH * cython.sizeof(cython.float))
         self.common_words = np.zeros(COMMON_WORD_COUNT, np.uint64)
         self.mark_memory = Buffer()
 
@@ -114,15 +124,16 @@ class Learner:
         self.unknown_words, self.common_share = noise.unknown_words, noise.common_words
         self.misspelt_words, self.unknown_names = noise.misspelt_words, noise.unknown_names
         self.dropped_features, self.is_counted = noise.dropped_features, is_counted
+        self.wrong_types = noise.wrong_types
         self.other_type, self.name_in_doubt = noise.other_type, noise.name_in_doubt
 
-    def learn(self, text: str, labels: Any, rate: cython.float, misspell: cython.bint) -> None:
+    def learn(self, text: str, labels: Any, rate: cython.float, is_restyled: cython.bint) -> None:
         """`labels` are rows of start, end, state and type, as `Labeller.labels` gives them."""
         self.seed, self.rate = mix(self.seed, 1), rate
         self.tokens.load(text)
         self.words.look_up(self.tokens)
         self._mark(labels)
-        self._replace_words(misspell)
+        self._replace_words(is_restyled)
         lower_case: cython.bint = self.survey.read()
         self.spotter.count = 0
         if not self.is_counted:
@@ -130,6 +141,7 @@ class Learner:
         self.survey.read_spots()
         self._spoil_spots()
         self.survey.finish()
+        self._doubt_known_words(is_restyled)
         first: cython.int = 0
         while first < self.tokens.count:
             end: cython.int = self.survey.region_end(first)
@@ -157,8 +169,8 @@ class Learner:
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def _replace_words(self, misspell: cython.bint) -> cython.void:
-        """Turn some words of names into unknown or common words, alike throughout the text. With `misspell`, some
+    def _replace_words(self, is_restyled: cython.bint) -> cython.void:
+        """Turn some words of names into unknown or common words, alike throughout the text. In restyled text, some
         other words become unknown too."""
         index: cython.int
         for index in range(self.tokens.count):
@@ -166,15 +178,17 @@ class Learner:
             in_name: cython.bint = self.marks[index].state != OUTSIDE
             if self.is_counted and token.word >= 0 and self.words.words[token.word].documents <= 1:
                 token.word = -1  # only this article has it
-            if not (in_name or misspell) or token.word < 0 or token.end - token.start < 3:
+            if not (in_name or is_restyled) or token.word < 0 or token.end - token.start < 3:
                 continue
             key: uint64_t = mix(self.seed, token.folded)
             draw: cython.double = _uniform(key)
             if in_name and self.words.capital_share(token) < 0.9:
                 continue
-            if draw < (self.unknown_words if in_name else self.misspelt_words):
+            # An unknown word with a capital is nearly always a name, so few of those may be misspelt.
+            misspelt: cython.double = self.misspelt_words / (4 if token.flags & traits.HAS_UPPER else 1)
+            if draw < (self.unknown_words if in_name else misspelt):
                 token.folded, token.exact, token.word = key, key, -1
-            elif in_name and not misspell and draw < self.unknown_words + self.common_share:
+            elif in_name and token.flags & traits.CAPITALISED and draw < self.unknown_words + self.common_share:
                 token.folded = token.exact = self.common_words[key % COMMON_WORD_COUNT]
                 token.word = self.words.find(token.folded)
         for index in range(0, self.tokens.count, 8):
@@ -193,11 +207,28 @@ class Learner:
             top: uint32_t = codes.top_class(profile)
             if _uniform(key) < self.unknown_names and profile >> codes.COUNT_SHIFT & 7 < 4:
                 self.survey.profiles[number] = 0
-            elif 0 < top <= TYPES and _uniform(mix(key, 0)) < WRONG_TYPES[profile >> codes.SURE_SHIFT & 3]:
+            elif (
+                0 < top <= TYPES
+                and _uniform(mix(key, 0)) < self.wrong_types * WRONG_TYPES[profile >> codes.SURE_SHIFT & 3]
+            ):
                 other: uint32_t = (top + key % (TYPES - 1)) % TYPES + 1
                 swap: uint32_t = (profile >> 2 * (top - 1) ^ profile >> 2 * (other - 1)) & 3
                 profile ^= swap << 2 * (top - 1) | swap << 2 * (other - 1) | (top ^ other) << codes.TOP_SHIFT
                 self.survey.profiles[number] = profile
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _doubt_known_words(self, is_restyled: cython.bint) -> cython.void:
+        """The labels take a common word with a capital for no name. But it may be short for an organisation, and a
+        word that restyling gave its capital may thereby have become any well-known name."""
+        index: cython.int
+        for index in range(self.tokens.count):
+            fact: cython.pointer[TokenFacts] = self.survey.facts + index
+            if fact.cover and fact.shape == CAPITAL and fact.casing == USUAL and not fact.roles & IS_FIRST_WORD:
+                profile: uint32_t = self.survey.profiles[fact.cover - 1]
+                top: uint32_t = codes.top_class(profile)
+                if top == ORG or (is_restyled and top != MISC and profile >> codes.COUNT_SHIFT & 7):
+                    self.marks[index].state = self.marks[index].state or DOUBTFUL
 
     @cython.cfunc
     def _learn_region(self, first: cython.int, end: cython.int) -> cython.int:

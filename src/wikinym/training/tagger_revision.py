@@ -7,11 +7,11 @@ import numpy as np
 from wikinym.corpus.labeller import LABELLED_STATE
 from wikinym.kb.writing import Array
 from wikinym.linking.tagging.tagger import Tagger
+from wikinym.training.softmax import fit_softmax
 from wikinym.training.tagger_examples import Example
 
 # Where examples are few, the weights stay near these, which leave the CRF's view as it is. The others stay near 0.
 UNREVISED = {"own_type": 1.0, "own_odds": 1.0}
-_PRIOR_STRENGTH = 5
 
 
 def fit_reviser(tagger: Tagger, examples: Iterable[Example]) -> dict[str, float]:
@@ -22,10 +22,10 @@ def fit_reviser(tagger: Tagger, examples: Iterable[Example]) -> dict[str, float]
         return UNREVISED
     evidence = np.frombuffer(b"".join(rows), np.float32).reshape(len(rows), len(names), -1).astype(float)
     prior = np.array([UNREVISED.get(name, 0) for name in names])
-    type_weights = _fit_choices(evidence[types > 0, :split], types[types > 0] - 1, prior[:split])
+    type_weights = fit_softmax(evidence[types > 0, :split], types[types > 0] - 1, prior[:split])
     # To be a name or not is a choice between a span's evidence and none.
     of_names = evidence[:, split:, :1]
-    name_weights = _fit_choices(np.dstack([0 * of_names, of_names]), (types >= 0).astype(int), prior[split:])
+    name_weights = fit_softmax(np.dstack([0 * of_names, of_names]), (types >= 0).astype(int), prior[split:])
     return dict(zip(names, np.concatenate([type_weights, name_weights]).round(3).tolist(), strict=True))
 
 
@@ -41,20 +41,3 @@ def _judged_spans(tagger: Tagger, examples: Iterable[Example]) -> tuple[list[byt
                 rows.append(evidence)
                 types.append(names.get((start, end), -1))
     return rows, np.array(types)
-
-
-def _fit_choices(evidence: Array, chosen: Array, prior: Array) -> Array:
-    """The weights of a softmax, by Newton's method. `evidence` is by example, kind of evidence and choice."""
-    weights = prior.copy()
-    observed = evidence[np.arange(len(chosen)), :, chosen].sum(axis=0)
-    for _ in range(15):
-        scores = np.einsum("nec,e->nc", evidence, weights)
-        shares = np.exp(scores - scores.max(axis=1, keepdims=True))
-        shares /= shares.sum(axis=1, keepdims=True)
-        expected = np.einsum("nec,nc->ne", evidence, shares)
-        deviations = (evidence - expected[:, :, None]) * np.sqrt(shares)[:, None, :]
-        curvature = np.tensordot(deviations, deviations, ((0, 2), (0, 2))) + _PRIOR_STRENGTH * np.eye(len(prior))
-        gradient = expected.sum(axis=0) - observed + _PRIOR_STRENGTH * (weights - prior)
-        step = np.linalg.solve(curvature, gradient)
-        weights -= step / max(1, np.abs(step).max())
-    return weights

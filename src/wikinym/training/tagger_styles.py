@@ -1,6 +1,7 @@
 """Rewrites encyclopedic text as text outside a wiki is written, so that the tagger learns that too."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from random import Random
 
@@ -12,13 +13,15 @@ from wikinym.languages.corpus import CorpusRules
 from wikinym.training.tagger_examples import Example
 
 _LONGEST_TO_RESTYLE = 500
+_LEAST_BEARERS = 2
 _NO_LABELS = np.zeros((0, 4), np.int32)
 _WORD = re.compile(r"[^\W\d_]+")
 _SLOT = re.compile(r"\{(\w+)\}")
 _QUOTATION = re.compile(r'(?<![^\s(])["“„«]\s?([^"“”„«»\n]{25,400}?)\s?["“”»]')
-_PERSON = ENTITY_TYPES.index("PER") + 1
+_PERSON, _ORGANISATION, _PLACE = (ENTITY_TYPES.index(type) + 1 for type in ("PER", "ORG", "LOC"))
 # The share of the restyled texts that each change is tried on.
 _SPEECH = 0.3
+_SHORTENED = 0.08
 _CUT_SHORT = 0.4
 _FIRST_NAME = 0.5
 _PARTNER = 0.03
@@ -31,8 +34,8 @@ _RECASED = 0.65
 class Restyler:
     """Makes speech, headlines, careless typing, letters and datelines."""
 
-    def __init__(self, examples: list[Example], rules: CorpusRules) -> None:
-        self._random = Random(0)
+    def __init__(self, examples: list[Example], rules: CorpusRules, seed: int = 0) -> None:
+        self._random = Random(seed)
         self._rules = rules
         self._short = [example for example in examples if len(example.text) <= _LONGEST_TO_RESTYLE]
         self._speech = [quotation for example in examples for quotation in _quotations(example)]
@@ -41,8 +44,12 @@ class Restyler:
             for start, end, _, type in labels[labels[:, 3] > 0].tolist():
                 self._names[ENTITY_TYPES[type - 1]].append(text[start:end])
         people = [name.split() for name in dict.fromkeys(self._names["PER"]) if " " in name and name.istitle()]
-        self._names["GIVEN"] = [words[0] for words in people if words[0].isalpha() and len(words[0]) > 2]
+        # A first word that only one person has is often a place or a title in a mistyped name.
+        bearers = Counter(words[0] for words in people if words[0].isalpha() and len(words[0]) > 2)
+        self._names["GIVEN"] = [word for word in bearers.elements() if bearers[word] >= _LEAST_BEARERS]
         self._names["SURNAME"] = [words[-1] for words in people]
+        places = set(self._names["LOC"])
+        self._shortened = [shortened for example in examples for shortened in _shortened_names(example, places)]
         self._phrases = [
             phrase for phrase in rules.phrases if all(self._names.get(slot, True) for slot in _SLOT.findall(phrase))
         ]
@@ -55,11 +62,15 @@ class Restyler:
             self._lower_case_names,
             self._headline,
             self._stray_capitals,
-            self._stray_capitals,
-            self._stressed_phrase,
         ]
+        # Stray capitals belong most to personal writing. Elsewhere a capital on a common word mostly marks a name.
+        personal = [*casings, self._stray_capitals, self._stressed_phrase]
         for _ in range(count if self._short else 0):
-            example = self._random.choice(self._speech if self._speech and self._chance(_SPEECH) else self._short)
+            if self._shortened and self._chance(_SHORTENED):
+                yield self._random.choice(self._shortened)
+                continue
+            is_speech = bool(self._speech) and self._chance(_SPEECH)
+            example = self._random.choice(self._speech if is_speech else self._short)
             if self._chance(_CUT_SHORT):
                 example = self._cut_short(example)
             if self._chance(_FIRST_NAME):
@@ -73,7 +84,7 @@ class Restyler:
             if self._chance(_CRY):
                 example = self._beside(example, _plain(self._cry(example.text)))
             if self._chance(_RECASED):
-                text = self._random.choice(casings)(example)
+                text = self._random.choice(personal if is_speech else casings)(example)
                 # A few letters change their length with their case, which would shift the labels.
                 if len(text) == len(example.text):
                     example = Example(text, example.labels)
@@ -83,9 +94,8 @@ class Restyler:
         return self._random.random() < probability
 
     def _name(self, slot: str) -> Example:
-        name = self._random.choice(self._names[slot])
         type = ENTITY_TYPES.index(slot) + 1 if slot in ENTITY_TYPES else _PERSON
-        return Example(name, np.array([[0, len(name), LABELLED_STATE, type]], np.int32))
+        return _labelled(self._random.choice(self._names[slot]), type)
 
     def _phrase(self, phrase: str, sentence: Example) -> Example:
         parts = []
@@ -97,7 +107,7 @@ class Restyler:
             elif piece in self._names:
                 name = self._name(piece)
                 is_dateline = piece == "LOC" and phrase.startswith("{LOC}") and self._chance(0.6)
-                parts.append(Example(name.text.upper(), name.labels) if is_dateline else name)
+                parts.append(_labelled(name.text.upper(), _PLACE) if is_dateline else name)
             else:
                 parts.append(sentence)
         return _joined(parts)
@@ -136,7 +146,7 @@ class Restyler:
             text = example.text
             if not (len(example.labels) and example.labels[0, 0] == 0) and len(text[:1].lower()) == 1:
                 example = Example(text[:1].lower() + text[1:], example.labels)
-            return _joined([aside, _plain(self._random.choice((", ", " ", "! "))), example])
+            return _joined([aside, _plain(self._random.choice((", ", ", ", " ", "! ", "! "))), example])
         if example.text.endswith(".") and example.labels[:, 1].max(initial=0) < len(example.text):
             example = Example(example.text[:-1], example.labels)
         before, after = self._random.choice((", ", " ", " ", ". ", "! ")), self._random.choice(("", "", "!", "."))
@@ -184,6 +194,37 @@ def _quotations(example: Example) -> Iterator[Example]:
             quotation = example.part(*match.span(1))
             if quotation.labels[:, 1].max(initial=0) <= len(quotation.text):
                 yield quotation
+
+
+def _shortened_names(example: Example, places: set[str]) -> Iterator[Example]:
+    """News drops the place from the name of a team or body, and cuts short the region after a town."""
+    text, last_end, last_type = example.text, 0, 0
+    for start, end, _, type in example.labels.tolist():
+        name = text[start:end]
+        place, _, rest = name.rpartition(" ")
+        if type == _ORGANISATION and place in places and rest.istitle():
+            yield _sentence_with(example, start, end, _labelled(rest, type))
+        elif type == last_type == _PLACE and text[last_end:start] == ", " and name.istitle() and name.isalpha():
+            # Its offset decides in which way, if at all.
+            for form in [name[:3], name[:4], (name[0] + name[-1]).upper()][start % 12 :][:1]:
+                yield _sentence_with(example, start, end, _labelled(form, type))
+        last_end, last_type = end, type
+
+
+def _sentence_with(example: Example, start: int, end: int, name: Example) -> Example:
+    """The sentence around these offsets, with the name in their place."""
+    text = example.text
+    first = max(text.rfind(". ", 0, start), text.rfind("\n", 0, start)) + 1
+    last = text.find(". ", end) + 1 or len(text)
+    # A full stop may be an initial's, inside a name.
+    for label_start, label_end, *_ in example.labels.tolist():
+        first = label_start if label_start < first < label_end else first
+        last = label_end if label_start < last < label_end else last
+    return _joined([example.part(first, start), name, example.part(end, last)])
+
+
+def _labelled(name: str, type: int) -> Example:
+    return Example(name, np.array([[0, len(name), LABELLED_STATE, type]], np.int32))
 
 
 def _is_common(word: str) -> bool:

@@ -17,13 +17,16 @@ cdef struct Menu:
     bint[MAX_FEATURES] chosen
     uint64_t[MAX_FEATURES] salts
     const char* names[MAX_FEATURES]
-    int shift  # that turns a hash into a row
 
 # How far a description has come: the next feature of the menu, and where the next row goes.
 cdef struct Cursor:
     Menu* menu
     int place
     uint32_t* row
+    int shift  # that turns a hash into a row
+    # Each row is fetched from here ahead of its use.
+    const char* weights
+    size_t row_bytes
 
 @cython.final
 cdef class Features:
@@ -33,6 +36,8 @@ cdef class Features:
     cdef int token_count, span_count
     cdef readonly list names
     cdef int first_of_span
+    cdef Cursor start
 
+    cdef void prefetch_from(self, const void* weights, size_t row_bytes) noexcept
     cdef int describe_token(self, int index, uint32_t* rows) noexcept nogil
     cdef int describe_span(self, int first, int end, uint32_t* rows) noexcept nogil

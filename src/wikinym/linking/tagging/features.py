@@ -2,6 +2,7 @@
 """The tagger's features, each hashed to a row of weights.
 
 A new feature is one more `_put`. Stored models depend on what the others compute, so a change needs a new name.
+The name has "known" in it if the feature reads the gazetteers, and "class" if it reads the classes of words.
 """
 
 import zlib
@@ -20,10 +21,12 @@ from cython.cimports.wikinym.linking.tagging.survey import (
     STARTS,
     Survey,
     TokenFacts,
+    slot_profile,
+    word_profile,
 )
 from cython.cimports.wikinym.spotting.spotter import Spot
 from cython.cimports.wikinym.text import traits
-from cython.cimports.wikinym.text.hashing import mix
+from cython.cimports.wikinym.text.hashing import mix, prefetch
 
 
 @cython.cfunc
@@ -42,7 +45,9 @@ def _put(out: cython.pointer[Cursor], name: cython.p_const_char, value: uint64_t
     """Add a feature's row, if the model has that feature."""
     if out.menu.chosen[out.place]:
         key: uint64_t = (value + out.menu.salts[out.place]) * cython.cast(uint64_t, 0x5851F42D4C957F2D)
-        out.row[0] = (key ^ key >> 32) * cython.cast(uint64_t, 0x2545F4914F6CDD1D) >> out.menu.shift
+        key = (key ^ key >> 32) * cython.cast(uint64_t, 0x2545F4914F6CDD1D) >> out.shift
+        prefetch(out.weights + key * out.row_bytes)
+        out.row[0] = key
         out.row += 1
     else:
         out.menu.names[out.place] = name
@@ -53,20 +58,20 @@ def _put(out: cython.pointer[Cursor], name: cython.p_const_char, value: uint64_t
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _look(
-    survey: Survey, index: cython.int, step: cython.int, count: cython.int, views: cython.pointer[View]
-) -> cython.void:
-    """The views of `count` tokens before or after the one at `index`, the nearest first."""
-    inside: cython.bint = True
-    number: cython.int
-    for number in range(count):
-        inside = inside and not survey.facts[index + (step > 0)].roles & OPENS_SENTENCE
-        index += step
-        if inside:
-            views[number] = _view(survey, index)
-        else:
-            views[number].word = views[number].shape = views[number].kind = 0
-            views[number].index = -1
+def _is_chosen(out: cython.pointer[Cursor]) -> cython.bint:
+    """Whether the model has the next feature. It saves computing a costly one that it lacks."""
+    return out.menu.chosen[out.place]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _beside(survey: Survey, index: cython.int, step: cython.int) -> View:
+    """The view of the token that many steps away."""
+    fact: cython.pointer[TokenFacts] = survey.facts + index
+    is_inside: cython.bint = (fact.after if step > 0 else fact.before) >= abs(step)
+    return _view(survey, index + step if is_inside else -1)
 
 
 @cython.cfunc
@@ -77,8 +82,7 @@ def _view(survey: Survey, index: cython.int) -> View:
     view = cython.declare(View)
     fact: cython.pointer[TokenFacts] = survey.facts + index
     view.index, view.shape = index, fact.shape
-    view.kind = fact.shape | fact.share << 5 | (fact.roles & IS_FIRST_WORD != 0) << 8
-    view.word = fact.shape if fact.shape in (kinds.YEAR, kinds.NUMBER) else survey.tokens.items[index].folded
+    view.kind, view.word = fact.kind, fact.word
     return view
 
 
@@ -112,7 +116,7 @@ def _describes(survey: Survey, index: cython.int) -> uint64_t:
     """The type of what this common noun usually defines, or 0."""
     if survey.facts[index].shape != kinds.LOWER:
         return 0
-    return survey.word_profile(index)[codes.IN_LOWER_CASE] >> codes.DESCRIBES_SHIFT
+    return word_profile(survey, index)[codes.IN_LOWER_CASE] >> codes.DESCRIBES_SHIFT
 
 
 @cython.cfunc
@@ -146,24 +150,22 @@ def _definition(survey: Survey, index: cython.int) -> uint64_t:
 def _class_of(survey: Survey, view: View) -> uint64_t:
     """The class of a neighbour as it is spelt, or as it usually is where capitals say nothing. Else its shape."""
     fact: cython.pointer[TokenFacts] = survey.facts + view.index
-    goes_by_habit: cython.bint = fact.casing > kinds.CARELESS or fact.roles & IS_FIRST_WORD
+    goes_by_habit: cython.bint = (fact.casing > kinds.CARELESS) | (fact.roles & IS_FIRST_WORD != 0)
     has_capital: cython.bint = fact.share > 4 if goes_by_habit else fact.shape != kinds.LOWER
-    return survey.word_class(view.index, has_capital) or view.shape + 128 << FINE_BITS
+    return fact.classes[has_capital] or view.shape + 128 << FINE_BITS
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _content_word(survey: Survey, index: cython.int, step: cython.int) -> cython.int:
-    """The nearest common word of the sentence on that side that is no function word, or -1."""
-    for _ in range(12):
-        if survey.facts[index + (step > 0)].roles & OPENS_SENTENCE:
+def _last_of_run(survey: Survey, index: cython.int) -> uint64_t:
+    """The class of the last of the content words from this one on, which tends to be their noun."""
+    for _ in range(min(4, survey.facts[index].after)):
+        if not survey.facts[index + 1].roles & kinds.IS_CONTENT_WORD:
             break
-        index += step
-        if survey.facts[index].roles & kinds.IS_CONTENT_WORD:
-            return index
-    return -1
+        index += 1
+    return survey.facts[index].classes[0]
 
 
 @cython.cfunc
@@ -186,17 +188,17 @@ def _stem(survey: Survey, index: cython.int) -> cython.int:
 @cython.nogil
 @cython.exceptval(check=False)
 def _describe_token(survey: Survey, index: cython.int, out: cython.pointer[Cursor]) -> cython.void:
-    left = cython.declare(View[3])
-    right = cython.declare(View[5])
-    _look(survey, index, -1, 3, left)
-    _look(survey, index, 1, 5, right)
+    left: View = _beside(survey, index, -1)
+    right: View = _beside(survey, index, 1)
+    far_left: View = _beside(survey, index, -2)
+    far_right: View = _beside(survey, index, 2)
     own: View = _view(survey, index)
     token: cython.pointer[traits.Token] = survey.tokens.items + index
     casing: uint64_t = survey.facts[index].casing
-    profile: cython.pointer[cython.const[uint16_t]] = survey.word_profile(index)
+    profile: cython.pointer[cython.const[uint16_t]] = word_profile(survey, index)
     documents: uint32_t = survey.words.words[token.word].documents if token.word >= 0 else 0
     rarity: uint64_t = (documents > 1) + (documents > 5) + (documents > 30) + (documents > 200) + (documents > 1500)
-    company: uint64_t = (survey.facts[left[0].index].roles & STARTS) << 1 | survey.facts[right[0].index].roles & STARTS
+    company: uint64_t = (survey.facts[left.index].roles & STARTS) << 1 | survey.facts[right.index].roles & STARTS
     notes: uint64_t = survey.elsewhere.get(mix(0, token.folded))
     length: uint64_t = min(token.end - token.start, 8)
 
@@ -208,7 +210,7 @@ def _describe_token(survey: Survey, index: cython.int, out: cython.pointer[Curso
     _put(out, b"word_and_shape", _pair(own.word, own.shape << 1 | own.kind >> 8))
     _put(out, b"suffix_2", _ending(survey, index, 2))
     _put(out, b"suffix_3", _ending(survey, index, 3))
-    _put(out, b"suffix_4", _ending(survey, index, 4))
+    _put(out, b"suffix_4", _ending(survey, index, 4) if _is_chosen(out) else 0)
     _put(out, b"prefix_3", survey.tokens.folded_hash(token.start, min(token.end, token.start + 3)))
     _put(out, b"last_letter_and_length", _pair(_ending(survey, index, 1), own.shape << 4 | length))
     _put(out, b"kind_in_register", (own.kind << 8 | casing << 4 | company) << 2 | survey.register)
@@ -223,66 +225,64 @@ def _describe_token(survey: Survey, index: cython.int, out: cython.pointer[Curso
     _put(out, b"capitals_elsewhere", (notes & 3) << 16 | own.kind << 4 | casing)
     _put(out, b"known_names_elsewhere", notes >> 2 << 4 | company)
     # The words around it.
-    _put(out, b"left_word", left[0].word)
-    _put(out, b"right_word", right[0].word)
-    _put(out, b"second_left_word", left[1].word)
-    _put(out, b"second_right_word", right[1].word)
-    _put(out, b"left_pair", _pair(left[1].word, left[0].word))
-    _put(out, b"right_pair", _pair(right[0].word, right[1].word))
-    _put(out, b"left_and_own_word", _pair(left[0].word, own.word))
-    _put(out, b"own_and_right_word", _pair(own.word, right[0].word))
-    _put(out, b"left_word_and_kind", _pair(left[0].word, own.kind))
-    _put(out, b"right_word_and_kind", _pair(right[0].word, own.kind))
-    _put(out, b"third_left_word", left[2].word)
-    _put(out, b"third_right_word", right[2].word)
-    _put(out, b"fourth_right_word", _pair(right[3].word, right[0].shape))
-    _put(out, b"fifth_right_word", _pair(right[4].word, right[0].shape))
-    _put(out, b"right_suffix", _pair(_ending(survey, right[0].index, 2), right[0].shape))
-    _put(out, b"left_suffix", _pair(_ending(survey, left[0].index, 2), left[0].shape))
+    _put(out, b"left_word", left.word)
+    _put(out, b"right_word", right.word)
+    _put(out, b"second_left_word", far_left.word)
+    _put(out, b"second_right_word", far_right.word)
+    _put(out, b"left_pair", _pair(far_left.word, left.word))
+    _put(out, b"right_pair", _pair(right.word, far_right.word))
+    _put(out, b"left_and_own_word", _pair(left.word, own.word))
+    _put(out, b"own_and_right_word", _pair(own.word, right.word))
+    _put(out, b"left_word_and_kind", _pair(left.word, own.kind))
+    _put(out, b"right_word_and_kind", _pair(right.word, own.kind))
+    _put(out, b"third_left_word", _beside(survey, index, -3).word)
+    _put(out, b"third_right_word", _beside(survey, index, 3).word)
+    _put(out, b"fourth_right_word", _pair(_beside(survey, index, 4).word, right.shape))
+    _put(out, b"fifth_right_word", _pair(_beside(survey, index, 5).word, right.shape))
+    _put(out, b"right_suffix", _pair(_ending(survey, right.index, 2), right.shape) if _is_chosen(out) else 0)
+    _put(out, b"left_suffix", _pair(_ending(survey, left.index, 2), left.shape) if _is_chosen(out) else 0)
     # Their shapes, and the names that they belong to.
-    _put(out, b"left_kind", left[0].kind << 16 | own.shape << 4 | casing)
-    _put(out, b"right_kind", right[0].kind << 16 | own.shape << 4 | casing)
-    _put(out, b"shapes_before", left[1].shape << 24 | left[0].shape << 16 | own.shape << 8 | right[0].shape)
-    _put(out, b"shapes_after", left[0].shape << 24 | own.shape << 16 | right[0].shape << 8 | right[1].shape)
-    _put(out, b"known_left_as_first", outline(survey.word_profile(left[0].index)[AS_FIRST]) << 8 | left[0].shape)
-    _put(out, b"known_right_as_last", outline(survey.word_profile(right[0].index)[AS_LAST]) << 8 | right[0].shape)
-    _put(out, b"known_beyond_left_word", _pair(left[0].word, _cover(survey, left[1].index)))
-    _put(out, b"known_beyond_right_word", _pair(right[0].word, _cover(survey, right[1].index)))
+    _put(out, b"left_kind", left.kind << 16 | own.shape << 4 | casing)
+    _put(out, b"right_kind", right.kind << 16 | own.shape << 4 | casing)
+    _put(out, b"shapes_before", far_left.shape << 24 | left.shape << 16 | own.shape << 8 | right.shape)
+    _put(out, b"shapes_after", left.shape << 24 | own.shape << 16 | right.shape << 8 | far_right.shape)
+    _put(out, b"known_left_as_first", outline(word_profile(survey, left.index)[AS_FIRST]) << 8 | left.shape)
+    _put(out, b"known_right_as_last", outline(word_profile(survey, right.index)[AS_LAST]) << 8 | right.shape)
+    _put(out, b"known_beyond_left_word", _pair(left.word, _cover(survey, far_left.index)))
+    _put(out, b"known_beyond_right_word", _pair(right.word, _cover(survey, far_right.index)))
     _put(
         out,
         b"known_covers",
-        _cover(survey, left[0].index) << 16 | _cover(survey, index) << 8 | _cover(survey, right[0].index),
+        _cover(survey, left.index) << 16 | _cover(survey, index) << 8 | _cover(survey, right.index),
     )
     # Nouns that say what it is: "the band X", "the town of X", "X is a small river".
-    near: uint64_t = _describes(survey, left[0].index) << 4 | _describes(survey, right[0].index)
-    _put(out, b"defining_noun", near or _pair(left[0].word, _describes(survey, left[1].index)))
+    near: uint64_t = _describes(survey, left.index) << 4 | _describes(survey, right.index)
+    _put(out, b"defining_noun", near or _pair(left.word, _describes(survey, far_left.index)))
     _put(out, b"definition", _definition(survey, index))
     # The classes of words, which let a rare one borrow what common ones have taught.
-    as_name: uint64_t = survey.word_class(index, True)
-    as_word: uint64_t = survey.word_class(index, False)
-    before: uint64_t = _class_of(survey, left[0])
-    after: uint64_t = _class_of(survey, right[0])
+    as_name: uint64_t = survey.facts[index].classes[1]
+    as_word: uint64_t = survey.facts[index].classes[0]
     _put(out, b"name_class", as_name << 1 | (company > 0))
     _put(out, b"word_class", as_word << 1 | (own.shape == kinds.LOWER))
     _put(out, b"broad_name_class", (as_name >> FINE_BITS << 4 | rarity) << 2 | company)
-    _put(out, b"broad_class_and_kind", (as_word >> FINE_BITS or as_name >> FINE_BITS) << 16 | own.kind << 4 | casing)
-    _put(out, b"left_class", before)
-    _put(out, b"right_class", after)
-    _put(out, b"left_word_after_class", _pair(_class_of(survey, left[1]), left[0].word))
-    _put(out, b"right_word_before_class", _pair(_class_of(survey, right[1]), right[0].word))
-    _put(out, b"broad_classes", (before >> FINE_BITS << 16 | as_name >> FINE_BITS) << 16 | after >> FINE_BITS)
-    earlier: cython.int = _content_word(survey, index, -1)
-    later: cython.int = _content_word(survey, index, 1)
-    _put(out, b"earlier_word", survey.tokens.items[earlier].folded)
-    _put(out, b"later_word", survey.tokens.items[later].folded)
-    _put(out, b"earlier_class", survey.word_class(earlier, False))
-    _put(out, b"later_class", survey.word_class(later, False))
+    _put(
+        out,
+        b"broad_class_and_kind",
+        (as_word >> FINE_BITS or as_name >> FINE_BITS) << 16 | own.kind << 4 | casing,
+    )
+    _put(out, b"left_class", _class_of(survey, left))
+    _put(out, b"right_class", _class_of(survey, right))
+    _put(out, b"left_word_after_class", _pair(_class_of(survey, far_left), left.word))
+    _put(out, b"right_word_before_class", _pair(_class_of(survey, far_right), right.word))
+    earlier: cython.int = survey.facts[index].earlier
+    later: cython.int = survey.facts[index].later
+    _put(out, b"later_word", survey.facts[later].word)
+    _put(out, b"earlier_class", survey.facts[earlier].classes[0])
+    _put(out, b"later_class", survey.facts[later].classes[0])
+    _put(out, b"later_noun_class", _pair(right.word, _last_of_run(survey, later)) if not company & STARTS else 0)
     # A rare word may be another with an ending.
-    stem: cython.int = _stem(survey, index) if rarity < 2 and survey.classes else -1
-    _put(out, b"stem_class", survey.classes[2 * stem + 1] >> FINE_BITS << 4 | rarity if stem >= 0 else 0)
-    _put(out, b"known_stem", outline(survey.slot_profile(stem)[ANYWHERE]) << 4 | rarity if stem >= 0 else 0)
-    _put(out, b"prefix_5", survey.tokens.folded_hash(token.start, min(token.end, token.start + 5)))
-    _put(out, b"suffix_5", _ending(survey, index, 5))
+    stem: cython.int = _stem(survey, index) if rarity < 2 and _is_chosen(out) else -1
+    _put(out, b"known_stem", outline(slot_profile(survey, stem)[ANYWHERE]) << 4 | rarity if stem >= 0 else 0)
 
 
 @cython.cfunc
@@ -290,10 +290,8 @@ def _describe_token(survey: Survey, index: cython.int, out: cython.pointer[Curso
 @cython.nogil
 @cython.exceptval(check=False)
 def _describe_span(survey: Survey, first: cython.int, end: cython.int, out: cython.pointer[Cursor]) -> cython.void:
-    left = cython.declare(View)
-    right = cython.declare(View)
-    _look(survey, first, -1, 1, cython.address(left))
-    _look(survey, end - 1, 1, 1, cython.address(right))
+    left: View = _beside(survey, first, -1)
+    right: View = _beside(survey, end - 1, 1)
     head: View = _view(survey, first)
     tail: View = _view(survey, end - 1)
     casing: uint64_t = survey.facts[first].casing
@@ -310,8 +308,8 @@ def _describe_span(survey: Survey, first: cython.int, end: cython.int, out: cyth
             pattern = _pair(pattern, _view(survey, index).word)
         elif index == first or survey.facts[index].shape != survey.facts[index - 1].shape:
             pattern = _pair(pattern, survey.facts[index].shape)
-    as_first: uint64_t = outline(survey.word_profile(first)[AS_FIRST])
-    as_last: uint64_t = outline(survey.word_profile(end - 1)[AS_LAST])
+    as_first: uint64_t = outline(word_profile(survey, first)[AS_FIRST])
+    as_last: uint64_t = outline(word_profile(survey, end - 1)[AS_LAST])
 
     _put(out, b"span_known_types", profile & codes.BLEND_MASK)
     _put(out, b"span_known_sureness", outline(profile) << 8 | (profile >> codes.SURE_SHIFT & 7) << 2 | match)
@@ -332,11 +330,9 @@ def _describe_span(survey: Survey, first: cython.int, end: cython.int, out: cyth
     _put(out, b"span_known_and_suffix", _pair(_ending(survey, tail.index, 2), top))
     _put(out, b"span_known_and_left_word", _pair(left.word, top))
     _put(out, b"span_known_in_register", (head.shape << 16 | top << 12 | match << 8 | casing) << 2 | survey.register)
-    first_class: uint64_t = survey.word_class(first, True) >> FINE_BITS
-    last_class: uint64_t = survey.word_class(end - 1, True) >> FINE_BITS
+    last_class: uint64_t = survey.facts[end - 1].classes[1] >> FINE_BITS
     _put(out, b"span_known_and_classes", (last_class << 8 | top) << 4 | profile >> codes.COUNT_SHIFT & 7)
-    _put(out, b"span_classes", first_class << 8 | last_class)
-    _put(out, b"span_shapes", _pair(pattern, casing << 4 | company))
+    _put(out, b"span_known_and_right_word", _pair(right.word, top << 1 | head.kind >> 8))
     _put(out, b"span_neighbour_kinds", left.kind << 24 | right.kind << 8 | head.shape)
 
 
@@ -347,6 +343,7 @@ class Features:
         self.survey = survey
         self.token_menu: Any
         self.span_menu: Any
+        self.start: Any
         # While none is chosen, describing any text lists their names.
         survey.look_at("A")
         self.first_of_span = self.describe_token(0, cython.NULL)
@@ -357,7 +354,7 @@ class Features:
     def choose(self, numbers: list[int], row_bits: int, salted_by_position: bool = False) -> None:
         """`numbers` are places in `names`. A salt keeps the rows of one feature apart from those of the others."""
         self.token_count = self.span_count = 0
-        self.token_menu.shift = self.span_menu.shift = 64 - row_bits
+        self.start.shift = 64 - row_bits
         for number, name in enumerate(self.names):
             is_of_span = number >= self.first_of_span
             menu: cython.pointer[Menu] = (
@@ -371,12 +368,17 @@ class Features:
                 self.span_count += is_of_span
                 self.token_count += not is_of_span
 
+    def prefetch_from(self, weights: cython.p_const_void, row_bytes: cython.size_t) -> cython.void:
+        self.start.weights, self.start.row_bytes = cython.cast(cython.p_const_char, weights), row_bytes
+
     def describe_token(self, index: cython.int, rows: cython.pointer[uint32_t]) -> cython.int:
-        cursor: Cursor = Cursor(cython.address(self.token_menu), 0, rows)
+        cursor: Cursor = self.start
+        cursor.menu, cursor.place, cursor.row = cython.address(self.token_menu), 0, rows
         _describe_token(self.survey, index, cython.address(cursor))
         return cursor.place
 
     def describe_span(self, first: cython.int, end: cython.int, rows: cython.pointer[uint32_t]) -> cython.int:
-        cursor: Cursor = Cursor(cython.address(self.span_menu), 0, rows)
+        cursor: Cursor = self.start
+        cursor.menu, cursor.place, cursor.row = cython.address(self.span_menu), 0, rows
         _describe_span(self.survey, first, end, cython.address(cursor))
         return cursor.place

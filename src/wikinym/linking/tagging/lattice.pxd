@@ -33,19 +33,15 @@ cdef class Lattice:
     cdef Survey survey
     cdef readonly Features features
     cdef Tokens tokens
-    cdef const char* weights
-    cdef size_t row_bytes
     cdef int first, length, count
     cdef Position[MAX_REGION] positions
     cdef Segment[MAX_SEGMENTS] segments
 
-    cdef void prefetch_from(self, const void* weights, size_t row_bytes) noexcept
     cdef void open(self, int first, int end) noexcept nogil
     cdef void add_segments(self) noexcept nogil
     cdef void add(self, int first, int end) noexcept nogil
     cdef void weigh(self) noexcept nogil
     cdef bint forward_backward(self) noexcept nogil
-    cdef inline void _prefetch_rows(self, uint32_t* rows, int count) noexcept nogil
 
 cdef inline int length_column(const Segment* segment) noexcept nogil:
     return TYPES * min(segment.end - segment.first - 1, 3)

@@ -9,7 +9,6 @@ from typing import Any
 
 import cython
 from cython.cimports.libc.math import exp
-from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.wikinym.linking.tagging import lattice as sizes
 from cython.cimports.wikinym.linking.tagging.features import Features
 from cython.cimports.wikinym.linking.tagging.lattice import TYPES, Position, Segment
@@ -22,7 +21,6 @@ from cython.cimports.wikinym.linking.tagging.survey import (
     Survey,
     TokenFacts,
 )
-from cython.cimports.wikinym.text.hashing import prefetch
 
 # With at most this score for each token, the product over a whole region fits into a double.
 MOST_PER_TOKEN = cython.declare(cython.float, 20)
@@ -36,20 +34,18 @@ class Lattice:
         self.positions: Any
         self.segments: Any
 
-    def prefetch_from(self, weights: cython.p_const_void, row_bytes: cython.size_t) -> cython.void:
-        """Say where the weights are, so that the rows that the caller will read are fetched ahead."""
-        self.weights, self.row_bytes = cython.cast(cython.p_const_char, weights), row_bytes
-
     def open(self, first: cython.int, end: cython.int) -> cython.void:
         self.first, self.length, self.count = first, end - first, 0
         index: cython.int
         for index in range(self.length):
             self.features.describe_token(first + index, self.positions[index].rows)
             self.positions[index].outside = 1
-            self._prefetch_rows(self.positions[index].rows, self.features.token_count)
 
     def add_segments(self) -> cython.void:
         """Add, sorted by their first token, the known names and every short span that has a name's outline."""
+        if self.survey.is_one_name(self.first, self.first + self.length):
+            self.add(self.first, self.first + self.length)
+            return
         facts: cython.pointer[TokenFacts] = self.survey.facts
         first: cython.int
         end: cython.int
@@ -73,13 +69,7 @@ class Lattice:
             segment: cython.pointer[Segment] = self.segments + self.count
             segment.first, segment.end = first - self.first, end - self.first
             self.features.describe_span(first, end, segment.rows)
-            self._prefetch_rows(segment.rows, self.features.span_count)
             self.count += 1
-
-    def _prefetch_rows(self, rows: cython.pointer[uint32_t], count: cython.int) -> cython.void:
-        feature: cython.int
-        for feature in range(count):
-            prefetch(self.weights + rows[feature] * self.row_bytes)
 
     def weigh(self) -> cython.void:
         number: cython.int

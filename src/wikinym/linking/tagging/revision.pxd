@@ -16,19 +16,18 @@ cdef struct Belief:
     float[TYPES] logs  # of the shares, smoothed
     float probability  # that it is a name
     float inside  # the probability that its last token is in some name
-    bint is_known
     # The first span with the same words, which keeps the rest for all of them.
     int first_alike
     int repeats
     float[TYPES] summed_logs
-    float highest, second_highest  # of their probabilities
+    float highest  # of their probabilities
 
 @cython.final
 cdef class Reviser:
     cdef Tokens tokens
     cdef Survey survey
     cdef ShortForms forms
-    cdef KeyTable alike, edges
+    cdef KeyTable alike
     cdef Belief* beliefs
     cdef Buffer belief_memory
     cdef float[TYPES] text_shares

@@ -8,7 +8,7 @@ from typing import Any
 
 import cython
 from cython.cimports.libc.math import expf, logf
-from cython.cimports.libc.stdint import int32_t, uint64_t
+from cython.cimports.libc.stdint import int32_t
 from cython.cimports.libc.string import memset
 from cython.cimports.wikinym.kb.entities import PER
 from cython.cimports.wikinym.linking.spans import Span, SpanList
@@ -17,7 +17,6 @@ from cython.cimports.wikinym.linking.tagging.lattice import TYPES
 from cython.cimports.wikinym.linking.tagging.revision import Belief
 from cython.cimports.wikinym.linking.tagging.survey import Survey
 from cython.cimports.wikinym.spotting.short_forms import FIRST_PART, INITIALS, LAST_PART, NO_FORM, ShortForm, ShortForms
-from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.key_table import KeyTable
 from cython.cimports.wikinym.text.memory import Buffer
 
@@ -32,8 +31,7 @@ class Reviser:
 
     def __init__(self, survey: Survey) -> None:
         self.survey, self.tokens = survey, survey.tokens
-        self.forms, self.alike, self.edges = ShortForms(self.tokens), KeyTable(), KeyTable()
-        self.belief_memory = Buffer()
+        self.forms, self.alike, self.belief_memory = ShortForms(self.tokens), KeyTable(), Buffer()
         self.evidence_names: Any
         self.weights: Any
         self.evidence: Any
@@ -89,7 +87,6 @@ class Reviser:
     def pool(self, spans: SpanList) -> cython.int:
         """Sum the beliefs of spans with the same words, and enter the parts of the likely names."""
         self.alike.clear(spans.count)
-        self.edges.clear(2 * spans.count)
         self.forms.clear(spans.count)
         memset(self.text_shares, 0, TYPES * cython.sizeof(cython.float))
         index: cython.int
@@ -102,18 +99,13 @@ class Reviser:
             belief.first_alike = first_alike[0] - 1
             total: cython.pointer[Belief] = self.beliefs + belief.first_alike
             total.repeats += 1
-            total.second_highest = max(total.second_highest, min(total.highest, belief.probability))
             total.highest = max(total.highest, belief.probability)
             for type in range(TYPES):
                 belief.logs[type] = logf(belief.shares[type] + SMOOTHING)
                 total.summed_logs[type] += belief.logs[type]
                 self.text_shares[type] += belief.shares[type]
             if belief.probability > LIKELY and span.end - span.first > 1:
-                is_person: cython.bint = belief.shares[PER - 1] > LIKELY_PERSON
-                self.forms.add(span.first, span.end, index, is_person, False)
-                if not is_person:
-                    self.edges.at(mix(0, self.tokens.items[span.first].folded))[0] = index + 1
-                    self.edges.at(mix(1, self.tokens.items[span.end - 1].folded))[0] = index + 1
+                self.forms.add(span.first, span.end, index, belief.shares[PER - 1] > LIKELY_PERSON, False)
         return 0
 
     def gather(self, spans: SpanList, index: cython.int) -> cython.void:
@@ -122,12 +114,6 @@ class Reviser:
         total: cython.pointer[Belief] = self.beliefs + own.first_alike
         form: ShortForm = self.forms.find(span.first, span.end)
         full: cython.pointer[Belief] = self.beliefs + (0 if form.form == NO_FORM else form.owner)
-        # The names of things other than people that start and end with this word, plus one.
-        starts: cython.int = 0
-        ends: cython.int = 0
-        if span.end - span.first == 1:
-            word: uint64_t = self.tokens.items[span.first].folded
-            starts, ends = self.edges.get(mix(0, word)), self.edges.get(mix(1, word))
         follows: cython.bint = self._is_listed(spans, index - 1)
         leads: cython.bint = self._is_listed(spans, index)
         repeats = cython.declare(cython.float[TYPES])
@@ -139,30 +125,23 @@ class Reviser:
 
         self.count = 0
         self._for_types(b"own_type", own.logs, 1)
-        self._for_types(b"own_type_if_unknown", own.logs, not own.is_known)
         self._for_types(b"own_type_if_repeated", own.logs, 1 - 1.0 / total.repeats)
         self._for_types(b"own_type_if_short_form", own.logs, form.form != NO_FORM)
         self._for_types(b"type_of_repeats", repeats, 1)
         self._for_types(b"type_of_name_with_this_surname", full.logs, form.form == LAST_PART)
         self._for_types(b"type_of_name_with_this_given_name", full.logs, form.form == FIRST_PART)
         self._for_types(b"type_of_name_with_these_initials", full.logs, form.form == INITIALS)
-        self._for_types(b"type_of_name_that_starts_so", self.beliefs[max(0, starts - 1)].shares, starts > 0)
-        self._for_types(b"type_of_name_that_ends_so", self.beliefs[max(0, ends - 1)].shares, ends > 0)
         self._for_types(b"type_listed_before", (own - follows).shares, follows)
         self._for_types(b"type_listed_after", (own + leads).shares, leads)
         self._for_types(b"types_of_text", others, 1)
 
         self.first_of_confidence = self.count
         is_lower: cython.bint = self.survey.facts[span.first].shape == kinds.LOWER
-        elsewhere: cython.float = total.second_highest if own.probability == total.highest else total.highest
         doubt: cython.float = 1 - own.probability
         self._for_name(b"name_bias", 1)
         self._for_name(b"own_odds", logf(own.probability / doubt))
-        self._for_name(b"surer_elsewhere", max(0, elsewhere - own.probability) * (not is_lower))
-        self._for_name(b"surer_elsewhere_in_lower_case", max(0, elsewhere - own.probability) * is_lower)
-        self._for_name(b"doubted_elsewhere", max(0, own.probability - elsewhere) * (total.repeats > 1))
+        self._for_name(b"surer_elsewhere", (total.highest - own.probability) * (not is_lower))
         self._for_name(b"is_short_form", doubt * (form.form != NO_FORM and not is_lower))
-        self._for_name(b"is_part_of_name", doubt * (starts + ends > 0 and not is_lower))
         self._for_name(b"is_listed", doubt * (follows or leads))
 
     def _for_types(

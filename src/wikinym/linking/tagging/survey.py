@@ -6,7 +6,7 @@ from typing import Any
 import cython
 from cython.cimports.libc.stdint import int32_t, uint8_t, uint16_t, uint32_t
 from cython.cimports.wikinym.kb import gazetteer as codes
-from cython.cimports.wikinym.kb.entities import LOC, PER
+from cython.cimports.wikinym.kb.entities import LOC, ORG, PER
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.tagging import survey as kinds
 from cython.cimports.wikinym.linking.tagging.survey import (
@@ -18,6 +18,7 @@ from cython.cimports.wikinym.linking.tagging.survey import (
     STARTS,
     TokenFacts,
     in_quotes,
+    word_profile,
 )
 from cython.cimports.wikinym.spotting.spotter import EXACT, Spot, Spotter
 from cython.cimports.wikinym.text import traits
@@ -43,8 +44,8 @@ class Survey:
         """`classes` has two for each slot of `words`, or is None."""
         self.tokens, self.spotter, self.words = spotter.tokens, spotter, words
         self.name_profiles = kb.array("gazetteer_names")
-        self.word_profiles = kb.array("gazetteer_words").cast("B").cast("H")
-        self.class_array = classes
+        self.arrays = [kb.array("gazetteer_words"), classes]
+        self.word_profiles = cython.cast(cython.pointer[uint16_t], address_of(kb.array("gazetteer_words")))
         self.classes = cython.cast(cython.pointer[uint16_t], cython.NULL if classes is None else address_of(classes))
         rules = kb.language.corpus
         self.titles, self.plain_words = WordSet(rules.titles), WordSet(rules.plain_words)
@@ -64,10 +65,8 @@ class Survey:
         """Look at the tokens. Return 1 if names may be in lower case, so that the spotter must look there too."""
         count: cython.int = self.tokens.count
         items: cython.pointer[Token] = self.tokens.items
-        self.facts = (
-            cython.cast(cython.pointer[TokenFacts], self.fact_memory.zeroed((count + 2) * cython.sizeof(TokenFacts)))
-            + 1
-        )
+        memory: cython.p_void = self.fact_memory.zeroed((count + 2) * cython.sizeof(TokenFacts))
+        self.facts = cython.cast(cython.pointer[TokenFacts], memory) + 1
         self.facts[count].roles = OPENS_SENTENCE
         self.capitals = 0
         missing_capitals: cython.int = 0
@@ -75,11 +74,13 @@ class Survey:
         for index in range(count):
             token: cython.pointer[Token] = items + index
             fact: cython.pointer[TokenFacts] = self.facts + index
-            prefetch(self.word_profile(index))
+            prefetch(word_profile(self, index))
             fact.shape, fact.share = self._shape(token), self._share(token)
             fact.roles = OPENS_SENTENCE if token.flags & traits.SENTENCE_START else 0
             fact.roles |= IS_FIRST_WORD if token.flags & traits.FIRST_WORD else 0
-            is_common: cython.bint = 0 < fact.share <= 4 and not token.flags & traits.HAS_UPPER
+            fact.kind = fact.shape | fact.share << 5 | (fact.roles & IS_FIRST_WORD != 0) << 8
+            fact.word = fact.shape if fact.shape in (kinds.YEAR, kinds.NUMBER) else token.folded
+            is_common: cython.bint = (fact.shape == kinds.LOWER) & (fact.share > 0) & (fact.share <= 4)
             fact.roles |= kinds.IS_CONTENT_WORD * (is_common & (token.end - token.start > 3))
             if self.classes:
                 prefetch(self.classes + 2 * token.word)
@@ -89,26 +90,43 @@ class Survey:
             missing_capitals * CARELESS_ONE_IN > count or not self.capitals or not self.tokens.case_sensitive
         )
         first: cython.int = 0
+        spoken: cython.int = 0
+        self.is_quoted = False
         for index in range(1, count + 1):
             if self.facts[index - 1].shape in (kinds.STOP, kinds.OTHER_MARK) and items[index].flags & traits.GLUED:
                 self._mark_address(index - 1)
             if self.facts[index].roles & OPENS_SENTENCE:
                 self._set_casing(first, index)
+                spoken += self._read_sentence(first, index)
                 first = index
-        self.register = self._find_register()
+        self.register = kinds.IMPERSONAL if count >= SHORTEST_IMPERSONAL else kinds.TOO_SHORT_TO_TELL
+        if spoken * PERSONAL_ONE_IN > count:
+            self.register = kinds.PERSONAL
         return self.careless
 
-    def _find_register(self) -> cython.int:
+    def _read_sentence(self, first: cython.int, end: cython.int) -> cython.int:
+        """Note the classes and the neighbours of its tokens. Return how many spoken words it has outside quotes."""
         spoken: cython.int = 0
-        is_quoted: cython.bint = False
+        nearest: cython.int = -1
+        fact: cython.pointer[TokenFacts]
         index: cython.int
-        for index in range(self.tokens.count if self.classes else 0):
+        for index in range(first, end):
+            fact = self.facts + index
             token: cython.pointer[Token] = self.tokens.items + index
-            is_quoted = in_quotes(token, is_quoted)
-            spoken += (self.classes[2 * max(0, token.word)] >= kinds.SPOKEN) & (token.word >= 0) & (not is_quoted)
-        if spoken * PERSONAL_ONE_IN > self.tokens.count:
-            return kinds.PERSONAL
-        return kinds.IMPERSONAL if self.tokens.count >= SHORTEST_IMPERSONAL else kinds.TOO_SHORT_TO_TELL
+            classes: cython.pointer[cython.const[uint16_t]] = self.no_profile
+            if self.classes:
+                classes = self.classes + 2 * token.word if token.word >= 0 else classes
+            # The highest bit keeps the two series of classes apart.
+            fact.classes[0], fact.classes[1] = classes[0] & kinds.SPOKEN - 1, classes[1] | (classes[1] > 0) << 15
+            self.is_quoted = in_quotes(token, self.is_quoted)
+            spoken += (classes[0] >= kinds.SPOKEN) & (not self.is_quoted)
+            fact.before, fact.after, fact.earlier = min(255, index - first), min(255, end - 1 - index), nearest
+            nearest = index if fact.roles & kinds.IS_CONTENT_WORD else nearest
+        nearest = -1
+        for index in range(end - 1, first - 1, -1):
+            self.facts[index].later = nearest
+            nearest = index if self.facts[index].roles & kinds.IS_CONTENT_WORD else nearest
+        return spoken
 
     def _shape(self, token: cython.pointer[cython.const[Token]]) -> uint8_t:
         flags: uint32_t = token.flags
@@ -236,7 +254,7 @@ class Survey:
                 if not self.careless or 0 < fact.share <= 3 or token.end - token.start < 2:
                     if (
                         follows
-                        and self.word_profile(index)[codes.IN_LOWER_CASE] & codes.ENDS_NAMES
+                        and word_profile(self, index)[codes.IN_LOWER_CASE] & codes.ENDS_NAMES
                         and not self.title_case
                     ):
                         fact.roles |= ENDS | JOINS
@@ -247,14 +265,37 @@ class Survey:
                     if (token + 1).flags & traits.CAPITALISED and (fact + 1).shape != kinds.PLAIN_WORD:
                         fact.roles |= STARTS | JOINS
                 continue
+            elif fact.shape == kinds.PLAIN_WORD and not follows and self._is_in_date(index):
+                continue
             elif fact.roles & IS_FIRST_WORD and fact.shape != kinds.SHORT_CAPITALS and token.flags & traits.HAS_UPPER:
                 is_common: cython.bint = fact.share == 1 or self.tokens.is_starter(index)
                 if is_common and not (token + 1).flags & traits.HAS_UPPER:
                     continue
+            if previous == index - 2 >= 0 and (fact - 1).shape == kinds.COMMA_MARK and self._only_ends_names(index):
+                (fact - 1).roles |= JOINS
+                fact.roles |= ENDS | JOINS
+                continue
             fact.roles |= ENDS | JOINS | (0 if token.flags & traits.INSIDE_WORD else STARTS)
             if previous >= 0 and 1 < index - previous <= 3 + (not self.title_case):
                 self._join(previous, index)
             previous = index
+
+    def _only_ends_names(self, index: cython.int) -> cython.bint:
+        """Whether it is an abbreviation that ends many names and starts next to none, as a legal form does."""
+        token: cython.pointer[Token] = self.tokens.items + index
+        if not token.flags & (traits.DOTTED | traits.ALL_CAPITALS) and token.end - token.start > 3:
+            return False
+        profile: cython.pointer[cython.const[uint16_t]] = word_profile(self, index)
+        ends: cython.int = profile[codes.AS_LAST] >> codes.COUNT_SHIFT & 7
+        starts: cython.int = profile[codes.AS_FIRST] >> codes.COUNT_SHIFT & 7
+        top: uint32_t = codes.top_class(profile[codes.AS_LAST])
+        is_short_for: cython.bint = token.flags & traits.DOTTED or top == ORG
+        return ends >= 4 and ends - starts >= 3 and top in (PER, ORG) and is_short_for
+
+    def _is_in_date(self, index: cython.int) -> cython.bint:
+        """Whether a word such as a month is followed by a number, and by no word that could make a name of both."""
+        is_numbered: cython.bint = self.facts[index + 1].shape in (kinds.NUMBER, kinds.YEAR)
+        return is_numbered and not self.tokens.items[index + 2].flags & traits.HAS_UPPER
 
     def _join(self, left: cython.int, right: cython.int) -> cython.void:
         """Let a name run from one word to the other, if all that stands between them is found inside names."""
@@ -263,7 +304,7 @@ class Survey:
             token: cython.pointer[Token] = self.tokens.items + index
             shape: uint8_t = self.facts[index].shape
             if shape == kinds.LOWER:
-                if not self.word_profile(index)[codes.IN_LOWER_CASE] & codes.JOINS_NAMES:
+                if not word_profile(self, index)[codes.IN_LOWER_CASE] & codes.JOINS_NAMES:
                     return
                 if self.title_case and token.end - token.start > 3 and not self.particles.has(token.folded):
                     return
@@ -336,9 +377,9 @@ class Survey:
                 ends, starts = top * (spot.end == index + 1), top * (spot.first == index)
             elif (token + 1).flags & traits.HAS_UPPER and not (fact + 1).roles & OPENS_SENTENCE:
                 if not (token - 1).flags & traits.HAS_UPPER and fact.share != 1:
-                    starts = codes.top_class(self.word_profile(index + 1)[codes.AS_LAST]) or 6
+                    starts = codes.top_class(word_profile(self, index + 1)[codes.AS_LAST]) or 6
             elif (token - 1).flags & traits.HAS_UPPER and not fact.roles & OPENS_SENTENCE and (fact - 1).share != 1:
-                ends = codes.top_class(self.word_profile(index - 1)[codes.AS_FIRST]) or 6
+                ends = codes.top_class(word_profile(self, index - 1)[codes.AS_FIRST]) or 6
                 ends = PER if (fact - 1).shape in (kinds.TITLE_WORD, kinds.INITIAL) else ends
             if ends == PER or not notes[0] & 28:
                 notes[0] = notes[0] & ~28 | ends << 2
@@ -362,6 +403,15 @@ class Survey:
             number += 1
         return -1
 
+    def is_one_name(self, first: cython.int, end: cython.int) -> cython.bint:
+        """Whether these tokens are so plainly one known name that its parts need no weighing."""
+        number: cython.int = self.facts[first].cover - 1
+        if number < 0 or self.facts[first].shape != kinds.CAPITAL or self.facts[first].share < 6:
+            return False
+        spot: cython.pointer[Spot] = self.spotter.spots + number
+        is_often_linked: cython.bint = self.profiles[number] >> codes.LINKED_SHIFT & 7 >= 4
+        return spot.first == first and spot.end == end and end - first == 2 and spot.match == EXACT and is_often_linked
+
     def region_end(self, first: cython.int) -> cython.int:
         """The end of the stretch of tokens from `first` on that names may cover; `first` itself if there is none."""
         if not self.facts[first].roles & (STARTS | IN_SPOT):
@@ -378,16 +428,3 @@ class Survey:
                 return last_gap or end
             end += 1
         return end
-
-    def word_profile(self, index: cython.int) -> cython.pointer[cython.const[uint16_t]]:
-        return self.slot_profile(self.tokens.items[index].word)
-
-    def slot_profile(self, slot: cython.int) -> cython.pointer[cython.const[uint16_t]]:
-        if slot < 0:
-            return self.no_profile
-        return cython.address(self.word_profiles[cython.cast(cython.Py_ssize_t, slot) * codes.WORD_PROFILE_WIDTH])
-
-    def word_class(self, index: cython.int, has_capital: cython.bint) -> uint16_t:
-        slot: cython.int = self.tokens.items[index].word
-        found: uint16_t = self.classes[2 * slot + has_capital] & kinds.SPOKEN - 1 if slot >= 0 and self.classes else 0
-        return found | has_capital << 15 if found else 0

@@ -36,7 +36,8 @@ class Tagger:
         model = open_model(kb, MODEL)
         if model is None:
             raise WikinymError(f"{kb.folder} has no tagger.")
-        classes = model.array("classes", "H", words.size, 2) if model.has("classes") else None
+        has_classes = any("class" in feature for feature in model.features)
+        classes = model.array("classes", "H", words.size, 2) if has_classes else None
         self.survey = Survey(kb, spotter, words, classes)
         self.lattice = Lattice(self.survey)
         self.weights = model.array("weights", "b", None, WIDTH)
@@ -50,9 +51,12 @@ class Tagger:
         ]
         features.choose(numbers, rows.bit_length() - 1, bool(model.setting("salted_by_position")))
         self.reviser.weigh({name: model.setting(name) for name in self.reviser.names if name in model.features})
-        self.lattice.prefetch_from(cython.address(self.weights[0]), WIDTH)
+        self.lattice.features.prefetch_from(cython.address(self.weights[0]), WIDTH)
         # What one step of a weight is worth. Format 1 has two more numbers there.
-        self.unit = model.array("scales", "f", None)[0]
+        scales = model.array("scales", "f", None)
+        if not scales:
+            raise model.damaged("scales", "is empty")
+        self.unit = scales[0]
         self.least_confidence = model.setting("least_confidence")
 
     def find(self, text: str) -> list[tuple[int, int, int, float]]:
@@ -200,9 +204,6 @@ class Tagger:
         for type in range(TYPES):
             belief.shares[type] = segment.weights[type] / segment.weight if segment else 1.0 / TYPES
         belief.probability = belief.inside = MOST_PROBABILITY
-        if segment:
-            first: cython.int = self.lattice.first
-            belief.is_known = self.survey.spot_of(first + segment.first, first + segment.end) >= 0
         return belief
 
     def _drop_unlikely(self, spans: SpanList) -> cython.void:
