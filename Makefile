@@ -17,7 +17,7 @@ PYTEST := ulimit -n 256; $(BIN)/python -m pytest --numprocesses auto --maxproces
 SANITIZED_TESTS = tests/text tests/wikitext tests/linking tests/corpus/test_readings.py \
 	tests/formats/test_formats.py tests/sources/test_sql.py
 
-.PHONY: demo test sanitize lint check-install accuracy bench clean checked-tree sanitized-tree released
+.PHONY: demo test sanitize lint check-install accuracy gate bench clean checked-tree sanitized-tree released
 
 demo: $(VENV)/installed $(VENV)/compiled
 	$(BIN)/wikinym demo
@@ -66,6 +66,10 @@ check-install: $(VENV)/compiled
 # Builds the samples into build/kb, unless they are there already, and prints every accuracy figure.
 accuracy: $(VENV)/compiled $(VENV)/development
 	$(BIN)/python benchmarks/accuracy.py
+
+# Builds the English sample, and fails if its NER or linking has fallen by a point.
+gate: $(VENV)/compiled $(VENV)/development
+	$(BIN)/python benchmarks/gate.py
 
 # Times wikinym beside its peers, which get environments of their own in build/peers.
 bench: $(VENV)/compiled $(VENV)/development

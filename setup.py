@@ -11,7 +11,12 @@ from setuptools import Extension, setup
 # "fast" is what users get. The tests run on "checked", which turns a wrong index into an IndexError, and on
 # "sanitized", in which AddressSanitizer watches the raw pointers too.
 VARIANT = os.environ.get("WIKINYM_BUILD", "fast")
-FLAGS = {"fast": ["-O3", "-g0"], "checked": ["-O1", "-g0"], "sanitized": ["-O0", "-g0", "-fsanitize=address"]}[VARIANT]
+FLAGS = {
+    # Nothing reads errno or traps on floats. Saying so changes no value, and lets more loops be vectorised.
+    "fast": ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math"],
+    "checked": ["-O1", "-g0"],
+    "sanitized": ["-O0", "-g0", "-fsanitize=address"],
+}[VARIANT]
 CHECKED = VARIANT == "checked"
 # The sanitizer compiles the very C that users get.
 C_FOLDER = f"build/{'checked' if CHECKED else 'fast'}"

@@ -56,17 +56,18 @@ def run_wikipedia2vec(dumps: list[Path], peers: Path, scratch: Path) -> float:
     )
 
 
-def load_spacy_ner(peers: Path) -> Any:
-    """`en_core_web_sm` with only its NER: the installed one, else conda-forge's."""
+def load_spacy_ner(peers: Path, name: str = "en_core_web_sm") -> Any:
+    """The model with only its NER: the installed one, else conda-forge's."""
     import spacy
 
-    model: str | Path = "en_core_web_sm"
-    if not spacy.util.is_package("en_core_web_sm"):
-        folder = peers / "spacy-model"
+    model: str | Path = name
+    if not spacy.util.is_package(name):
+        folder = peers / name
         if not folder.exists():
             if not shutil.which("micromamba"):
-                sys.exit("Install spaCy's model (python -m spacy download en_core_web_sm), or micromamba.")
+                sys.exit(f"Install spaCy's model (python -m spacy download {name}), or micromamba.")
             create = ["micromamba", "create", "--yes", "--quiet", "--no-deps", "--channel", "conda-forge"]
-            subprocess.run([*create, "--prefix", folder, "spacy-model-en_core_web_sm"], check=True)
+            subprocess.run([*create, "--prefix", folder, f"spacy-model-{name}"], check=True)
         model = next(folder.rglob("config.cfg")).parent
-    return spacy.load(model, exclude=["tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer"])
+    others = ["tok2vec", "tagger", "morphologizer", "parser", "senter", "attribute_ruler", "lemmatizer"]
+    return spacy.load(model, exclude=others)

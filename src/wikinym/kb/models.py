@@ -88,6 +88,13 @@ def open_model(kb: KnowledgeBase, name: str) -> StoredModel | None:
     return StoredModel(kb, name, described[name])
 
 
+def forget_models(folder: Path) -> None:
+    """For training that starts over. Its later models must not feed its earlier ones, or the result would differ."""
+    pattern = array_path(folder, "*_description")
+    for path in list(pattern.parent.glob(pattern.name)):
+        path.unlink()
+
+
 def write_model(
     folder: Path,
     name: str,

@@ -130,12 +130,21 @@ class Engine:
         return self.maker.make(text, self.results.items, self.results.count)
 
     def examples(
-        self, text: str, spans: Sequence[tuple[int, int]], wanted: Sequence[bool]
+        self, text: str, spans: Sequence[tuple[int, int]], wanted: Sequence[bool], mistyped: dict[int, int]
     ) -> list[tuple[int, list[int], list[int], bytes]]:
-        """What the ranker would see of these spans. See `Ranker.examples`."""
+        """What the ranker would see of these spans. See `Ranker.examples`.
+
+        `mistyped` gives, by the number of a span, a type that is to stand in for the tagger's.
+        """
         self._read_given(text, spans)
         if self.tags:
             self.tagger.assign_types(self.spans)
+            for number, type in mistyped.items():
+                span: cython.pointer[Span] = self.spans.items + cython.cast(cython.int, number)
+                shares: cython.p_float = span.type_probabilities
+                if span.type:
+                    shares[span.type - 1], shares[type - 1] = shares[type - 1], shares[span.type - 1]
+                    span.type = type
         return self.ranker.examples(self.spans, wanted)
 
     def _read_given(self, text: str, spans: Sequence[tuple[int, int]]) -> None:

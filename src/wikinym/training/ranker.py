@@ -9,7 +9,7 @@ from wikinym.kb.entities import TYPE_NAMES
 from wikinym.kb.models import write_model
 from wikinym.kb.store import CALIBRATION, TRAINING
 from wikinym.kb.writing import Array
-from wikinym.linking.ranking.features import FEATURE_NAMES
+from wikinym.linking.ranking.features import FEATURE_NAMES, PROFILE_WORD_FEATURES
 from wikinym.training.ranker_examples import Examples, make_examples
 from wikinym.training.redirects import train_redirects
 from wikinym.training.references import calibrate_references
@@ -21,37 +21,52 @@ _ARTICLES_PER_TASK = 500
 _MOST_ARTICLES = 12_000
 # Labels take their types from their entities, so they understate how often the two differ.
 _LEAST_TYPE_ODDS = 0.05
-_TOO_LITTLE = "There is too little text to train a ranker, so each name is linked to its most frequent sense."
+# The vectors know what the words in a profile would tell, and cost far less. Only a ranker of format 1 reads those.
+FEATURES = [name for name in FEATURE_NAMES if name not in PROFILE_WORD_FEATURES]
 
 
 def train_ranker(draft: Draft) -> None:
-    kb = draft.kb()
-    folds = np.asarray(kb.array("article_fold"))
-    others = np.flatnonzero(folds == CALIBRATION)
-    # A part of the articles that the tagger has not seen calibrates the scores, and the rest shows its real errors.
-    calibration_rows, unseen_rows = others[::3], np.delete(others, np.s_[::3])
-    rows = np.concatenate([unseen_rows, np.flatnonzero(folds == TRAINING)])[:_MOST_ARTICLES]
-    if len(rows) < _FEWEST_ARTICLES or not len(calibration_rows):
-        draft.say(_TOO_LITTLE)
-        return
-    train_vectors(draft)
-    train_redirects(draft)
+    calibration_rows, rows = _articles(draft)
+    if len(rows) >= _FEWEST_ARTICLES and len(calibration_rows):
+        train_vectors(draft)
+        train_redirects(draft)
+        training, calibration = gather_examples(draft)
+        if len(training.sizes) >= _FEWEST_MENTIONS and len(calibration.sizes):
+            loss = fit_ranker(draft, training, calibration, FEATURES)
+            draft.report(
+                "ranker", {"mentions": len(training.sizes), "candidates": len(training.right), "log_loss": loss}
+            )
+            calibrate_references(draft)
+            return
+    draft.say("There is too little text to train a ranker, so each name is linked to its most frequent sense.")
+
+
+def _articles(draft: Draft) -> tuple[Array, Array]:
+    """A part of the articles that the tagger has not seen calibrates the scores. The rest shows its real errors."""
+    folds = np.asarray(draft.kb().array("article_fold"))
+    unseen = np.flatnonzero(folds == CALIBRATION)
+    rows = np.concatenate([np.delete(unseen, np.s_[::3]), np.flatnonzero(folds == TRAINING)])
+    return unseen[::3], rows[:_MOST_ARTICLES]
+
+
+def gather_examples(draft: Draft) -> tuple[Examples, Examples]:
+    """Those to fit the trees to, and those to calibrate them on."""
+    calibration_rows, rows = _articles(draft)
     tasks = [calibration_rows, *np.array_split(rows, -(-len(rows) // _ARTICLES_PER_TASK))]
     calibration, *parts = draft.runner.map(
         partial(make_examples, draft.kb()), [task.tolist() for task in tasks], "Making examples"
     )
-    training = Examples.joined(parts)
-    del parts
-    if len(training.sizes) < _FEWEST_MENTIONS or not len(calibration.sizes):
-        draft.say(_TOO_LITTLE)
-        return
+    return Examples.joined(parts), calibration
+
+
+def fit_ranker(draft: Draft, training: Examples, calibration: Examples, features: list[str]) -> float:
+    """Store a ranker with these features, and return its log loss."""
     from wikinym.training.ranker_fitting import fit
 
-    splits, values, loss = fit(training, calibration, draft.runner.threads)
+    splits, values, loss = fit(training, calibration, features, draft.runner.threads)
     arrays = {"splits": splits, "values": values, "type_odds": _type_odds(training.type_counts.sum(axis=0))}
-    write_model(draft.folder, "ranker", FEATURE_NAMES, arrays)
-    draft.report("ranker", {"mentions": len(training.sizes), "candidates": len(training.right), "log_loss": loss})
-    calibrate_references(draft)
+    write_model(draft.folder, "ranker", features, arrays)
+    return loss
 
 
 def _type_odds(counts: Array) -> Array:

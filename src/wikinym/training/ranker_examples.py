@@ -1,5 +1,6 @@
 """A worker's part of training the ranker: what it would see of each labelled mention, and which rivals are right."""
 
+import random
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,6 +15,9 @@ from wikinym.linking.engine import Engine
 from wikinym.linking.ranking.candidates import canonical_entities
 from wikinym.linking.ranking.features import FEATURE_NAMES
 from wikinym.training.ranker_texts import NO_ARTICLE, OPEN, Labelled, Texts
+
+# The tagger has learnt from these articles, so its types are better here than they will ever be elsewhere.
+_SHARE_MISTYPED = 0.06
 
 
 @dataclass
@@ -43,9 +47,14 @@ def make_examples(kb: KnowledgeBase, rows: list[int]) -> Examples:
         for mention in mentions:
             if mention.sure and mention.entity >= 0:
                 type_counts[0, entity_types[mention.entity], mention.type] += 1
-    features, right, sizes = [], [], []
+    features, right, sizes, chance = [], [], [], random.Random(0)
     for text, labels, wanted in texts.all():
-        for index, entities, fuller, values in engine.examples(text, [label[:2] for label in labels], wanted):
+        mistyped = {
+            index: chance.randrange(1, len(TYPE_NAMES))
+            for index in range(len(labels))
+            if chance.random() < _SHARE_MISTYPED
+        }
+        for index, entities, fuller, values in engine.examples(text, [label[:2] for label in labels], wanted, mistyped):
             label = labels[index]
             # The candidate may have been joined to the entity that it redirects to.
             is_joined = canonical and label.entity >= 0 and label.entity not in entities

@@ -11,7 +11,7 @@ from wikinym.linking.ranking.features import FEATURE_NAMES, SUPPORTS
 from wikinym.linking.ranking.forest import DEPTH, MOST_LOG_ODDS, TREES_AT_ONCE
 from wikinym.training.ranker_examples import Examples
 
-_TREES = 8 * TREES_AT_ONCE
+_TREES = 7 * TREES_AT_ONCE
 _SETTINGS = {
     "max_depth": DEPTH,
     "num_leaves": 2**DEPTH,
@@ -21,8 +21,6 @@ _SETTINGS = {
     "lambda_l2": 10,
     "max_bin": 63,
     "use_missing": False,
-    # Saying that more support never counts against a candidate keeps the model sane on text unlike Wikipedia's.
-    "monotone_constraints": [int(name in SUPPORTS) for name in FEATURE_NAMES],
     # The same trees for any number of threads.
     "deterministic": True,
     "force_col_wise": True,
@@ -42,7 +40,7 @@ def _loss(examples: Examples, log_odds: Array) -> float:
     return float(np.log(totals / right).mean())
 
 
-def fit(training: Examples, calibration: Examples, threads: int) -> tuple[Array, Array, float]:
+def fit(training: Examples, calibration: Examples, features: list[str], threads: int) -> tuple[Array, Array, float]:
     """Return the splits and the values of a `Forest`, and its log loss on the calibration examples."""
 
     def gradients(log_odds: Array, _: object) -> tuple[Array, Array]:
@@ -51,10 +49,13 @@ def fit(training: Examples, calibration: Examples, threads: int) -> tuple[Array,
         targets = odds * training.right / np.repeat(right, training.sizes)
         return probabilities - targets, np.maximum(probabilities * (1 - probabilities), 1e-4)
 
-    settings = _SETTINGS | {"num_threads": threads}
-    data = lightgbm.Dataset(training.features, training.right, params=settings)
+    # Saying that more support never counts against a candidate keeps the model sane on text unlike Wikipedia's.
+    never_against = [int(name in SUPPORTS) for name in features]
+    settings = _SETTINGS | {"num_threads": threads, "monotone_constraints": never_against}
+    columns = [FEATURE_NAMES.index(name) for name in features]
+    data = lightgbm.Dataset(training.features.take(columns, axis=1), training.right, params=settings)
     booster = lightgbm.train(settings | {"objective": gradients}, data, _TREES)
-    log_odds = np.asarray(booster.predict(calibration.features, num_threads=threads))
+    log_odds = np.asarray(booster.predict(calibration.features.take(columns, axis=1), num_threads=threads))
     scale, shift = _calibrate(calibration, log_odds)
 
     trees = booster.dump_model()["tree_info"]

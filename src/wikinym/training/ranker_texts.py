@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 from wikinym.corpus.articles import Article
 from wikinym.corpus.labeller import SilverMention
+from wikinym.kb.entities import TYPE_NAMES
 
 # In place of an entity: the name has none, or the labels do not tell.
 NO_ARTICLE, OPEN = -1, -2
+_PER = TYPE_NAMES.index("PER")
 
 # Long articles would otherwise fill the sample with a few topics.
 _STORY_SENTENCES = 50
@@ -21,6 +23,7 @@ _SHARE_OF_SHORT_FORMS, _SHARE_OF_REPEATS = 0.4, 0.15
 _SHARE_OF_LINKS_ALONE = 0.04
 _SHARE_OF_SHORT_FORMS_PAIRED = 0.15
 _MOST_CLASHES_PER_NAME = 3
+_SHARE_OF_SURNAMES_SWAPPED = 0.12
 
 
 class Labelled(NamedTuple):
@@ -29,6 +32,7 @@ class Labelled(NamedTuple):
     entity: int
     is_link: bool = False
     is_short_form: bool = False
+    is_person: bool = False
 
 
 class Text(NamedTuple):
@@ -57,6 +61,9 @@ class Texts:
         # Links of one word by their spelling, and longer names by their first and last word.
         self._short: dict[str, list[_Place]] = defaultdict(list)
         self._long: dict[str, list[_Place]] = defaultdict(list)
+        self._surnames: list[_Place] = []
+        # By entity, a sentence that has a short form of it.
+        self._short_forms: dict[int, _Place] = {}
 
     def add(self, article: Article, mentions: list[SilverMention], sentences: list[tuple[int, int, bool]]) -> None:
         """Stretches as long as a news story, and single sentences, some in one case as queries and headlines are."""
@@ -84,6 +91,7 @@ class Texts:
     def all(self) -> Iterator[Text]:
         yield from self._texts
         yield from self._clashes()
+        yield from self._namesakes()
 
     def _labels(self, article: Article, mentions: list[SilverMention]) -> list[Labelled]:
         """The editors' links, concepts and red links among them, and the names that they left unlinked."""
@@ -91,10 +99,10 @@ class Texts:
             article.link_starts.tolist(), article.link_ends.tolist(), article.link_entities.tolist(), strict=True
         )
         labels = [Labelled(start, end, entity, is_link=True) for start, end, entity in links]
-        for start, end, entity, _, origin, sure in mentions:
+        for start, end, entity, type, origin, sure in mentions:
             if origin != "link":
                 is_short_form = origin in ("partial_name", "acronym")
-                labels.append(Labelled(start, end, entity if sure else OPEN, False, is_short_form))
+                labels.append(Labelled(start, end, entity if sure else OPEN, False, is_short_form, type == _PER))
         return sorted(labels)
 
     def _add_text(self, text: str, labels: list[Labelled]) -> None:
@@ -117,17 +125,33 @@ class Texts:
                     full_names[label.entity] = place
                 elif label.is_link:
                     self._short[words[0]].append(place)
-                elif label.entity in full_names and self._chance.random() < _SHARE_OF_SHORT_FORMS_PAIRED:
-                    self._texts.append(_pair(full_names[label.entity], place))
+                else:
+                    self._short_forms[label.entity] = place
+                    if label.entity in full_names and self._chance.random() < _SHARE_OF_SHORT_FORMS_PAIRED:
+                        self._texts.append(_joined([full_names[label.entity], place]))
+                    elif label.is_person and len(labels) <= 2:
+                        self._surnames.append(place)
 
     def _clashes(self) -> Iterator[Text]:
-        """Two sentences in which one word names two things. An article seldom has that, and links the second less."""
+        """Sentences in which one word names two things. An article seldom has that, and links the second less."""
         for word, places in self._short.items():
             for others in (self._long.get(word, []), places):
                 for place in self._chance.sample(places, min(len(places), len(others), _MOST_CLASHES_PER_NAME)):
                     other = self._chance.choice(others)
                     if other.label.entity != place.label.entity and other.text != place.text:
-                        yield _pair(other, place)
+                        short_form = self._short_forms.get(other.label.entity) if others is not places else None
+                        rest = [place, short_form] if short_form and self._chance.random() < 0.5 else [place]
+                        yield _joined([other, *self._chance.sample(rest, len(rest))])
+
+    def _namesakes(self) -> Iterator[Text]:
+        """A person under another's surname. Outside a wiki, most bearers of a known name are not the known one."""
+        words = sorted({place.text[place.label.start : place.label.end] for place in self._surnames})
+        for text, labels, index in self._chance.sample(
+            self._surnames, int(_SHARE_OF_SURNAMES_SWAPPED * len(self._surnames))
+        ):
+            (start, end, *_), word = labels[index], self._chance.choice(words)
+            if word not in text:
+                yield Text(text[:start] + word + text[end:], [Labelled(start, start + len(word), NO_ARTICLE)], [True])
 
 
 def _share_wanted(label: Labelled) -> float:
@@ -136,10 +160,11 @@ def _share_wanted(label: Labelled) -> float:
     return 1 if label.is_link else _SHARE_OF_SHORT_FORMS if label.is_short_form else _SHARE_OF_REPEATS
 
 
-def _pair(first: _Place, second: _Place) -> Text:
-    """Both sentences as one text, in which only the mention of the second is an example."""
-    shift = len(first.text) + 1
-    moved = [Labelled(label.start + shift, label.end + shift, *label[2:]) for label in second.labels]
-    wanted = [False] * (len(first.labels) + len(moved))
-    wanted[len(first.labels) + second.index] = True
-    return Text(f"{first.text} {second.text}", first.labels + moved, wanted)
+def _joined(places: list[_Place]) -> Text:
+    """The sentences as one text. The mention of each but the first is an example."""
+    text, labels, wanted = "", [], []
+    for place in places:
+        labels += [Labelled(label.start + len(text), label.end + len(text), *label[2:]) for label in place.labels]
+        wanted += [bool(text) and index == place.index for index in range(len(place.labels))]
+        text += place.text + " "
+    return Text(text, labels, wanted)

@@ -35,12 +35,12 @@ def train_redirects(draft: Draft) -> None:
     if has_page.all():
         return
     is_known = has_page | (np.asarray(kb.array("entity_wikidata")) > 0) | (np.asarray(kb.array("entity_fine_type")) > 0)
-    pairs, features, is_namesake = _pairs(kb, is_known)
+    pairs, features, by_titles = _pairs(kb, is_known)
     if np.count_nonzero(is_known[pairs[:, 0]]) < _FEWEST_KNOWN_PAIRS:
         return
     probabilities = _probabilities(kb, is_known, pairs[:, 0], features, draft.runner.threads)
-    chosen = (probabilities >= _LEAST_PROBABILITY) & ~is_known[pairs[:, 0]] & is_known[pairs[:, 1]]
-    chosen &= ~is_namesake
+    chosen = np.where(by_titles, by_titles > 0, probabilities >= _LEAST_PROBABILITY)
+    chosen &= ~is_known[pairs[:, 0]] & is_known[pairs[:, 1]]
     targets = np.arange(kb.entity_count, dtype=np.int32)
     targets[pairs[chosen, 0]] = pairs[chosen, 1]
     write_model(draft.folder, "redirects", [], {"targets": targets})
@@ -48,7 +48,10 @@ def train_redirects(draft: Draft) -> None:
 
 
 def _pairs(kb: KnowledgeBase, is_known: Array) -> tuple[Array, Array, Array]:
-    """Each entity with those that it may redirect to: known or more linked ones that share a name with it."""
+    """Each entity with those that it may redirect to: known or more linked ones that share a name with it.
+
+    Also returns the pairs' features, and 1 or -1 where the titles alone settle whether it does.
+    """
     links, types = np.asarray(kb.array("entity_links")), np.asarray(kb.array("entity_type"))
     senses = title_senses(kb, min(kb.entity_count, _MOST_ENTITIES))
     keys = np.concatenate([senses[:, 0] << 32 | senses[:, 1], senses[:, 1] << 32 | senses[:, 0]])
@@ -68,7 +71,10 @@ def _pairs(kb: KnowledgeBase, is_known: Array) -> tuple[Array, Array, Array]:
     alike = likeness(kb, pairs)
     # A qualifier that nothing around the other entity bears out is there to tell the two apart.
     is_namesake = (alike[:, 1] > 0) & (alike[:, 2] > 0)
-    return pairs, np.column_stack([naming[wanted].reshape(-1, 6), alike, *others]).astype(np.float32), is_namesake
+    # The titles differ only in an article, in case or in punctuation, and the two stand among the same words.
+    is_respelt = (alike[:, 0] == 0) & (alike[:, 4] == 0) & (alike[:, 9] > 0)
+    by_titles = is_respelt.astype(np.int8) - is_namesake
+    return pairs, np.column_stack([naming[wanted].reshape(-1, 6), alike, *others]).astype(np.float32), by_titles
 
 
 def _vector_likeness(kb: KnowledgeBase, pairs: Array) -> Array:

@@ -56,6 +56,7 @@ cdef class CandidateFinder:
     cdef void add_namesakes(self, int type) noexcept nogil
     cdef int closest_name(self, const uint32_t* text, int length) except -2 nogil
 
+    cdef bint _is_plainly(self, int entity) noexcept nogil
     cdef void _join_redirects(self) noexcept nogil
     cdef int _add_names(self, int first, int end, int route) except -1 nogil
     cdef void _add_group(self, int group, int exact_name, int route, int most) noexcept nogil

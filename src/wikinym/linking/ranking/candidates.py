@@ -88,7 +88,6 @@ class CandidateFinder:
         """Where a name's links are split between an entity and what seems to be a redirect to it, they are one sense.
 
         Where nearly all go to the second, it stays: a wrong guess would then cost the name its only sense.
-        People are joined in any case, since a text gives each in several forms, and they must all agree.
         """
         index: cython.int
         other: cython.int
@@ -98,7 +97,7 @@ class CandidateFinder:
             for other in range(self.count if entity != redirect.entity else 0):
                 target: cython.pointer[records.CandidateEntity] = self.items + other
                 is_split: cython.bint = _MOST_UNEVEN_SPLIT * (target.count + 1) > redirect.count
-                if target.entity == entity and (is_split or self.entities.type[entity] == PER):
+                if target.entity == entity and (is_split or self._is_plainly(entity)):
                     target.count, target.articles = target.count + redirect.count, target.articles + redirect.articles
                     target.exact_articles += redirect.exact_articles
                     target.route, target.sources = min(target.route, redirect.route), target.sources | redirect.sources
@@ -106,8 +105,14 @@ class CandidateFinder:
                     self.items[index] = self.items[self.count]
                     break
             else:
-                if entity != redirect.entity and self.entities.type[entity] == PER:
+                if entity != redirect.entity and self._is_plainly(entity):
                     self.items[index].entity = entity
+
+    def _is_plainly(self, entity: cython.int) -> cython.bint:
+        """Whether to join a redirect to it in any case: its title has just the mention's words, or it is a person,
+        whom a text gives in several forms that must all agree."""
+        words: int64_t = self.title_words.offsets[entity + 1] - self.title_words.offsets[entity]
+        return self.entities.type[entity] == PER or self._words_in_title(entity) == self.word_count == words
 
     def add_namesakes(self, type: cython.int) -> cython.void:
         """After `find`: if no sense of a single word has this type, add well-known entities whose titles have both."""

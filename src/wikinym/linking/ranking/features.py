@@ -26,6 +26,9 @@ def _fields() -> dict[str, Any]:
 # In the order in which they lie in a row of floats.
 FEATURE_NAMES = tuple(_paths(_fields()))
 SUPPORTS = tuple(name for name in FEATURE_NAMES if name.endswith((".value", ".lead")))
+PROFILE_WORD_FEATURES = tuple(
+    name for name in FEATURE_NAMES if name.startswith(("context_words.anywhere.", "context_words.near."))
+)
 
 _WIDTH = cython.declare(cython.int, len(FEATURE_NAMES))
 _SUPPORT_COUNT = cython.declare(cython.int, len(SUPPORTS) // 2)
@@ -41,7 +44,10 @@ def add_leads(rows: cython.pointer[records.Features], count: cython.int) -> cyth
     for number in range(_SUPPORT_COUNT):
         column: cython.p_float = cython.cast(cython.p_float, rows) + _SUPPORT_COLUMNS[number]
         best: cython.float = column[0]
-        second: cython.float = -1e9 if count > 1 else 0
+        if count == 1:
+            column[1] = best
+            continue
+        second: cython.float = -1e9
         for row in range(1, count):
             value: cython.float = column[row * _WIDTH]
             second = max(second, min(best, value))

@@ -40,7 +40,7 @@ cdef class Passage:
     cdef Steering steering
     cdef Groups context_words, neighbours, title_words
     cdef Vectors vectors
-    cdef bint has_vectors
+    cdef bint has_vectors, reads_profile_words
 
     cdef const Span* spans
     cdef Query* queries

@@ -43,7 +43,7 @@ _OPENING = cython.declare(cython.int, 100)
 _MOST_SUMMED = cython.declare(cython.int, 10)
 _HOPELESS_GAP = cython.declare(cython.float, 4.2)
 _TRUST_IN_VECTORS = cython.declare(cython.float, 0.6)
-# A name's only candidate with this many links needs no support from the words and links in its profile.
+# A name's only candidate with this many links needs no support from the links in its profile.
 _OBVIOUS_LINKS = cython.declare(cython.uint, 6)
 
 
@@ -58,7 +58,7 @@ class Passage:
         self.neighbour_clues, self.name_word_clues = Clues(), Clues()
         self.query_memory, self.span_memory = Buffer(), Buffer()
         self.candidate_memory, self.query_numbers = Buffer(), KeyTable()
-        self.row_memory = Buffer()
+        self.row_memory, self.reads_profile_words = Buffer(), False
         model = open_model(kb, "vectors")
         self.has_vectors = model is not None
         if model is not None:
@@ -176,7 +176,8 @@ class Passage:
         index: cython.int
         for index in range(self.finder.count):
             candidate: CandidateEntity = self.finder.items[index]
-            prefetch(cython.address(self.context_words.offsets[candidate.entity]))
+            if self.reads_profile_words:
+                prefetch(cython.address(self.context_words.offsets[candidate.entity]))
             prefetch(cython.address(self.neighbours.offsets[candidate.entity]))
             if self.has_vectors:
                 prefetch(beside_vector(self.vectors, candidate.entity))
@@ -331,8 +332,9 @@ class Passage:
             )
             row.context_words.passage_words, row.related_entities.passage_names = self.word_count, self.likely_count
             self._describe_title(query, entity, row)
-            if not query.is_obvious:
+            if self.reads_profile_words:
                 self._describe_context(query, entity, row)
+            if not query.is_obvious:
                 self._describe_links(number, entity, row)
             if self.has_vectors:
                 topic: cython.pointer[cython.const[int8_t]] = topic_vector(self.vectors, entity)
@@ -363,8 +365,9 @@ class Passage:
             self.prefetched += 1
             for index in range(query.first_candidate, query.first_candidate + query.candidates):
                 entity: cython.int = self.candidates[index].entity
-                if not query.is_obvious:
+                if self.reads_profile_words:
                     prefetch_members(self.context_words, entity)
+                if not query.is_obvious:
                     prefetch_members(self.neighbours, entity)
                 prefetch_members(self.title_words, entity)
                 prefetch(cython.address(self.entities.titles.offsets[entity]))

@@ -30,6 +30,7 @@ cdef class Ranker:
     cdef float _steer(self, SpanList spans, const Span* span, float* probabilities, float none) noexcept nogil
     cdef int _likeliest_type(self, SpanList spans, const Span* span, const float* probabilities, float none) noexcept nogil
     cdef int _type_as(self, const Span* span, int entity, float* shares) noexcept nogil
+    cdef bint _is_untyped_name(self, int entity) noexcept nogil
     cdef bint _agrees(self, int type, int entity) noexcept nogil
     cdef int _note_choices(self, Span* span, float* probabilities, int winner) except -1 nogil
     cdef void _follow_fuller_names(self, SpanList spans) noexcept nogil

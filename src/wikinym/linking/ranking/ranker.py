@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import cython
 from cython.cimports.libc.math import expf
 from cython.cimports.libc.string import memset
-from cython.cimports.wikinym.kb.entities import MISC, PER, EntityTable
+from cython.cimports.wikinym.kb.entities import MISC, NAME_GRADE, PER, EntityTable
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.choices import Choice, ChoiceList, take_best
 from cython.cimports.wikinym.linking.genders import Genders
@@ -23,7 +23,7 @@ from wikinym.kb.entities import TYPE_NAMES
 from wikinym.kb.models import open_model
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.choices import REASONS
-from wikinym.linking.ranking.features import FEATURE_NAMES
+from wikinym.linking.ranking.features import FEATURE_NAMES, PROFILE_WORD_FEATURES
 
 # A longer text is ranked in passages of about this many tokens, which keeps time linear and context on topic.
 _PASSAGE_TOKENS = cython.declare(cython.int, 1500)
@@ -50,6 +50,7 @@ class Ranker:
         if model is not None:
             self.forest = Forest(model, FEATURE_NAMES)
             self.weighs_fuller_names = "other_mentions.form" in model.features
+            self.passage.reads_profile_words = not set(model.features).isdisjoint(PROFILE_WORD_FEATURES)
             self.identified_factor = model.setting("identified_factor", 1)
             if model.has("type_odds"):
                 self.type_odds, self.sets_types = model.array("type_odds", "f", len(TYPE_NAMES), MISC), True
@@ -244,12 +245,13 @@ class Ranker:
 
         They can differ from the entity's own: an adjective that links to a country is MISC.
         """
+        is_untyped: cython.bint = self._is_untyped_name(entity)
         total: cython.float = 0
         best: cython.int = 0
         type: cython.int
         for type in range(MISC):
             tagged: cython.float = span.type_probabilities[type] + (span.type == type + 1) + 0.01
-            shares[type] = tagged * self.type_odds[MISC * self.entities.type[entity] + type]
+            shares[type] = tagged * (1 if is_untyped else self.type_odds[MISC * self.entities.type[entity] + type])
             total += shares[type]
             best = type if shares[type] > shares[best] else best
         for type in range(MISC):
@@ -257,7 +259,10 @@ class Ranker:
         return best + 1
 
     def _agrees(self, type: cython.int, entity: cython.int) -> cython.bint:
-        return (type == PER) == (self.entities.type[entity] == PER)
+        return (type == PER) == (self.entities.type[entity] == PER) or self._is_untyped_name(entity)
+
+    def _is_untyped_name(self, entity: cython.int) -> cython.bint:
+        return not self.entities.type[entity] and self.entities.is_name[entity] >= NAME_GRADE
 
     def _follow_fuller_names(self, spans: SpanList) -> cython.void:
         """A fuller name may come later in the text, and be short for another itself. So this is done last."""

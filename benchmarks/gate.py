@@ -1,0 +1,61 @@
+"""Build the English sample, and fail if NER or linking on the development sets has fallen by a point.
+
+Each is the mean over its sets, since one small set moves by a point with any change to training. `--record` stores
+today's figures as those to keep.
+"""
+
+import argparse
+import json
+import statistics
+import sys
+from pathlib import Path
+
+from accuracy import add_folders, build
+
+from wikinym.evaluation import Settings, evaluate_knowledge_base, read_gold
+
+RECORD = Path(__file__).with_name("gate.json")
+FIGURES = {
+    "NER": {"wikigold-dev.conll": "typing", "uner-en-ewt-dev.iob2": "typing", "ner-en-wnut-dev.jsonl": "typing"},
+    "Linking": {
+        "msnbc.jsonl": "linking",
+        "tweeki.jsonl": "linking",
+        "en-contested-dev.jsonl": "given_accuracy",
+        "enwiki-links-dev.jsonl": "given_accuracy",
+    },
+}
+MOST_LOSS, MOST_LOSS_ON_ONE_SET = 1, 3
+
+
+def measure(kb: Path, gold: Path, figure: str) -> float:
+    is_given = figure == "given_accuracy"
+    [result] = evaluate_knowledge_base(kb, [read_gold(gold)], Settings(given_spans_only=is_given))
+    return round(100 * (result.shares[figure].value if is_given else result.scores[figure].f1), 1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_folders(parser)
+    parser.add_argument("--record", action="store_true", help="store the figures in place of checking them")
+    arguments = parser.parse_args()
+    kb = arguments.kb / "en"
+    if not arguments.no_build:
+        build("en", arguments.data, kb)
+    now = {
+        task: {gold: measure(kb, arguments.data / "gold" / gold, figure) for gold, figure in sets.items()}
+        for task, sets in FIGURES.items()
+    }
+    if arguments.record:
+        RECORD.write_text(json.dumps(now, indent=2) + "\n")
+    fallen = []
+    for task, before in json.loads(RECORD.read_text()).items():
+        losses = [before[gold] - now[task][gold] for gold in before]
+        print(task, *(f"{gold}: {now[task][gold]}, recorded {before[gold]}" for gold in before), sep="\n  ")
+        if statistics.mean(losses) >= MOST_LOSS or max(losses) >= MOST_LOSS_ON_ONE_SET:
+            fallen.append(task)
+    if fallen:
+        sys.exit(f"Fallen: {', '.join(fallen)}")
+
+
+if __name__ == "__main__":
+    main()
