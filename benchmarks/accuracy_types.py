@@ -2,7 +2,8 @@
 
 The English sample is built without side files, and scored against its DBpedia file. The lists in `labels/` were drawn
 with `random.Random(2010).sample` from the sorted titles (English pages; all French and Russian entities). They are
-model-labelled, without sight of the predictions, and no rule or setting was tuned on them.
+model-labelled, without sight of the predictions, and no rule was tuned on them. The lists of the 200 most linked
+entities were labelled in the same way, but their errors were read while the classifier was made.
 """
 
 import argparse
@@ -76,11 +77,26 @@ def against_labels(predicted: dict[str, str], code: str) -> None:
         print(f"  types: precision {share(sum(typed), len(typed))}, recall {share(sum(typed), gold_names)}")
 
 
+def against_most_linked(predicted: dict[str, str], code: str) -> None:
+    with (LABELS / f"{code}_most_linked.tsv").open(encoding="utf-8", newline="") as file:
+        labels = {row["title"]: row["label"] for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)}
+    pairs = {title: (label, predicted[title]) for title, label in labels.items() if title in predicted}
+    wrong = [f"{title} ({found}, not {label})" for title, (label, found) in pairs.items() if label != found]
+    print(f"{code}, the most linked entities: {share(len(pairs) - len(wrong), len(pairs))}")
+    print("  wrong:", "; ".join(wrong))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kb", type=Path, help="holds `en`, built with the DBpedia file, `fr` and `ru`")
     parser.add_argument("data", type=Path)
+    parser.add_argument("--most-linked-only", action="store_true", help="build nothing")
     arguments = parser.parse_args()
+    for code in ("fr", "pt", "ru"):
+        if (arguments.kb / code).exists():
+            against_most_linked(predictions(arguments.kb / code), code)
+    if arguments.most_linked_only:
+        return
     english = sorted((arguments.data / "enwiki-sample").glob("*.xml.bz2"))
     predicted = predictions(wikinym.build(english, arguments.kb / "en-dump-only", partial=True))
     against_dbpedia(predicted, arguments.kb / "en")

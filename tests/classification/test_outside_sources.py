@@ -105,6 +105,15 @@ def test_types_come_over_by_either_sides_links_and_by_wikidata_id(typed):
     assert "No type was carried over" in typed(blank("Mji"), CODE, types_from=english.folder).notices
 
 
+def test_equal_titles_are_weak_links(typed):
+    town = "{{Infobox settlement}} It is a town in Norway."
+    english = typed({"Vik": town, "Pain": town})
+    pages = blank("Vik", "Pain") | {"Mkate": "Kula [[pain]] na [[pain]] na [[pain]] na [[pain]]."}
+    wiki = typed(pages, CODE, types_from=english.folder)
+    assert (wiki.classes["Vik"], wiki.rows["Vik"].source) == ("LOC", "same_title")
+    assert wiki.classes["Pain"] == "concept"
+
+
 def test_types_from_must_be_a_knowledge_base(make_dump, tmp_path):
     with pytest.raises(WikinymError, match="not a knowledge base"):
         wikinym.build(make_dump(blank("Mji"), CODE), tmp_path / "kb", types_from=tmp_path)

@@ -94,3 +94,15 @@ def test_a_name_inside_a_link_is_not_the_links_entity(make_dump, tmp_path):
     }
     labels = reader(make_dump(pages, "fr"), tmp_path)
     assert labels("[Vannes] est une") == labels("[Vannes] y siège") == labels("visite [Vannes]") == ("Vannes", "LOC")
+
+
+def test_demonyms_are_learnt_from_links_and_inflected_places_are_not_taken_for_them(make_dump, tmp_path):
+    pages = {name: f"{{{{Info/País}}}}'''{name}''' é um país." for name in ("Dória", "Lúsia", "Vália", "Nória")}
+    for place, people in (("Dória", "Dorianos"), ("Lúsia", "Lusianos")):
+        pages[people] = f"Os '''{people}''' é uma língua."
+        pages[f"Guerra de {place}"] = f"Lutam os [[{place}|{people}]] com os [[{people}]] e os [[{place}|{people}]]."
+    pages["Paz"] = "Chegam os [[Vália|Válianos]] e fica em [[Nória|Nórie]] a paz."
+    labels = reader(make_dump(pages, "pt"), tmp_path)
+    assert labels("Lutam os [Dorianos]") == ("Dória", "MISC")
+    assert labels("os [Válianos]") == ("Vália", "MISC")
+    assert labels("em [Nórie]") == ("Nória", "LOC")

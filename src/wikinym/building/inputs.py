@@ -100,16 +100,24 @@ def gather_inputs(
     return Inputs(files, site, chosen, own_rules)
 
 
+def is_named_wiki(source: PathLike) -> bool:
+    """A file or folder of that name goes first."""
+    if not isinstance(source, str) or Path(source).exists():
+        return False
+    from wikinym.sources.download import is_wiki_name
+
+    return is_wiki_name(source)
+
+
 def _located(
     source: PathLike, date: str | None, mirror: str | None, progress: bool, notify: Callable[[str], None]
 ) -> Path:
-    if isinstance(source, str) and not Path(source).exists():
-        from wikinym.sources.download import download, is_wiki_name
+    if is_named_wiki(source):
+        from wikinym.sources.download import download
 
-        if is_wiki_name(source):
-            source = download(source, date=date, mirror=mirror, or_cached=True, progress=progress, say=notify)
-        elif is_language_code(source):
-            raise WikinymError(f"{source} is not a file or a folder, nor a wiki's name such as enwiki.")
+        source = download(str(source), date=date, mirror=mirror, or_cached=True, progress=progress, say=notify)
+    elif isinstance(source, str) and not Path(source).exists() and is_language_code(source):
+        raise WikinymError(f"{source} is not a file or a folder, nor a wiki's name such as enwiki.")
     return Path(source).resolve()
 
 

@@ -5,9 +5,12 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from wikinym.building.inputs import Inputs, PathLike, gather_inputs
+import msgspec
+
+from wikinym.building.inputs import Inputs, PathLike, gather_inputs, is_named_wiki
 from wikinym.building.requirements import check_requirements
 from wikinym.building.settings import BuildSettings
+from wikinym.building.teacher import NO_TEACHER, cached_teacher, default_teacher, teacher_folder
 from wikinym.building.workspace import Workspace
 from wikinym.errors import WikinymError
 from wikinym.kb.manifest import Manifest
@@ -54,7 +57,7 @@ def build(
         partial=partial,
         dbpedia=tuple(Path(path).resolve() for path in _listed(dbpedia)),
         wikidata=_resolved(wikidata),
-        types_from=_resolved(types_from),
+        types_from=teacher_folder(types_from),
         seeds=_resolved(seeds),
         hold_out=hold_out,
         keep_wikitext=keep_wikitext,
@@ -62,12 +65,33 @@ def build(
         generic=generic,
         commonness_floor=commonness_floor,
     )
+    sources = _listed(source)
+
+    def build_teacher(name: str, folder: Path) -> None:
+        build(
+            name,
+            folder,
+            types_from=NO_TEACHER,
+            workers=workers,
+            memory=memory,
+            cluster=cluster,
+            mirror=mirror,
+            progress=progress,
+            notify=notify,
+        )
+
     workspace = Workspace(Path(output), [*settings.dbpedia, settings.wikidata, settings.types_from, settings.seeds])
     with workspace.claimed():
         with Runner(workers, memory, cluster, progress) as runner:
             inputs = gather_inputs(
-                _listed(source), settings, language, date=date, mirror=mirror, progress=progress, notify=notify
+                sources, settings, language, date=date, mirror=mirror, progress=progress, notify=notify
             )
+            teacher = settings.types_from
+            if types_from is None and all(map(is_named_wiki, sources)):
+                teacher = default_teacher(inputs.language, settings, build_teacher, notify)
+            elif types_from is not None and is_named_wiki(types_from):
+                teacher = cached_teacher(str(types_from), build_teacher, notify)
+            settings = msgspec.structs.replace(settings, types_from=teacher)
             manifest = inputs.manifest(settings)
             if workspace.holds(manifest.recipe):
                 return Path(output)

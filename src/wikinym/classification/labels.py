@@ -37,17 +37,20 @@ class Source(enum.IntEnum):
     CLASSIFIER = 0
     BOOTSTRAPPING = 1
     RULES = 2
-    OTHER_WIKI = 3
-    DBPEDIA = 4
-    WIKIDATA = 5
-    SEEDS = 6
-    PAGE_KIND = 7
+    SAME_TITLE = 3
+    OTHER_WIKI = 4
+    DBPEDIA = 5
+    WIKIDATA = 6
+    SEEDS = 7
+    PAGE_KIND = 8
 
 
 # However many rules agree, an outside source outvotes them. It takes rules and classifier together to overrule one.
 MOST_RULE_VOTES = 9
 _VOTES = {
     Source.BOOTSTRAPPING: 2,
+    # A title may mean something else in the other language, so this counts only as much as one rule.
+    Source.SAME_TITLE: 5,
     Source.OTHER_WIKI: 12,
     Source.DBPEDIA: 14,
     Source.WIKIDATA: 20,

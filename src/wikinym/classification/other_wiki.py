@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wikinym.classification.evidence import entity_blocks
 from wikinym.classification.labels import CLASSES, NAME, Known, Rows, Source, label_of
 from wikinym.documents import GENDERS
 from wikinym.kb.sql import columns_of
@@ -32,7 +33,7 @@ def types_from_other_wiki(
         for name in ("type", "type_confidence", "is_name", "gender", "fine_type")
     )
     paired, place = np.zeros(kb.entity_count, bool), list(_LABELS).index
-    for own, theirs in _pairs(sql, kb, other):
+    for source, own, theirs in _pairs(sql, kb, other):
         fresh = (own >= 0) & (theirs >= 0) & ~paired[own]
         own, first = np.unique(own[fresh], return_index=True)
         theirs = theirs[fresh][first]
@@ -44,7 +45,7 @@ def types_from_other_wiki(
         ]
         yield [
             own,
-            pa.repeat(Source.OTHER_WIKI.name.lower(), len(own)),
+            pa.repeat(source.name.lower(), len(own)),
             pa.array(list(_LABELS)).take(
                 np.select(sure_of, [types[theirs].astype(int), place("name"), place("concept")], place(None))
             ),
@@ -63,18 +64,26 @@ def add_outside_types(sql: duckdb.DuckDBPyConnection, known: Known, source: Sour
         known.add_fine_types(entities, fine_types.indices.to_numpy(), fine_types.dictionary.to_pylist(), labels)
 
 
-def _pairs(sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, other: KnowledgeBase) -> Iterator[tuple[Rows, Rows]]:
-    """Rows of the same entity on both sides, or -1: by Wikidata id, then by either side's language links."""
+def _pairs(
+    sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, other: KnowledgeBase
+) -> Iterator[tuple[Source, Rows, Rows]]:
+    """Rows of the same entity on both sides, or -1: by Wikidata id, by either side's language links, then by title."""
     query = "SELECT ids.entity, theirs.entity FROM ids JOIN their_ids theirs USING (wikidata) ORDER BY ALL"
-    for own, theirs in columns_of(sql, query):
-        yield own.to_numpy(), theirs.to_numpy()
-    yield from _linked(sql, "language_links", other)
-    for their_rows, own_rows in _linked(sql, "their_language_links", kb):
-        yield own_rows, their_rows
+    for own_column, their_column in columns_of(sql, query):
+        yield Source.OTHER_WIKI, own_column.to_numpy(), their_column.to_numpy()
+    for own, theirs in _linked(sql, "language_links", other):
+        yield Source.OTHER_WIKI, own, theirs
+    for theirs, own in _linked(sql, "their_language_links", kb):
+        yield Source.OTHER_WIKI, own, theirs
+    titles, their_rows = mapped_strings(kb, "titles"), other.lookup("entity_by_title")
+    for block in entity_blocks(kb.entity_count):
+        yield Source.SAME_TITLE, np.r_[block].astype(np.int32), their_rows.get_all(titles[block])
 
 
 def _linked(sql: duckdb.DuckDBPyConnection, links: str, end: KnowledgeBase) -> Iterator[tuple[Rows, Rows]]:
-    query = f"SELECT entity, foreign_title FROM {links} WHERE code = ? AND entity IS NOT NULL ORDER BY ALL"
-    for entities, titles in columns_of(sql, query, end.language.code):
+    query = f"SELECT entity, foreign_title FROM {links} WHERE code IN (?, ?) AND entity IS NOT NULL ORDER BY ALL"
+    # Links name a wiki by its subdomain, which is not always its language's code: "simple" is English.
+    subdomain = end.manifest.wiki.removesuffix("wiki").replace("_", "-")
+    for entities, titles in columns_of(sql, query, end.language.code, subdomain):
         rows = map(end.find_entity, titles.to_pylist())
         yield entities.to_numpy(), np.array([-1 if row is None else row for row in rows], np.int32)

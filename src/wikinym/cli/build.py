@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("types and ids").add_argument
     add("--dbpedia", metavar="FILE", action="append", help="DBpedia's instance types or ontology. May be repeated.")
     add("--wikidata", metavar="FILE", help="A Wikidata JSON dump.")
-    add("--types-from", metavar="KB", help="A knowledge base of another language.")
+    add("--types-from", metavar="KB|WIKI|none", help="A knowledge base or a wiki to learn types from.")
     add("--seeds", metavar="FILE", help="Seed categories for your own types.")
 
     baselines = parser.add_argument_group("baselines")

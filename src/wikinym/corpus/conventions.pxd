@@ -1,4 +1,5 @@
 cimport cython
+from libc.stdint cimport uint64_t
 from wikinym.corpus.marks cimport Mark
 from wikinym.kb.entities cimport EntityTable
 from wikinym.kb.names cimport NameIndex, Sense
@@ -21,6 +22,9 @@ cdef class Conventions:
     cdef str text
     # The subject, and what is linked in italics as ships and works are: these may bear the name of a place.
     cdef KeyTable named_after
+    # By ending: how many demonyms have it. Those words are entered too.
+    cdef KeyTable learnt_endings
+    cdef int learnt_words
 
     cdef int read(self, object article) except -1
     cdef bint narrow(self, int* first, int* end, int entity) except -1
@@ -28,6 +32,7 @@ cdef class Conventions:
     cdef int usual_place(self, int name) noexcept
     cdef bint looks_like_name(self, const Spot* spot) noexcept
     cdef bint is_derived(self, int index) noexcept
+    cdef void learn_ending(self, int index) noexcept
     cdef bint is_plain(self, int index) noexcept
     cdef bint is_title(self, int index) noexcept
     cdef bint is_name(self, int entity) noexcept
@@ -38,5 +43,7 @@ cdef class Conventions:
     cdef const Sense* main_sense(self, int name) noexcept
     cdef str spelling(self, int first, int end)
 
+    cdef uint64_t _ending(self, int index) noexcept
+    cdef int _signs_of_derivation(self, int index) noexcept
     cdef bint _is_called(self, int first, int end, int entity) except -1
     cdef bint _names_in_passing(self, int first, int end, int entity) except -1

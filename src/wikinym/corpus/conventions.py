@@ -2,7 +2,7 @@
 """Where the name in a link begins and ends, and which type it has there, by the conventions of CoNLL."""
 
 import cython
-from cython.cimports.libc.stdint import uint32_t
+from cython.cimports.libc.stdint import int32_t, uint32_t, uint64_t
 from cython.cimports.wikinym.corpus.marks import Mark
 from cython.cimports.wikinym.kb.entities import LOC, MISC, NAME_GRADE, NO_TYPE, ORG, PER, EntityTable
 from cython.cimports.wikinym.kb.names import TITLE, VARIANT, WITHOUT_CAPITAL, NameIndex, Sense
@@ -18,6 +18,14 @@ from wikinym.corpus.articles import Article
 from wikinym.languages import Language
 
 LONGEST_ENDING = cython.declare(cython.int, 9)
+_LEAST_WORDS_WITH_ENDING = cython.declare(cython.int, 2)
+MOST_LEARNT_WORDS = 1000
+
+# What the senses of a word say of it.
+_IS_TITLE = cython.declare(cython.int, 1)  # of a person, an organisation or a place
+_LEADS_TO_PLACE = cython.declare(cython.int, 2)  # that is called otherwise
+_HAS_ROOT = cython.declare(cython.int, 4)  # in that place's name
+_NAMES_PEOPLE = cython.declare(cython.int, 8)  # or their language, or the like
 
 
 class Conventions:
@@ -31,7 +39,8 @@ class Conventions:
             WordSet(rules.derived_endings, language),
             WordSet(rules.particles, language),
         )
-        self.text, self.named_after = "", KeyTable()
+        self.text, self.named_after, self.learnt_endings = "", KeyTable(), KeyTable()
+        self.learnt_endings.clear(2 * MOST_LEARNT_WORDS)
         self.name_rules, self.possessives = language.names, tuple(language.names.possessives)
         self.title_case, self.capitalises_nouns = rules.title_case, language.text.capitalises_nouns
 
@@ -191,36 +200,76 @@ class Conventions:
         return not first.flags & traits.FIRST_WORD or self.capital_share(spot.first) > 0.3
 
     def is_derived(self, index: cython.int) -> cython.bint:
-        """Whether the word is an adjective or a demonym: it ends like one, and is not what something is called."""
+        """Whether the word is an adjective or a demonym."""
         token: cython.pointer[traits.Token] = self.tokens.items + index
         if token.flags & (traits.CAPITALISED | traits.ALL_CAPITALS) != traits.CAPITALISED:
             return False
+        is_listed: cython.bint = False
         cut: cython.int
         for cut in range(max(token.start, token.end - LONGEST_ENDING), token.end):
             if self.derived_endings.has(self.tokens.folded_hash(cut, token.end)):
                 if cut == token.start:
                     return True
-                break
-        else:
+                is_listed = True
+        signs: cython.int = self._signs_of_derivation(index)
+        if signs < 0:
             return False
+        if signs & _NAMES_PEOPLE and signs & _LEADS_TO_PLACE:
+            return not token.flags & traits.FIRST_WORD or self.capital_share(index) >= 0.6
+        if self.capital_share(index) < 0.6:
+            return False
+        if signs & _HAS_ROOT:
+            return is_listed or self.learnt_endings.get(self._ending(index)) >= _LEAST_WORDS_WITH_ENDING
+        return is_listed and not signs & _IS_TITLE
+
+    def learn_ending(self, index: cython.int) -> cython.void:
+        """Count the word's ending if the wiki's links show it to be a demonym, and it is new."""
+        signs: cython.int = self._signs_of_derivation(index)
+        if signs >= 0 and signs & _NAMES_PEOPLE and signs & _LEADS_TO_PLACE and self.learnt_words < MOST_LEARNT_WORDS:
+            seen: cython.pointer[int32_t] = self.learnt_endings.at(mix(1, self.tokens.items[index].folded))
+            if not seen[0]:
+                seen[0] = True
+                self.learnt_words += 1
+                self.learnt_endings.at(self._ending(index))[0] += 1
+
+    def _ending(self, index: cython.int) -> uint64_t:
+        token: cython.pointer[traits.Token] = self.tokens.items + index
+        return mix(0, self.tokens.folded_hash(max(token.start, token.end - 3), token.end))
+
+    def _signs_of_derivation(self, index: cython.int) -> cython.int:
+        """What the word's senses show, or -1 if it has none.
+
+        Editors link "Danish" to "Denmark" and to "Danish language". An inflected form of a place's name is linked to
+        the place too, but starts no title.
+        """
         name: cython.int = self.name_of(index, index + 1)
-        if name < 0 or self.capital_share(index) < 0.6:
-            return False
-        # Without redirects "Canadian" is a title too. Its links to "Canada" give it away.
+        if name < 0:
+            return -1
+        first: uint32_t = self.names.names[name].first_sense
+        links: uint32_t = self.names.names[name].links
         word: str = self.spelling(index, index + 1)
-        is_titled: cython.bint = False
-        has_root: cython.bint = False
+        signs: cython.int = 0
         row: uint32_t
-        for row in range(self.names.names[name].first_sense, self.names.names[name + 1].first_sense):
+        for row in range(first, self.names.names[name + 1].first_sense):
             sense: cython.pointer[cython.const[Sense]] = self.names.senses + row
-            if 8 * sense.count < self.names.names[name].links:
+            if 50 * sense.count < links:
                 break
-            if sense.sources & (TITLE | VARIANT):
-                is_titled |= PER <= self.entities.type[sense.entity] <= LOC
-            elif self.entities.type[sense.entity] == LOC:
+            type: cython.int = self.entities.type[sense.entity]
+            is_common: cython.bint = 8 * sense.count >= links
+            if sense.sources & (TITLE | VARIANT) and PER <= type <= LOC:
+                signs |= _IS_TITLE if is_common else 0
+            elif type == LOC and is_common:
                 title: str = self.entities.titles.get(sense.entity)
-                has_root |= title[:3] == word[:3] and word not in title
-        return has_root or not is_titled
+                if f" {word} " not in f" {title.replace(',', '')} ":
+                    signs |= _LEADS_TO_PLACE | (_HAS_ROOT if title[:3] == word[:3] else 0)
+            elif type in (MISC, NO_TYPE) and sense.count:
+                title = self.entities.titles.get(sense.entity)
+                rest: str = title[len(word) :]
+                if title.startswith(word) and (
+                    len(rest) <= 1 or (rest.islower() and rest.count(" ") == 1 and "(" not in rest)
+                ):
+                    signs |= _NAMES_PEOPLE
+        return signs
 
     def is_plain(self, index: cython.int) -> cython.bint:
         return self.plain_words.has(self.tokens.items[index].folded) or self.is_title(index)

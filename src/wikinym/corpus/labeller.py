@@ -29,7 +29,7 @@ from wikinym.spotting.spotter import open_spotter
 ORIGINS = ("link", "own_name", "repeat", "partial_name", "acronym", "only_sense")
 LABELLED_STATE = int(LABELLED)
 
-# How many row groups of articles, of some 65,000 words each, teach what stands around names.
+# How many row groups of articles, of some 65,000 words each, teach what stands around names, and how demonyms end.
 _SAMPLED_GROUPS = 4
 _learnt: dict[object, Any] = {}
 
@@ -70,24 +70,31 @@ class Labeller:
         self.doubts = Doubts(self.spotter, self.conventions)
         # A worker makes a labeller for each shard, and learns only for the first.
         source = (kb.folder, kb.manifest.fingerprint, fine_types)
-        self.surroundings = _learnt.get(source) or Surroundings()
+        self.surroundings, self.conventions.learnt_endings = _learnt.get(source) or (
+            Surroundings(),
+            self.conventions.learnt_endings,
+        )
         self.recovery = Recovery(self.spotter, self.conventions, self.surroundings, Tokens(kb.language), fine_types)
         self.mark_memory, self.sentence_memory = Buffer(), Buffer()
         self.least_confidence = round(255 * min_confidence)
         self.links_only, self.fine_types = links_only, fine_types
         if not links_only and source not in _learnt:
-            self._learn_surroundings(kb)
+            self._learn(kb)
             if kb.manifest.fingerprint:
                 _learnt.clear()
-                _learnt[source] = self.surroundings
+                _learnt[source] = self.surroundings, self.conventions.learnt_endings
 
-    def _learn_surroundings(self, kb: KnowledgeBase) -> None:
+    def _learn(self, kb: KnowledgeBase) -> None:
         """Always from the same articles, so that labels do not depend on what else a labeller is given."""
         groups = ArticleStore(kb).parts(1)
         step = max(1, len(groups) // _SAMPLED_GROUPS)
         for article in read_articles(kb, (row for rows in groups[step // 2 :: step][:_SAMPLED_GROUPS] for row in rows)):
             self.label(article)
             self.surroundings.learn(self.tokens, self.marks)
+            index: cython.int
+            for index in range(self.tokens.count):
+                if self.marks[index].end == index + 1:
+                    self.conventions.learn_ending(index)
 
     def label(self, article: Article) -> cython.int:
         self.tokens.load(article.text)

@@ -56,6 +56,7 @@ def make_types(build: Build) -> None:
         wait = build.runner.launch(title_tasks(database, kb, folder), "Typing titles")
         known = votes_by_rule(database, kb, english, folder)
         # A later source's fine type or gender replaces an earlier one's.
+        add_outside_types(database, known, Source.SAME_TITLE)
         add_outside_types(database, known, Source.OTHER_WIKI)
         if build.settings.wikidata:
             add_wikidata(database, known)

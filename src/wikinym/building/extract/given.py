@@ -68,6 +68,6 @@ def _write_outside_types(build: Build, database: duckdb.DuckDBPyConnection) -> N
     build.manifest.counts["entities_in_other_wiki"] = shared
     if not shared:
         build.say(
-            f"No type was carried over from {other.folder.name}: no language link or Wikidata id joins it to this wiki."
-            " Put the langlinks or page_props table beside the dump."
+            f"No type was carried over from {other.folder.name}: no language link, Wikidata id or title joins it to "
+            "this wiki. Put the langlinks or page_props table beside the dump."
         )

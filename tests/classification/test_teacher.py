@@ -1,0 +1,58 @@
+"""A wiki that is built by name, from a mirror on the loopback address."""
+
+import bz2
+import threading
+
+import pytest
+from sources.dump_server import DumpServer
+from sources.samples import dump, page
+
+import wikinym
+
+TOWN = "{{Infobox settlement}} '''Oslo''' is a city. [[xx:Osulo]]"
+
+
+@pytest.fixture
+def mirror(monkeypatch, tmp_path):
+    with DumpServer() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("WIKINYM_MIRROR", server.url)
+        monkeypatch.setenv("WIKINYM_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        for wiki, title, text in (("xxwiki", "Osulo", "Hakuna habari. [[simple:Oslo]]"), ("simplewiki", "Oslo", TOWN)):
+            xml = dump(page(1, title, text), wiki=wiki).replace(
+                b'xml:lang="en"', b'xml:lang="%b"' % (b"xx" if wiki == "xxwiki" else b"en")
+            )
+            server.add_legacy(wiki, "20261101", {"articlesdump": {"pages-articles.xml.bz2": bz2.compress(xml)}})
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def build(mirror, read_types, tmp_path):
+    def build(folder, **options):
+        notices = []
+        mirror.requests.clear()
+        wiki = read_types(wikinym.build("xxwiki", tmp_path / folder, workers=1, notify=notices.append, **options))
+        return wiki.classes["Osulo"], " ".join(notices), any("simplewiki" in path for path, _ in mirror.requests)
+
+    return build
+
+
+def test_simplewiki_teaches_by_default_and_is_built_once(build):
+    type, notices, is_fetched = build("first")
+    assert (type, is_fetched) == ("LOC", True)
+    assert "--types-from none" in notices
+    assert build("by-name", types_from="simplewiki")[::2] == ("LOC", False)
+
+
+def test_none_turns_the_teacher_off(build):
+    type, _, is_fetched = build("kb", types_from="none")
+    assert type != "LOC" and not is_fetched
+
+
+def test_only_the_default_teacher_may_be_missing(build, mirror):
+    mirror.files = {path: content for path, content in mirror.files.items() if "simplewiki" not in path}
+    assert "goes on without it" in build("kb")[1]
+    with pytest.raises(wikinym.WikinymError, match="simplewiki"):
+        build("other", types_from="simplewiki")
