@@ -6,12 +6,15 @@ import wikinym
 
 
 @pytest.mark.parametrize(
-    ("code", "types"),
+    ("files", "types"),
     [
-        ("fr", {"France": "LOC", "Canadiens de Montréal": "ORG", "Airbus": "ORG", "Renault": "ORG"}),
-        ("ru", {"Россия": "LOC", "ООН": "ORG"}),
+        ("frwiki-sample.xml.bz2", {"France": "LOC", "Canadiens de Montréal": "ORG", "Airbus": "ORG", "Renault": "ORG"}),
+        ("ruwiki-sample*.xml.bz2", {"Россия": "LOC", "ООН": "ORG", "Сбербанк России": "ORG"}),
     ],
 )
-def test_countries_and_companies(shared_data, read_types, tmp_path, code, types):
-    wiki = read_types(wikinym.build(shared_data / f"{code}wiki-sample.xml.bz2", tmp_path, partial=True, workers=1))
+def test_countries_and_companies(shared_data, read_types, tmp_path, monkeypatch, files, types):
+    # The models come after the types, and take most of a build's time.
+    for name in ("train_tagger", "train_ranker"):
+        monkeypatch.setattr(f"wikinym.building.training.{name}", lambda *_: None)
+    wiki = read_types(wikinym.build(sorted(shared_data.glob(files)), tmp_path, partial=True, workers=1))
     assert {title: wiki.classes[title] for title in types} == types

@@ -9,7 +9,10 @@ from sources.samples import dump, page
 
 import wikinym
 
-TOWN = "{{Infobox settlement}} '''Oslo''' is a city. [[xx:Osulo]]"
+WIKIS = [
+    ("xxwiki", "xx", "Osulo", "Hakuna habari. [[simple:Oslo]]"),
+    ("simplewiki", "en", "Oslo", "{{Infobox settlement}} It is a city."),
+]
 
 
 @pytest.fixture
@@ -19,10 +22,8 @@ def mirror(monkeypatch, tmp_path):
         monkeypatch.setenv("WIKINYM_MIRROR", server.url)
         monkeypatch.setenv("WIKINYM_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-        for wiki, title, text in (("xxwiki", "Osulo", "Hakuna habari. [[simple:Oslo]]"), ("simplewiki", "Oslo", TOWN)):
-            xml = dump(page(1, title, text), wiki=wiki).replace(
-                b'xml:lang="en"', b'xml:lang="%b"' % (b"xx" if wiki == "xxwiki" else b"en")
-            )
+        for wiki, code, title, text in WIKIS:
+            xml = dump(page(1, title, text), wiki=wiki, code=code)
             server.add_legacy(wiki, "20261101", {"articlesdump": {"pages-articles.xml.bz2": bz2.compress(xml)}})
         yield server
         server.shutdown()
