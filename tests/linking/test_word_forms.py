@@ -2,6 +2,7 @@
 
 import pyarrow.parquet as pq
 import pytest
+from linking.test_tagger import ENGLISH, LATIN, build_generated
 
 import wikinym
 from wikinym.kb.store import KnowledgeBase
@@ -174,3 +175,12 @@ def test_the_language_file_gives_the_order_of_names_and_the_form_of_qualifiers(b
     linker = build(pages, "hu", 'names.qualifier_brackets = [["‹", "›"]]\ntypes.PER.nouns = ["író", "festő"]')
     assert found(linker, "Ott volt Szalai Réka is.") == [("Szalai Réka", "Szalai Réka ‹író›")]
     assert pq.read_table(linker.kb.table("given_names"))["name"].to_pylist() == ["Réka", "Szalai"]
+
+
+def test_words_in_a_foreign_script_are_not_unknown_names(make_dump, tmp_path):
+    linker = wikinym.load(build_generated(make_dump, tmp_path, "en", ENGLISH, LATIN))
+    assert found(linker, "She moved to Quexby with her friend.") == [("Quexby", None)]
+    for word in ("Украине", "Θεσσαλονίκη", "Երևան"):
+        text = f"She moved to {word} with her friend."
+        assert found(linker, text) == []
+        assert [mention.text for mention in linker(text, spans=[(13, 13 + len(word))]).mentions] == [word]
