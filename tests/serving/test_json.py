@@ -82,6 +82,15 @@ def test_each_knowledge_base_answers_under_its_language(server, german_kb):
     assert [each["name"] for each in server.get("/info").json()["knowledge_bases"]] == ["en", "de"]
 
 
+def test_a_knowledge_base_is_chosen_for_each_text_on_request(server):
+    texts = {"de": "Sie wohnt in der Stadt Berlin.", "en": "She was born in the city of Warsaw."}
+    expected = [server.post(f"/link?kb={kb}", json={"text": text}).json() | {"kb": kb} for kb, text in texts.items()]
+    assert server.post("/batch?kb=auto", json={"texts": list(texts.values())}).json()["documents"] == expected
+    assert server.post("/link?kb=auto", json={"text": texts["de"]}).json() == expected[0]
+    assert server.post("/render?kb=auto", json={"text": texts["de"]}).json()["kb"] == "de"
+    assert "de.dbpedia.org/resource/Berlin" in server.get("/auto/annotate", params={"text": texts["de"]}).text
+
+
 def test_lookup(server, linker):
     [name, *_] = server.get("/lookup", params={"name": "Paris"}).json()["names"]
     assert [sense["id"] for sense in name["senses"]] == [sense.id for sense in linker.lookup("Paris")[0].senses]

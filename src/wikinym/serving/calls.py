@@ -4,9 +4,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from msgspec import UNSET, UnsetType
+
 from wikinym.documents import Document, DocumentEntity
 from wikinym.formats import registry
 from wikinym.formats.annotated import Namespace
+from wikinym.linking.options import Markup
 from wikinym.serving.service import Served, Service
 from wikinym.text.allowance import Allowance, Overdrawn
 
@@ -25,6 +28,19 @@ class Call(NamedTuple):
     served: Served
     accept: str
     allowance: Allowance
+    # The request leaves the knowledge base to be chosen for each text.
+    chooses: bool = False
+
+    def for_text(self, text: str, markup: Markup | None) -> "Call":
+        if not self.chooses:
+            return self
+        with self._released_if_stopped():
+            return self._replace(served=self.service.served[self.service.chooser.choose(text, markup)])
+
+    @property
+    def chosen(self) -> str | UnsetType:
+        """What a reply says of the knowledge base."""
+        return self.served.name if self.chooses else UNSET
 
     def link(self, text: str, **choices: Any) -> Document:
         before = self.allowance.used

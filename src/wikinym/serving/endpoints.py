@@ -10,7 +10,7 @@ from msgspec import Meta
 
 from wikinym.errors import WikinymError
 from wikinym.serving.calls import Call
-from wikinym.serving.service import Service
+from wikinym.serving.service import AUTO, Service
 from wikinym.text.allowance import Allowance
 
 JSON, FILE = "application/json", "application/octet-stream"
@@ -22,7 +22,9 @@ _MAX_PARAMETERS = 100
 # The memory for each byte of a request: its text at up to four bytes a character, and the copies in the reply.
 _GROWTH = 12
 
-KnowledgeBaseName = Annotated[str, Meta(description="The name of a knowledge base. The default is the first.")]
+KnowledgeBaseName = Annotated[
+    str, Meta(description="The name of a knowledge base, or `auto` to choose one for each text. Default: the first.")
+]
 
 
 class Query(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
@@ -83,7 +85,8 @@ class Endpoint:
     ) -> Content:
         allowance.claim(_GROWTH * (len(query) + len(body)))
         parameters = self._parameters(query + b"&" + body if self.is_spotlight else query)
-        call = Call(service, service.choose(kb or parameters.kb), accept, allowance)
+        name = kb or parameters.kb
+        call = Call(service, service.choose(name), accept, allowance, chooses=name == AUTO)
         reply = self.answer(call, parameters, self._body(body)) if self.body_type else self.answer(call, parameters)
         content = reply if isinstance(reply, Content) else Content(msgspec.json.encode(reply), JSON)
         if len(content.data) > service.limits.max_reply:

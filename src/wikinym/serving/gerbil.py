@@ -42,7 +42,7 @@ def _linked(call: Call, query: NifQuery, sent: Document) -> Document:
         raise WikinymError(f"The IRI of a context may have at most {_MAX_IRI:,} characters.")
     spans = {(mention.start, mention.end) for mention in sent.mentions}
     uses_spans = query.mode == "given" or (query.mode == "auto" and bool(spans))
-    document = call.link(
+    document = call.for_text(sent.text, query.markup).link(
         sent.text,
         spans=spans if uses_spans else None,
         concepts=query.concepts,

@@ -18,6 +18,7 @@ MAX_TEXTS = 100_000
 
 Probability = Annotated[float, Meta(ge=0, le=1)]
 WithEntities = Annotated[bool, Meta(description="Also list each entity once, with its name and salience.")]
+Chosen = Annotated[str, Meta(description="With `kb=auto`, the knowledge base that was chosen.")] | UnsetType
 MarkupChoice = Annotated[
     Markup | None, Meta(description="How the text is laid out. Offsets are always into it as sent.")
 ]
@@ -67,6 +68,7 @@ class LinkedText(msgspec.Struct, gc=False):
     text: str
     mentions: list[Mention]
     entities: list[DocumentEntity] | UnsetType = UNSET
+    kb: Chosen = UNSET
 
 
 class LinkedBatch(msgspec.Struct):
@@ -83,35 +85,44 @@ class Rendering(msgspec.Struct):
     mentions: list[Mention]
     first_sentences: dict[str, str]
     wordings: dict[int, str]
+    kb: Chosen = UNSET
 
 
 def link(call: Call, query: Query, body: LinkRequest) -> LinkedText:
     """Link one text."""
+    call = call.for_text(body.text, body.markup)
     return _reply(call, _linked(call, body), body.entities)
 
 
 def batch(call: Call, query: Query, body: BatchRequest) -> LinkedBatch:
     """Link many texts. The documents are in the order of the texts."""
+    if call.chooses:
+        requests = (LinkRequest(text=text, entities=body.entities, **body.keywords()) for text in body.texts)
+        return LinkedBatch([link(call, query, request) for request in requests])
     documents = call.link_all(body.texts, **body.keywords())
     return LinkedBatch([_reply(call, document, body.entities) for document in documents])
 
 
 def render(call: Call, query: Query, body: LinkRequest) -> Rendering:
     """Link one text and give it as HTML, for a page that includes /mentions.css."""
+    call = call.for_text(body.text, body.markup)
     document = _linked(call, body)
     sentences = {each.id: each.first_sentence for each in document.entities if each.id and each.first_sentence}
     page = html.render(document, call.served.write_options(None))
-    return Rendering(page, document.mentions, sentences, _wordings(document))
+    return Rendering(page, document.mentions, sentences, _wordings(document), call.chosen)
 
 
 def download(call: Call, query: DownloadQuery, body: LinkRequest) -> Content:
     """Link one text and give it as a file."""
+    call = call.for_text(body.text, body.markup)
     data = call.write([_linked(call, body)], query.format, query.ids)
     return Content(data, FILE, "wikinym" + registry.FORMATS[query.format].suffixes[0])
 
 
 def _reply(call: Call, document: Document, with_entities: bool) -> LinkedText:
-    return LinkedText(document.text, document.mentions, call.entities(document) if with_entities else UNSET)
+    return LinkedText(
+        document.text, document.mentions, call.entities(document) if with_entities else UNSET, call.chosen
+    )
 
 
 def _wordings(document: Document) -> dict[int, str]:

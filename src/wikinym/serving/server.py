@@ -19,6 +19,7 @@ from uvicorn.supervisors import Multiprocess
 
 from wikinym.errors import WikinymError
 from wikinym.files.inputs import version_of
+from wikinym.linking.several import Linkers
 from wikinym.serving.app import create_app
 from wikinym.serving.connections import Connection
 from wikinym.serving.guards import parse_origin
@@ -48,7 +49,8 @@ def serve(
         # A server that is open to the network may be known there by any name.
         names = frozenset(name.lower() for name in ("localhost", host, *allowed_hosts))
         origins = frozenset(map(parse_origin, allowed_origins))
-        service = Service(served, limits, names if is_local or allowed_hosts else None, origins)
+        chooser = Linkers({name: each.linker for name, each in served.items()})
+        service = Service(served, chooser, limits, names if is_local or allowed_hosts else None, origins)
         start_worker = partial(_start_worker, pickle.dumps(service), entities, _version(entities))
         config = uvicorn.Config(
             partial(_start, service) if workers == 1 else start_worker,

@@ -1,7 +1,5 @@
 """What one server holds: its knowledge bases by name, and its settings."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,11 +12,12 @@ from wikinym.kb.entities import EntityTable
 from wikinym.kb.manifest import read_manifest
 from wikinym.linking.allowed import find_reference
 from wikinym.linking.linker import Linker, load
+from wikinym.linking.several import Linkers, by_name
 from wikinym.linking.taught.model import read_model
 from wikinym.serving.limits import Limits
 
-# A name is a part of a path, where "rest" is Spotlight's word for the first knowledge base.
-_NAME = re.compile(r"(?!rest$)\w[\w.-]*")
+# In place of a name: the knowledge base is chosen for each text.
+AUTO = "auto"
 _IDENTITY_FIELDS = ("id", "title", "type", "fine_type", "wikidata", "url")
 
 
@@ -59,12 +58,13 @@ class Service(msgspec.Struct, frozen=True):
     """
 
     served: dict[str, Served]
+    chooser: Linkers
     limits: Limits
     host_names: frozenset[str] | None
     origins: frozenset[str]
 
     def choose(self, name: str | None) -> Served:
-        if name is None:
+        if name is None or name == AUTO:
             return next(iter(self.served.values()))
         if name not in self.served:
             raise WikinymError(f"There is no knowledge base {name!r}. This server has {', '.join(self.served)}.")
@@ -84,12 +84,4 @@ def open_all(
         load(path, entities=entities, model=model if path in taught else None, dictionary_only=dictionary_only)
         for path in paths
     ]
-    languages = Counter(linker.kb.manifest.language for linker in linkers)
-    served: dict[str, Served] = {}
-    for path, linker in zip(paths, linkers, strict=True):
-        language = linker.kb.manifest.language
-        name = language if languages[language] == 1 and _NAME.fullmatch(language) else path.absolute().name
-        if name in served or not _NAME.fullmatch(name):
-            raise WikinymError(f"{path} cannot be served under the name {name!r}. Give its folder another name.")
-        served[name] = Served(name, linker)
-    return served
+    return {name: Served(name, linker) for name, linker in by_name(paths, linkers).items()}

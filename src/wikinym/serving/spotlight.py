@@ -131,6 +131,7 @@ class _Ranking:
 
 def annotate(call: Call, query: AnnotateQuery) -> Annotation | Content:
     """Link a text, as DBpedia Spotlight's annotate does."""
+    call = call.for_text(query.given_text(), query.markup)
     media_type = _negotiate(call.accept, *_DOCUMENT_FORMATS)
     ranking = _Ranking(call, query, 1)
     if media_type in _DOCUMENT_FORMATS:
@@ -155,6 +156,7 @@ def annotate(call: Call, query: AnnotateQuery) -> Annotation | Content:
 
 def spot(call: Call, query: SpotQuery) -> Spots | Content:
     """Find the names in a text, as DBpedia Spotlight's spot does."""
+    call = call.for_text(query.given_text(), query.markup)
     media_type = _negotiate(call.accept)
     document = call.link(query.given_text(), markup=query.markup)
     # Spotlight gives a single spot as an object, on which spacy-dbpedia-spotlight crashes.
@@ -165,6 +167,7 @@ def spot(call: Call, query: SpotQuery) -> Spots | Content:
 
 def candidates(call: Call, query: CandidatesQuery) -> Spots | Content:
     """Rank the entities for each name in a text, as DBpedia Spotlight's candidates does."""
+    call = call.for_text(query.given_text(), query.markup)
     media_type = _negotiate(call.accept)
     # spacy-dbpedia-spotlight crashes on a list of resources. Unlike pyspotlight, it never names a disambiguator.
     ranking = _Ranking(call, query, query.candidates or (_DEFAULT_CANDIDATES if query.disambiguator else 1))

@@ -37,9 +37,10 @@ def extract(call: Call, query: FileQuery, body: bytes) -> Extracted:
 def link_file(call: Call, query: LinkFileQuery, body: bytes) -> LinkedText:
     """Link a file. Offsets are into `text`, which is the source of HTML or Markdown, and else the extracted text."""
     extracted = extract(call, FileQuery(name=query.name), body)
+    call = call.for_text(extracted.text, query.markup or extracted.markup)
     document = call.link(extracted.text, **query.keywords() | {"markup": query.markup or extracted.markup})
     extracted.mark_pages(document.mentions)
-    return LinkedText(document.text, document.mentions)
+    return LinkedText(document.text, document.mentions, kb=call.chosen)
 
 
 ENDPOINTS = [Endpoint("POST", "/link-file", link_file), Endpoint("POST", "/extract", extract)]
