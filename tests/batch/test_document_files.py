@@ -1,6 +1,7 @@
 """Pages, mail, PDF, Word and Excel files, made by the libraries that people make them with."""
 
 import io
+import itertools
 import json
 import sys
 import textwrap
@@ -13,6 +14,7 @@ from pathlib import Path
 import docx
 import openpyxl
 import pytest
+from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from PIL import Image
@@ -174,6 +176,64 @@ def test_a_pdf_s_cells_hyphens_and_footnote_marks():
 
     table = "Marie Curie\tWarsaw\nBarack Obama\tChicago\n" * 2
     assert extract(pdf(draw), "a.pdf").text == table + "\nThey went to Ber-\nlin and Oslo a"
+
+
+def typeset(*lines):
+    """A page of lines, each a list of fonts and their texts."""
+
+    def draw(canvas):
+        text = canvas.beginText(50, 700)
+        for line in lines:
+            for font, piece in line:
+                text.setFont(font, 10)
+                text.textOut(piece)
+            text.textLine()
+        canvas.drawText(text)
+
+    return draw
+
+
+def typed_in_word(*paragraphs):
+    """As `typeset`. The font is given by a run, by its style, or by the base of its paragraph's style."""
+    document, ways = docx.Document(), itertools.cycle(["run", "style"])
+    document.styles.add_style("Key", WD_STYLE_TYPE.CHARACTER).font.name = "Consolas"
+    document.styles.add_style("Typed", WD_STYLE_TYPE.PARAGRAPH).font.name = "Courier New"
+    document.styles.add_style("Listing", WD_STYLE_TYPE.PARAGRAPH).base_style = document.styles["Typed"]
+    for runs in paragraphs:
+        paragraph = document.add_paragraph(style="Listing" if runs[0][0] == "Courier" else None)
+        for font, piece in runs:
+            run = paragraph.add_run(piece)
+            if font == "Courier" != runs[0][0]:
+                run.font.name, run.style = ("DejaVu Sans Mono", None) if next(ways) == "run" else (None, "Key")
+    return saved(document)
+
+
+BODY = [("Times-Roman", "The winter was long, and the ships lay in the harbour of Oslo until the spring came.")]
+LISTING = [("Courier", "import Warsaw from Berlin")]
+INLINE = [("Times-Roman", "Type "), ("Courier", "Warsaw"), ("Times-Roman", " or "), ("Courier", "Berlin")]
+LETTER = [("Courier", "We left Warsaw. Then we came to Berlin.")]
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.docx"])
+@pytest.mark.parametrize(
+    ("lines", "options", "names"),
+    [
+        ([BODY, LISTING, BODY, INLINE], [], ["Oslo", "Oslo"]),
+        ([BODY, LISTING], ["--markup", "none"], ["Oslo", "Warsaw", "Berlin"]),
+        ([BODY, LETTER], [], ["Oslo", "Warsaw", "Berlin"]),
+        ([[("Times-Roman", "Page 1")], [("Courier", "We went from Warsaw to Berlin")]], [], ["Warsaw", "Berlin"]),
+    ],
+    ids=["code", "no layout", "a typed letter", "typewritten"],
+)
+def test_code_in_a_fixed_pitch_font_holds_no_mentions(link, name, lines, options, names):
+    [record] = linked(link, name, pdf(typeset(*lines)) if name == "a.pdf" else typed_in_word(*lines), *options)
+    assert record["text"].split() == " ".join("".join(piece for _, piece in line) for line in lines).split()
+    assert [record["text"][each["start"] : each["end"]] for each in record["mentions"]] == names
+
+
+def test_code_keeps_its_place_on_a_later_page():
+    extracted = extract(pdf("Zoë left.", typeset(BODY, LISTING)), "a.pdf")
+    assert [extracted.text[start:end] for start, end in extracted.code] == [LISTING[0][1]]
 
 
 def test_threads_may_read_pdfs_at_once():

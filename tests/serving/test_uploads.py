@@ -14,13 +14,26 @@ from wikinym.formats.extraction import extract
 @pytest.mark.parametrize("name", FILES)
 def test_a_file_is_linked_as_by_the_library(server, linker, name):
     extracted = extract(FILES[name], name)
-    expected = linker(extracted.text, markup=extracted.markup, references=True)
-    extracted.mark_pages(expected.mentions)
+    expected = extracted.link(linker, references=True)
     reply = server.post("/link-file", params={"name": name, "references": True}, content=FILES[name]).json()
     assert reply == as_json(expected)
     names = [each for each in reply["mentions"] if each["kind"] == "name"]
     assert [reply["text"][each["start"] : each["end"]] for each in names] == NAMES
     assert [each.get("page") for each in names] == ([1, 2] if name == "a.pdf" else [None, None])
+
+
+def test_the_code_of_a_pdf_is_passed_on_and_holds_no_mentions(server):
+    canvas = Canvas(file := io.BytesIO())
+    canvas.drawString(50, 700, "The ships lay in the harbour of Oslo until the spring came.")
+    canvas.setFont("Courier", 10)
+    canvas.drawString(50, 600, "import Warsaw from Berlin")
+    canvas.save()
+    body = server.post("/extract?name=a.pdf", content=file.getvalue()).json()
+    reply = server.post("/link", json=body).json()
+    assert reply == server.post("/link-file?name=a.pdf", content=file.getvalue()).json()
+    assert "Warsaw" in reply["text"]
+    assert [each["text"] for each in reply["mentions"]] == ["Oslo"]
+    assert "out of order" in server.post("/link", json=body | {"code": [[5, 9], [0, 9]]}).text
 
 
 @pytest.mark.parametrize(("name", "markup"), [("a.html", "html"), ("a.md", "markdown")])

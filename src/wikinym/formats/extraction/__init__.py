@@ -2,20 +2,21 @@
 
 import importlib
 import importlib.util
+import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
-from itertools import accumulate
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
-from wikinym.documents import Mention
+from wikinym.documents import Document, Mention
 from wikinym.errors import WikinymError, import_extra
 from wikinym.files.locations import split_name
 from wikinym.files.signatures import binary_kind
 from wikinym.formats.extraction.charsets import decode_file
 from wikinym.formats.extraction.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
+from wikinym.text.code import PLACEHOLDER
 
 Kind = Literal["text", "mail", "pdf", "docx", "xlsx"]
 FileMarkup = Literal["plain", "html", "markdown"]
@@ -33,6 +34,7 @@ _MARKUP_OF_SUFFIX: dict[str, FileMarkup] = {
 }
 # These come with the extra `documents`.
 _LIBRARY_OF_KIND = {"pdf": "pypdfium2", "docx": "docx", "xlsx": "openpyxl"}
+_VISIBLE = re.compile(r"\S")
 
 
 class Extracted(msgspec.Struct):
@@ -41,6 +43,27 @@ class Extracted(msgspec.Struct):
     markup: FileMarkup | None = None
     # For a PDF: the offset at which each page starts.
     page_starts: list[int] = []
+    # For a PDF or a Word file: the start and end of each piece of code, in order.
+    code: list[tuple[int, int]] = []
+
+    def link(self, linker: Callable[..., Document], *, markup: str | None = None, **options: Any) -> Document:
+        """Link the text but for its code, and give each mention its page. The options are the linker's."""
+        markup = markup or self.markup
+        takes_all = markup == "none" or options.get("spans") is not None
+        document = linker(self.text if takes_all else self.without_code(), markup=markup, **options)
+        document.text = self.text
+        self.mark_pages(document.mentions)
+        return document
+
+    def without_code(self) -> str:
+        """The text with a placeholder for each character of code, so that no offset moves."""
+        pieces, done = [], 0
+        for start, end in self.code:
+            if not done <= start <= end <= len(self.text):
+                raise WikinymError(f"The code at {start}-{end} is out of order, or not inside its text.")
+            pieces += self.text[done:start], _VISIBLE.sub(PLACEHOLDER, self.text[start:end])
+            done = end
+        return "".join([*pieces, self.text[done:]])
 
     def mark_pages(self, mentions: Iterable[Mention]) -> None:
         """Give each mention of this text the page on which it starts, counted from 1."""
@@ -60,11 +83,8 @@ def extract(data: bytes, name: str, kind: Kind | None = None) -> Extracted:
     if not data:
         raise WikinymError("it is empty.")
     require_library(kind)
-    reader = importlib.import_module(f"{__name__}.{kind}")
-    if kind != "pdf":
-        return Extracted(reader.read(data), "plain")
-    pages = reader.read(data)
-    return Extracted("\f".join(pages), "plain", [0, *accumulate(len(page) + 1 for page in pages[:-1])])
+    found = importlib.import_module(f"{__name__}.{kind}").read(data)
+    return Extracted(found, "plain") if isinstance(found, str) else found
 
 
 def kind_of(data: bytes, name: str) -> Kind:

@@ -6,13 +6,18 @@ import re
 import threading
 import zlib
 from collections.abc import Iterator
+from itertools import accumulate, groupby
+from operator import attrgetter
 
 import pypdfium2
 from pypdfium2 import raw
 
 from wikinym.errors import WikinymError
 from wikinym.files.signatures import binary_kind
+from wikinym.formats.extraction import Extracted
+from wikinym.formats.extraction.code import code_among
 from wikinym.formats.extraction.limits import limited
+from wikinym.formats.extraction.pdf_fonts import Fonts
 from wikinym.formats.extraction.pdf_layout import Word, page_text
 from wikinym.text.allowance import claim
 
@@ -31,9 +36,11 @@ _WORD = re.compile(rf"(?P<line_end>[\r\n]+)|[^\s{_HYPHENS}]+[{_HYPHENS}]?")
 _CLEANED = dict.fromkeys([*range(32), 0xFFFF]) | dict.fromkeys(map(ord, _HYPHENS + "\xad"), "-")
 # PDFium may not be called from two threads at once, even for different files.
 _LOCK = threading.Lock()
+# A font's name, and the start and end of some words in it.
+_Stretch = tuple[bytes, int, int]
 
 
-def read(data: bytes) -> list[str]:
+def read(data: bytes) -> Extracted:
     if b"%PDF-" not in data[:1024]:
         raise WikinymError(f"it is {binary_kind(data) or 'another kind of file'}, and not a PDF.")
     # PDFium would read the pages that are left of such a file, and give the others as blank.
@@ -45,7 +52,9 @@ def read(data: bytes) -> list[str]:
             if len(document) > MAX_PAGES:
                 raise WikinymError(f"it is a PDF of over the limit of {MAX_PAGES:,} pages.")
             pictures: list[int] = []
-            pages = list(limited(_pages(document, pictures)))
+            stretches: list[_Stretch] = []
+            fonts = Fonts()
+            pages = list(limited(_pages(document, fonts, pictures, stretches)))
     except pypdfium2.PdfiumError as error:
         if getattr(error, "err_code", None) in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise WikinymError("it is a PDF that is encrypted. Save it without a password.") from error
@@ -56,7 +65,9 @@ def read(data: bytes) -> list[str]:
         )
     if not any(pages):
         raise WikinymError("it is a PDF without text. If its letters are drawn or scanned, run OCR on it.")
-    return pages
+    text, code_fonts = "\f".join(pages), fonts.of_code()
+    code = code_among(((start, end) for font, start, end in stretches if font in code_fonts), text)
+    return Extracted(text, "plain", [0, *accumulate(len(page) + 1 for page in pages[:-1])], code)
 
 
 def _check_streams(data: bytes) -> None:
@@ -86,18 +97,32 @@ def _check_streams(data: bytes) -> None:
     claim(largest * _MEMORY_PER_STREAM_BYTE)
 
 
-def _pages(document: pypdfium2.PdfDocument, pictures: list[int]) -> Iterator[str]:
-    """The numbers of the pages that have an image and no text are added to `pictures`."""
+def _pages(
+    document: pypdfium2.PdfDocument, fonts: Fonts, pictures: list[int], stretches: list[_Stretch]
+) -> Iterator[str]:
+    """Adds the numbers of the pages that have an image and no text to `pictures`, and all words to `stretches`."""
+    offset = 0
     for number in range(len(document)):
         with contextlib.closing(document[number]) as page:
-            text = page_text(_words(page.get_textpage()))
+            text, words = page_text(_words(page.get_textpage(), fonts))
             if not text and next(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]), None):
                 pictures.append(number)
-        # PDFium gives a rare character as two halves.
-        yield text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        stretches.extend((font, offset + start, offset + end) for font, start, end in _stretches(text, words))
+        offset += len(text) + 1
+        yield text
 
 
-def _words(page: pypdfium2.PdfTextPage) -> Iterator[Word]:
+def _stretches(text: str, words: list[Word]) -> Iterator[_Stretch]:
+    end = 0
+    for font, (first, *others) in groupby(words, attrgetter("font")):
+        start = text.index(first.text, end)
+        end = start + len(first.text)
+        for word in others:
+            end = text.index(word.text, end) + len(word.text)
+        yield font, start, end
+
+
+def _words(page: pypdfium2.PdfTextPage, fonts: Fonts) -> Iterator[Word]:
     """In the order of drawing, and as if the page were turned so that most of its text is upright."""
     handle, count = page.raw, page.count_chars()
     if count > MAX_PAGE_CHARACTERS:
@@ -130,7 +155,12 @@ def _words(page: pypdfium2.PdfTextPage) -> Iterator[Word]:
     for word in found:
         for start, end, first, last in () if word.lastgroup else pieces(*word.span()):
             if text := characters[start:end].translate(_CLEANED):
-                yield Word(text, min(first[0], last[0]), max(first[2], last[2]), first[1], first[3] - first[1], line)
+                if not text.isascii():
+                    # PDFium gives a rare character as two halves.
+                    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+                font = fonts.of_word(page, start, characters[start:end], turn % 2 == 1)
+                left, right = min(first[0], last[0]), max(first[2], last[2])
+                yield Word(text, left, right, first[1], first[3] - first[1], line, font)
         line += bool(word.lastgroup) or word[0][-1] in _HYPHENS
 
 

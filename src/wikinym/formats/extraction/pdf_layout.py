@@ -30,6 +30,7 @@ class Word(NamedTuple):
     height: float
     # The number of its line, as the library sees lines.
     line: int
+    font: bytes
 
 
 class _Run:
@@ -44,17 +45,18 @@ class _Run:
         self.bottom, self.height, self.line = longest.bottom, longest.height, longest.line
 
 
-def page_text(words: Iterable[Word]) -> str:
+def page_text(words: Iterable[Word]) -> tuple[str, list[Word]]:
+    """The text, and the words in its order."""
     runs = list(_runs(words))
     if not runs:
-        return ""
+        return "", []
     text = "".join(run.text for run in runs)
     right_to_left = 2 * len(_RIGHT_TO_LEFT.findall(text)) > len(text)
     starts = Counter(round(run.left) for run in runs if _is_long(run)).most_common(_MOST_COLUMNS)
     for edge in sorted(edge for edge, lines in starts if lines >= _COLUMN_LINES):
         for region in _regions(runs, edge - 1):
             _order_columns(runs, region, edge - 1, right_to_left)
-    return "".join(_with_breaks(_lines(runs)))
+    return "".join(_with_breaks(_lines(runs))), [word for run in runs for word in run.words]
 
 
 def _gap(first: Word | _Run, second: Word | _Run) -> float:

@@ -5,8 +5,6 @@ import cython
 from cython.cimports.wikinym.linking.layout.edits import AFTER, BEFORE, Edit
 from cython.cimports.wikinym.text.memory import Buffer
 
-# Stands for code or an address inside a sentence. No name reaches over it, and it ends no sentence.
-PLACEHOLDER = "\ufffc"
 # No name or sentence reaches over a blank line.
 BOUND = "\n\n"
 

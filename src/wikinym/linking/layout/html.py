@@ -10,7 +10,7 @@ from cython.cimports.wikinym.linking.layout.page import BLOCK, LINE, NOTHING, SP
 from cython.cimports.wikinym.linking.layout.signs import code_at, kind_at
 from cython.cimports.wikinym.text import traits
 
-from wikinym.linking.layout.edits import PLACEHOLDER
+from wikinym.text.code import PLACEHOLDER, is_prose
 
 # Any other element is a block, so that the fields of an XML record or of a web component stay apart.
 _INLINE = cython.declare(
@@ -39,8 +39,6 @@ _CLOSED_AT_ONCE = re.compile(r"<(?:script|style|title|textarea|iframe)\b[^<>]*/>
 _FOOTNOTE_MARK = re.compile(r"<sup[^<>]*>\s*(?:<[^<>]*>\s*){0,3}(?:[\[\d*†]|&#91;)", re.IGNORECASE)
 _PREFORMATTED = re.compile(r"<pre[^<>]*>((?:[^<]++|</?[abi]\b[^<>]*>)*+)</pre", re.IGNORECASE)
 _TAG_OR_REFERENCE = re.compile(r"<[^<>]*>|&\w+;|https?://\S+")
-_SIGN_OF_CODE = re.compile(r"[=_{}\[\]$\\|#]|\w\(|;$|--\w", re.MULTILINE)
-_SENTENCE_END = re.compile(r"\w\w[.?!](?:\s|$)|[。？！]")
 
 _KNOWN_TAG = "(?:a|article|b|blockquote|body|div|em|font|h[1-6]|i|li|ol|p|section|span|strong|table|td|tr|ul)"
 _START_OF_PAGE = re.compile(
@@ -65,13 +63,6 @@ def read_html(source: str) -> Edits:
     reader: HtmlReader = HtmlReader(page)
     reader.read(0, len(source))
     return page.finish()
-
-
-def _is_prose(preformatted: str) -> bool:
-    """Archives of mail and of books set their prose as preformatted text."""
-    text = _TAG_OR_REFERENCE.sub("", preformatted)
-    sentences = len(_SENTENCE_END.findall(text))
-    return sentences >= 2 and len(text) < 400 * sentences and len(_SIGN_OF_CODE.findall(text)) <= len(text) // 200
 
 
 class HtmlReader:
@@ -152,7 +143,11 @@ class HtmlReader:
         elif tag in _CODE:
             page.show_as(at, at, PLACEHOLDER)
             self.has_prose = True
-        if tag == "pre" and (whole := _PREFORMATTED.match(page.source, at)) and _is_prose(whole[1]):
+        if (
+            tag == "pre"
+            and (whole := _PREFORMATTED.match(page.source, at))
+            and is_prose(_TAG_OR_REFERENCE.sub("", whole[1]))
+        ):
             self.keeps_lines = True
         elif tag not in _OPEN_ENDED and not token.self_closing:
             is_footnote = tag == "sup" and _FOOTNOTE_MARK.match(page.source, at)

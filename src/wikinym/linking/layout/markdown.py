@@ -11,8 +11,8 @@ from cython.cimports.wikinym.linking.layout.edits import Edits
 from cython.cimports.wikinym.linking.layout.html import HtmlReader
 from cython.cimports.wikinym.linking.layout.page import BLOCK, LINE, SPACE, Page
 
-from wikinym.linking.layout.edits import PLACEHOLDER
 from wikinym.text.allowance import claim
+from wikinym.text.code import PLACEHOLDER
 
 _ADDITIONS = (
     "TABLES FOOTNOTES STRIKETHROUGH TASKLISTS GFM HEADING_ATTRIBUTES WIKILINKS MATH "

@@ -19,9 +19,11 @@ from wikinym.documents import Mention
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.layout.edits import BOUND
 from wikinym.linking.layout.html import is_html, read_html
+from wikinym.text.code import PLACEHOLDER
 from wikinym.text.tokens import check_length
 
 _REFERENCE = re.compile(r"&(?:[A-Za-z][A-Za-z\d]{1,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
+_HIDDEN_CODE = re.compile(rf"{PLACEHOLDER}(?:[ \t]*{PLACEHOLDER})++")
 _WORD_CHARACTER = re.compile(r"\w")
 
 
@@ -129,6 +131,8 @@ class LayoutReader:
         text = _after(self.unwrapper.edits(text, markup), text, passes)
         text = _after(mend_hyphens(text, self.vocabulary), text, passes)
         if for_linking:
+            if PLACEHOLDER in text:
+                text = _after(_shorten_code(text), text, passes)
             text = _after(read_words(text, self.vocabulary), text, passes)
         if text is source:
             return None
@@ -143,6 +147,15 @@ def _after(edits: Edits | None, text: str, passes: list[Edits]) -> str:
         return text
     passes.append(edits)
     return edits.apply()
+
+
+@cython.cfunc
+def _shorten_code(text: str) -> Edits:
+    """A PDF's code comes hidden character by character, which keeps the widths of lines. It counts as one word."""
+    edits: Edits = Edits(text)
+    for found in _HIDDEN_CODE.finditer(text):
+        edits.replace(found.start(), found.end(), PLACEHOLDER)
+    return edits
 
 
 @cython.cfunc

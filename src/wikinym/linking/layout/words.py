@@ -13,9 +13,9 @@ from cython.cimports.wikinym.linking.layout.signs import code_at, kind_at
 from cython.cimports.wikinym.linking.layout.vocabulary import Vocabulary
 from cython.cimports.wikinym.text import traits
 
-from wikinym.linking.layout.edits import PLACEHOLDER
 from wikinym.linking.layout.scanner import ANY
 from wikinym.linking.layout.tags import split_tag
+from wikinym.text.code import PLACEHOLDER
 
 # In these scripts the next word may follow an address or a number without a space.
 _UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef"

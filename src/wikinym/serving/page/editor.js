@@ -20,6 +20,7 @@ function request() {
   return {
     text: source.text,
     page_starts: source.page_starts,
+    code: source.code,
     markup: byId("markup").value || null,
     concepts: byId("concepts").checked,
     references: byId("references").checked,
