@@ -87,6 +87,7 @@ def test_a_run_killed_at_random_moments_resumes_and_never_looks_whole(run_cli, d
 def test_a_full_disk_gives_one_message_and_no_output(run_cli_with_room, demo_kb, texts, tmp_path, name):
     result = run_cli_with_room(2000, "link", demo_kb, texts / "part-0.jsonl", "-o", tmp_path / name)
     assert result.returncode == 1
-    [message] = result.stderr.splitlines()
+    # On a busy machine, the run lasts long enough to report its progress.
+    [message] = [line for line in result.stderr.splitlines() if not line.startswith("Linking:")]
     assert f"no room on the disk for {tmp_path / name}" in message
     assert not list(tmp_path.iterdir())
