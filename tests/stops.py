@@ -59,10 +59,16 @@ def describe_ending(stop, status, message):
 
 @contextlib.contextmanager
 def loopback_cluster():
+    import dask
     from distributed import Client, LocalCluster
 
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
-    with LocalCluster(n_workers=2, threads_per_worker=2, **options) as cluster, Client(cluster) as client:
+    with (
+        # Dask would give up a killed worker that is not back in 15 seconds, which a busy machine cannot promise.
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "10 minutes"}),
+        LocalCluster(n_workers=2, threads_per_worker=2, **options) as cluster,
+        Client(cluster) as client,
+    ):
         yield client
 
 
@@ -80,7 +86,7 @@ def kill_a_worker_in_mid_task(client, witness, tasks_before=0):
                 witness.touch(exist_ok=False)
                 threading.Timer(0.02, os.kill, [os.getpid(), signal.SIGKILL]).start()
 
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=120)
     client.register_plugin(Killer())
 
 
