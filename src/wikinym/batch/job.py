@@ -185,7 +185,12 @@ class Job(msgspec.Struct, frozen=True):
                     linker(d.text, spans=[(m.start, m.end, m.type) for m in d.mentions], **options) for d in group
                 )
             else:
-                yield from linker.pipe((document.text for document in group), **options)
+                yield from linker.pipe((self._text(document) for document in group), **options)
+
+    def _text(self, document: Document) -> str:
+        if isinstance(document, FileDocument) and self.options.markup != "none":
+            return document.extracted.without_code()
+        return document.text
 
     def _markup(self, document: Document) -> Markup | None:
         """The option wins over a file's suffix. But text that was extracted has no markup left."""
