@@ -52,6 +52,9 @@ class LinkRequest(Choices, kw_only=True):
     ] = None
     entities: WithEntities = False
     page_starts: Annotated[list[int], Meta(description="As /extract gives them. Each mention then says its page.")] = []
+    code: Annotated[
+        list[tuple[int, int]], Meta(description="As /extract gives them. These ranges hold no mentions.")
+    ] = []
 
 
 class BatchRequest(Choices, kw_only=True):
@@ -137,9 +140,8 @@ def _linked(call: Call, request: LinkRequest) -> Document:
     if spans:
         covered = sum(min(max(end - start, 0), len(request.text)) for start, end, _ in spans)
         require_few_overlaps(covered, request.text, "The request")
-    document = call.link(request.text, spans=spans, **request.keywords())
-    Extracted(request.text, page_starts=request.page_starts).mark_pages(document.mentions)
-    return document
+    extracted = Extracted(request.text, page_starts=request.page_starts, code=request.code)
+    return extracted.link(call.link, spans=spans, **request.keywords())
 
 
 ENDPOINTS = [

@@ -38,8 +38,7 @@ def link_file(call: Call, query: LinkFileQuery, body: bytes) -> LinkedText:
     """Link a file. Offsets are into `text`, which is the source of HTML or Markdown, and else the extracted text."""
     extracted = extract(call, FileQuery(name=query.name), body)
     call = call.for_text(extracted.text, query.markup or extracted.markup)
-    document = call.link(extracted.text, **query.keywords() | {"markup": query.markup or extracted.markup})
-    extracted.mark_pages(document.mentions)
+    document = extracted.link(call.link, **query.keywords())
     return LinkedText(document.text, document.mentions, kb=call.chosen)
 
 
