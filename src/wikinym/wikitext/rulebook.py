@@ -138,7 +138,7 @@ class Rulebook:
         template: Template = Template()
         template.is_function = template.is_module = True
         is_main = function.lower() in ("", "main", module.lower())
-        rules: Rules
+        rules: Rules | None
         for name in [module] if is_main else [module + function, f"{module} {function}", module]:
             for rules in (self.own, self.english):
                 if rules is not None and rules.apply(template, name):
