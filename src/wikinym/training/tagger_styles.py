@@ -13,7 +13,6 @@ from wikinym.languages.corpus import CorpusRules
 from wikinym.training.tagger_examples import Example
 
 _LONGEST_TO_RESTYLE = 500
-_LEAST_BEARERS = 2
 _NO_LABELS = np.zeros((0, 4), np.int32)
 _WORD = re.compile(r"[^\W\d_]+")
 _SLOT = re.compile(r"\{(\w+)\}")
@@ -44,9 +43,9 @@ class Restyler:
             for start, end, _, type in labels[labels[:, 3] > 0].tolist():
                 self._names[ENTITY_TYPES[type - 1]].append(text[start:end])
         people = [name.split() for name in dict.fromkeys(self._names["PER"]) if " " in name and name.istitle()]
-        # A first word that only one person has is often a place or a title in a mistyped name.
+        # A first word that only one person has is often a place or a title, in a name with a wrong type.
         bearers = Counter(words[0] for words in people if words[0].isalpha() and len(words[0]) > 2)
-        self._names["GIVEN"] = [word for word in bearers.elements() if bearers[word] >= _LEAST_BEARERS]
+        self._names["GIVEN"] = [word for word in bearers.elements() if bearers[word] > 1]
         self._names["SURNAME"] = [words[-1] for words in people]
         places = set(self._names["LOC"])
         self._shortened = [shortened for example in examples for shortened in _shortened_names(example, places)]

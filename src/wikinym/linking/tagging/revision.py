@@ -31,7 +31,8 @@ class Reviser:
 
     def __init__(self, survey: Survey) -> None:
         self.survey, self.tokens = survey, survey.tokens
-        self.forms, self.alike, self.belief_memory = ShortForms(self.tokens), KeyTable(), Buffer()
+        self.forms = ShortForms(self.tokens, survey.spotter.name_forms)
+        self.alike, self.belief_memory = KeyTable(), Buffer()
         self.evidence_names: Any
         self.weights: Any
         self.evidence: Any

@@ -48,8 +48,8 @@ class Survey:
         self.word_profiles = cython.cast(cython.pointer[uint16_t], address_of(kb.array("gazetteer_words")))
         self.classes = cython.cast(cython.pointer[uint16_t], cython.NULL if classes is None else address_of(classes))
         rules = kb.language.corpus
-        self.titles, self.plain_words = WordSet(rules.titles), WordSet(rules.plain_words)
-        self.particles, self.title_case = WordSet(rules.particles), rules.title_case
+        self.titles, self.plain_words = WordSet(rules.titles, kb.language), WordSet(rules.plain_words, kb.language)
+        self.particles, self.title_case = WordSet(rules.particles, kb.language), rules.title_case
         self.no_profile: Any
         self.elsewhere, self.fact_memory, self.profile_memory = KeyTable(), Buffer(), Buffer()
 
