@@ -25,6 +25,7 @@ from wikinym.spotting.spotter import open_spotter
 from wikinym.text.tokens import Tokens
 from wikinym.training import tagger as training
 from wikinym.training.tagger_learner import Noise
+from wikinym.training.tagger_revision import UNREVISED
 
 GOLD = {
     "en": ["wikigold-dev.conll", "uner-en-ewt-dev.iob2", "ner-en-wnut-dev.jsonl"],
@@ -40,7 +41,7 @@ WITHOUT: dict[str, dict[str, Any]] = {
     "gazetteers": {"_features": lambda names, chosen=training._features: training._without_gazetteers(chosen(names))},
     "restyling": {"_RESTYLED_PER_EXCERPT": 0},
     "noise": {"_NOISE": Noise(0, 0, 0, 0, 0, 0), "_PRETRAINING_NOISE": Noise(0, 0, 0, 0, 0, 0)},
-    "reviser": {"fit_reviser": lambda *_: training.UNREVISED},
+    "reviser": {"fit_reviser": lambda *_: UNREVISED},
 }
 
 

@@ -136,6 +136,6 @@ def _fit(learner: Learner, features: list[str], examples: list[Example], restyle
 
 def _write(draft: Draft, features: list[str], weights: Array, classes: Array, revision: dict[str, float]) -> None:
     unit = np.abs(weights).max() / 127
-    arrays = {"weights": np.rint(weights / unit).astype(np.int8), "scales": np.float32([unit]), "classes": classes}
+    arrays = {"weights": np.rint(weights / unit).astype(np.int8), "scales": np.array([unit], "f4"), "classes": classes}
     settings = revision | {"salted_by_position": False, "least_confidence": _LEAST_CONFIDENCE}
     write_model(draft.folder, MODEL, features + list(revision), arrays, settings)

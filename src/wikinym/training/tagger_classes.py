@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from wikinym.kb.writing import Array
-from wikinym.linking.tagging.survey import FINE_BITS, SPOKEN
+from wikinym.linking.tagging.survey import FINE_BITS, SPOKEN  # type: ignore[attr-defined]  # from its .pxd
 from wikinym.training.tagger_terms import FIRST_WORD_TERM
 
 # By distance, how many of the commonest terms are told apart as neighbours.
@@ -39,9 +39,10 @@ def word_classes(terms: Array, slots: int) -> Array:
                 fine, centres = _clusters(vectors[chosen], _FINE_CLASSES)
                 broad, _ = _clusters(centres, _BROAD_CLASSES)
                 classes[by_use[chosen]] = (broad[fine] + 1) << FINE_BITS | fine
-    classes, quoted, uses = (values[FIRST_WORD_TERM:].reshape(slots, 2) for values in (classes, quoted, uses))
-    classes[quoted.sum(axis=1) > _SPOKEN_SHARE * uses.sum(axis=1) + _LEAST_USES, 0] |= SPOKEN
-    return classes
+    by_slot = classes[FIRST_WORD_TERM:].reshape(slots, 2)
+    in_quotes, in_all = (counts[FIRST_WORD_TERM:].reshape(slots, 2).sum(axis=1) for counts in (quoted, uses))
+    by_slot[in_quotes > _SPOKEN_SHARE * in_all + _LEAST_USES, 0] |= SPOKEN
+    return by_slot
 
 
 def _neighbour_counts(terms: Array, uses: Array, by_use: Array) -> sparse.csr_array:
