@@ -41,6 +41,7 @@ class Conventions:
         )
         self.text, self.named_after, self.learnt_endings = "", KeyTable(), KeyTable()
         self.learnt_endings.clear(2 * MOST_LEARNT_WORDS)
+        self.learnt_words = 0
         self.name_rules, self.possessives = language.names, tuple(language.names.possessives)
         self.title_case, self.capitalises_nouns = rules.title_case, language.text.capitalises_nouns
 

@@ -1,6 +1,9 @@
 # cython: language_level=3
 """Chooses among the entities that an unlinked mention may stand for, or leaves the choice open."""
 
+# Only the .pxd file can declare the array `items`.
+# mypy: disable-error-code=attr-defined
+
 import cython
 from cython.cimports.wikinym.corpus.conventions import Conventions
 from cython.cimports.wikinym.corpus.readings import MOST_READINGS, UNKNOWN, Reading
@@ -21,7 +24,7 @@ class Readings:
     def __init__(self, conventions: Conventions, surroundings: Surroundings, title: Tokens) -> None:
         """`title` is scratch space."""
         self.tokens, self.conventions, self.surroundings = conventions.tokens, conventions, surroundings
-        self.title = title
+        self.title, self.count = title, 0
 
     def add(self, entity: cython.int, origin: cython.int, weight: cython.float) -> cython.void:
         """An entity keeps the weightiest of the reasons given for it."""

@@ -17,7 +17,7 @@ _SMOOTHING = cython.declare(cython.float, 8)
 
 class Surroundings:
     def __init__(self) -> None:
-        self.counts = KeyTable()
+        self.counts, self.mentions = KeyTable(), [0, 0, 0, 0, 0]
         self.counts.clear(2 * MOST_MENTIONS)
 
     def learn(self, tokens: Tokens, marks: cython.pointer[cython.const[Mark]]) -> cython.void:

@@ -88,16 +88,17 @@ def render(document: Document, options: WriteOptions | None = None) -> str:
 def _element(mention: Mention, content: str, iri: str | None) -> str:
     tag, target = ("a", "href") if iri and iri.startswith(("http://", "https://")) else ("mark", "data-entity")
     result, score = outcome(mention), f"{mention.score:.2f}"
-    details = {
+    details: dict[str, list[str | None]] = {
         "linked": [mention.title or mention.id, mention.fine_type, score],
         "not sure": [result, f"the best link scores {score}"],
         "no article": [result],
-    }[result]
+    }
+    hint = " · ".join(filter(None, details[result]))
     return (
         f'<{tag} class="mention"{_attribute(target, iri)}{_attribute("data-type", mention.type)}'
         f"{_attribute('data-kind', None if mention.kind == 'name' else mention.kind)}"
         f"{_attribute('data-unlinked', None if result == 'linked' else result)}"
-        f"{_attribute('data-wikidata', mention.wikidata)}{_attribute('title', ' · '.join(filter(None, details)))}"
+        f"{_attribute('data-wikidata', mention.wikidata)}{_attribute('title', hint)}"
         f">{content}</{tag}>"
     )
 

@@ -111,7 +111,8 @@ def _document(id: str | int | None, data: dict[str, Any], results: list[_Result]
         raise WikinymError(f"{place}: its regions are not offsets into a text. Label it with <Text> and <Labels>.")
     fields = dict(data)
     text = fields.pop(_text_field(data, labels, place))
-    typed = {each.id: each.value.text for each in results if each.type == "textarea" and each.id is not None}
+    typed = {each.id: each.value.text for each in results if each.type == "textarea"}
+    typed.pop(None, None)
     mentions = []
     for result in labels:
         entity = typed.get(result.id) or (result.meta and result.meta.text) or [""]

@@ -1,6 +1,8 @@
 # cython: language_level=3
 """Linking without a model: the longest spots that link probability and case allow, each to its commonest sense."""
 
+from typing import Any
+
 import cython
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.wikinym.kb import names as flags
@@ -41,6 +43,7 @@ class Dictionary:
         self.spotter, self.tokens, self.names = spotter, spotter.tokens, spotter.names
         self.words, self.entities, self.choices = words, entities, choices
         self.capitalises_nouns = capitalises_nouns
+        self.steering: Any = None
 
     def find(self, spans: SpanList, names: cython.bint, concepts: cython.bint, uncased: cython.bint) -> cython.int:
         """Add the spotter's acceptable spots to `spans`, linked. In `uncased` text, case is no evidence."""

@@ -65,7 +65,7 @@ class Salience:
         named = [[each for each in group if each.kind in ("name", "concept")] or group for group in groups]
         most, length = max(map(len, named), default=1), len(text) or 1
         related = related_counts(self._neighbours, entities)
-        rows = []
+        rows: list[tuple[float, ...]] = []
         for order, (mentions, entity) in enumerate(zip(named, entities, strict=True)):
             first, count = mentions[0], len(mentions)
             marks = [text[max(each.start - 2, 0) : each.start].strip(" ")[-1:] for each in mentions if each.start]

@@ -136,7 +136,7 @@ def _wordings(document: Document) -> dict[int, str]:
 
 
 def _linked(call: Call, request: LinkRequest) -> Document:
-    spans = request.spans and [msgspec.structs.astuple(span) for span in request.spans]
+    spans = None if request.spans is None else [msgspec.structs.astuple(span) for span in request.spans]
     if spans:
         covered = sum(min(max(end - start, 0), len(request.text)) for start, end, _ in spans)
         require_few_overlaps(covered, request.text, "The request")

@@ -111,4 +111,7 @@ def open_endings(kb: KnowledgeBase, kind: str) -> Endings:
 
 
 def _stored(kb: KnowledgeBase, affixes: str, kind: str) -> Iterable[Rule]:
-    return zip(kb.strings(affixes), kb.strings(f"{kind}_bases"), strict=True) if kb.has(affixes) else ()
+    if not kb.has(affixes):
+        return ()
+    forms, bases = kb.strings(affixes), kb.strings(f"{kind}_bases")
+    return [(forms[row], bases[row]) for row in range(len(forms))]

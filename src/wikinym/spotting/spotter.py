@@ -32,6 +32,7 @@ class Spotter:
         self.tokens = tokens
         self.names = names
         self.endings = endings
+        self.name_forms: NameForms = None
         self.memory, self.path_memory, self.step_memory, self.noted_memory = Buffer(), Buffer(), Buffer(), Buffer()
         self._make_room(BLOCK)
 

@@ -47,11 +47,11 @@ class _Place(NamedTuple):
 
     text: str
     labels: list[Labelled]
-    index: int
+    position: int
 
     @property
     def label(self) -> Labelled:
-        return self.labels[self.index]
+        return self.labels[self.position]
 
 
 class Texts:
@@ -165,6 +165,6 @@ def _joined(places: list[_Place]) -> Text:
     text, labels, wanted = "", [], []
     for place in places:
         labels += [Labelled(label.start + len(text), label.end + len(text), *label[2:]) for label in place.labels]
-        wanted += [bool(text) and index == place.index for index in range(len(place.labels))]
+        wanted += [bool(text) and index == place.position for index in range(len(place.labels))]
         text += place.text + " "
     return Text(text, labels, wanted)

@@ -38,7 +38,7 @@ def calibrate_references(draft: Draft) -> None:
         return
     labeller, linker, genders = Labeller(kb), Linker(kb.withheld()), kb.array("entity_gender")
     rows = np.flatnonzero(np.asarray(kb.array("article_fold")) == CALIBRATION)[:_MOST_ARTICLES]
-    outcomes = []
+    outcomes: list[tuple[float, bool]] = []
     for article in read_articles(kb, rows):
         labeller.label(article)
         mentions = [mention for mention in labeller.mentions() if mention.sure and mention.entity >= 0]

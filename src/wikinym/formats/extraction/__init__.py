@@ -57,7 +57,8 @@ class Extracted(msgspec.Struct):
 
     def without_code(self) -> str:
         """The text with a placeholder for each character of code, so that no offset moves."""
-        pieces, done = [], 0
+        pieces: list[str] = []
+        done = 0
         for start, end in self.code:
             if not done <= start <= end <= len(self.text):
                 raise WikinymError(f"The code at {start}-{end} is out of order, or not inside its text.")

@@ -301,5 +301,5 @@ class Ranker:
         if rival != NONE:
             self.forest.attribute(cython.cast(cython.p_float, self.rivals.rows + rival), -1, shares)
         feature: cython.Py_ssize_t
-        for feature in range(self.reasons.shape[0]):
+        for feature in range(len(self.reasons)):
             choice.reasons[self.reasons[feature]] += shares[feature]

@@ -48,7 +48,8 @@ class Resolver:
         self.referents = Referents(kb, self.words, entities, own, genders)
         self.takes_last = False
         model = open_model(kb, "pronouns")
-        self.slope, self.intercept = (model.setting("slope"), model.setting("intercept")) if model else (1, 0)
+        self.slope = model.setting("slope") if model else 1
+        self.intercept = model.setting("intercept") if model else 0
         self.memory = Buffer()
         self.votes = cython.cast(
             cython.pointer[Vote], self.memory.reserve((DESCRIPTION_REACH + 1) * cython.sizeof(Vote))
