@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 import wikinym
 from wikinym.demo import ENGLISH_WIKI
@@ -17,6 +18,9 @@ WIKIS = Path(__file__).with_name("wikis")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# Hypothesis also draws on the constants of whichever modules are loaded, so a test's examples would depend on the tests
+# that ran before it. There is no setting for that.
+providers._get_local_constants = lambda: providers._local_constants
 
 # A shell's background job ignores Ctrl-C, and so would every process that the tests start and interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -1,11 +1,12 @@
 import csv
 import io
 import random
+import re
 
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from wikinym import WikinymError
@@ -42,6 +43,8 @@ def test_tables_as_spreadsheets_save_them(tmp_path, text, encoding):
 
 @given(st.lists(st.text('ab,;\t"\r\n é', max_size=8), min_size=1, max_size=6), st.sampled_from(",;\t|"))
 def test_what_the_csv_module_writes_is_read_back(texts, delimiter):
+    # Such a cell reads as two rows of a file without quoting too. The next test has those.
+    assume(delimiter != "\t" or not any(re.search(r"[\r\n].*\t", text) for text in texts))
     file = io.StringIO(newline="")
     csv.writer(file, delimiter=delimiter).writerows([("id", "text"), *enumerate(texts)])
     assert [row["text"] for row in rows_of(file.getvalue())] == texts
