@@ -1,4 +1,5 @@
 # cython: language_level=3
+# mypy: disable-error-code="attr-defined"
 """Chooses among the entities that an unlinked mention may stand for, or leaves the choice open."""
 
 # Only the .pxd file can declare the array `items`.

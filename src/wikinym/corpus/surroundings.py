@@ -1,4 +1,5 @@
 # cython: language_level=3
+# mypy: disable-error-code="attr-defined"
 """What the word on either side of a name says of its type, as the wiki's own sure mentions show it."""
 
 import cython
