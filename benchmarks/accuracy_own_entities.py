@@ -1,6 +1,6 @@
 """Hides 1,000 entities from the wiki's names, lists them as a user's own, and scores the links of unseen articles.
 
-A row has the entity's title, the names that other articles link it by, its type and its first sentence. The tagger's
+A row has the entity's title, the names that other articles link it by, its type and any first sentence. The tagger's
 gazetteer still has the hidden names, so finding them is easier than for names that the wiki has never seen.
 """
 
@@ -19,8 +19,14 @@ from wikinym.kb.entities import TYPE_NAMES
 from wikinym.kb.store import CALIBRATION, HOLD_OUT, KnowledgeBase
 from wikinym.linking.linker import Linker
 from wikinym.linking.own_entities.reading import read_entity_list
+from wikinym.linking.ranking.candidates import canonical_entities
 
-HIDDEN, CHARACTERS = 1000, 6000
+HIDDEN, FEWEST_LINKS, CHARACTERS = 1000, 2, 6000
+
+
+def canonical(kb: KnowledgeBase) -> np.ndarray:
+    """For each entity, the one that the linker takes it to be another title of."""
+    return np.asarray(canonical_entities(kb) or np.arange(kb.entity_count))
 
 
 def without(kb: KnowledgeBase, hidden: list[int]) -> KnowledgeBase:
@@ -32,7 +38,7 @@ def without(kb: KnowledgeBase, hidden: list[int]) -> KnowledgeBase:
         np.asarray(view.array(name))[:] = values
     names = np.asarray(view.array("name_rows")).reshape(-1, 5)
     senses = np.asarray(view.array("sense_rows")).reshape(-1, 4)
-    gone = np.flatnonzero(np.isin(senses[:, 0], hidden))
+    gone = np.flatnonzero(np.isin(canonical(kb)[senses[:, 0]], hidden))
     owners = names[:, 1].searchsorted(gone.astype(names.dtype), "right") - 1
     np.subtract.at(names[:, 2], owners, np.minimum(senses[gone, 1], names[owners, 2]))
     senses[gone, 1:] = 0
@@ -61,7 +67,9 @@ def score(linker: Linker, articles: list[Article], hidden: set[int]) -> str:
     documents = linker.pipe((article.text[:CHARACTERS] for article in articles), markup="none")
     for article, document in zip(articles, documents, strict=True):
         found = {(each.start, each.end): each for each in document.mentions if each.id}
-        for start, end, entity in zip(article.link_starts, article.link_ends, article.link_entities, strict=True):
+        for start, end, entity in zip(
+            article.link_starts, article.link_ends, article.link_entities.tolist(), strict=True
+        ):
             if end <= CHARACTERS and entity >= 0 and not article.text[start:end].islower():
                 mention = found.get((start, end))
                 given = mention and (linker.kb.find_id(mention.id) if mention.url else int(mention.id[4:]))
@@ -79,15 +87,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kbs", type=Path, help="the folder with the knowledge base 'en'")
     parser.add_argument("data", nargs="?", help="not needed here")
-    parser.add_argument("--seed", type=int, default=1, help="chooses the entities; the weights were set with 0")
+    parser.add_argument("--seed", type=int, default=1, help="chooses the entities")
     arguments = parser.parse_args()
     kb = KnowledgeBase(arguments.kbs / "en")
     rows = np.flatnonzero(np.isin(np.asarray(kb.array("article_fold")), (CALIBRATION, HOLD_OUT)))
     articles, wiki = list(read_articles(kb, rows.tolist())), Linker(kb.withheld())
+    for article in articles:
+        article.link_entities = np.where(article.link_entities < 0, -1, canonical(kb)[article.link_entities])
     linked = {int(entity) for each in articles for entity in each.link_entities[each.link_ends <= CHARACTERS]}
-    known = [each for each in sorted(linked) if each >= 0 and kb.array("entity_type")[each] and kb.first_sentence(each)]
+    known = [each for each in sorted(linked) if each >= 0 and kb.array("entity_type")[each]]
+    known = [each for each in known if wiki.kb.array("entity_links")[each] >= FEWEST_LINKS]
     hidden = random.Random(arguments.seed).sample(known, min(HIDDEN, len(known)))
-    print(f"{len(hidden):,} of {len(known):,} linked entities that have a page, in {len(articles):,} articles")
+    described = sum(kb.first_sentence(each) is not None for each in hidden)
+    print(f"{len(hidden):,} entities, {described:,} of them with a description, in {len(articles):,} articles")
     print("The wiki itself   ", score(wiki, articles, set(hidden)))
     poorer, listed = without(kb, hidden), [row_of(wiki, entity) for entity in hidden]
     print("Hidden, no list   ", score(Linker(poorer), articles, set(hidden)))

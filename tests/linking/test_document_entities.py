@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import pickle
+import random
 
 import pyarrow.parquet as pq
 import pytest
@@ -97,3 +98,17 @@ def test_a_row_for_each_document_and_entity(demo_kb, linker, run_cli, tmp_path):
 
     run_cli("link", demo_kb, source, "--per-entity", "--format", "parquet", "-o", f"{tmp_path}/out/")
     assert pq.read_table(tmp_path / "out" / "in.parquet")["salience"].to_pylist() == [row["salience"] for row in rows]
+
+
+def test_salience_is_learnt_from_what_leads_link(make_dump):
+    """In this wiki, a lead links what its body names last and once, and never what it repeats."""
+    chance, pages = random.Random(0), {}
+    towns = [f"Town{first}{second}" for first in "abcde" for second in "abcde"]
+    for number in range(700):
+        often, once = chance.sample(towns, 2)
+        body = f"We left [[{often}]] by train. " * 3 + "Nothing else happened on the way. " * 7 + f"We saw [[{once}]]."
+        pages[f"Page {number}"] = f"It is near [[{once}]].\n\n== Trip ==\n{body}"
+    dump = make_dump(pages)
+    linker = wikinym.load(wikinym.build(dump, dump.parent / "kb", partial=True, workers=1))
+    often, once = linker("We left Townaa by train. " * 3 + "We saw Townbb.").entities
+    assert often.salience < 0.5 < once.salience

@@ -14,7 +14,7 @@ from wikinym.kb.writing import Array
 from wikinym.linking.linker import Linker
 from wikinym.linking.salience import FEATURE_NAMES
 
-_FEWEST_ARTICLES, _MOST_ARTICLES, _MOST_READ = 50, 500, 1200
+_FEWEST_ARTICLES, _MOST_ARTICLES, _MOST_READ = 50, 250, 600
 _SHORTEST_BODY = 300
 # Bodies are cut to these lengths in turn, from a short news item to a long report.
 _LENGTHS = (800, 2000, 4000, 10_000)
