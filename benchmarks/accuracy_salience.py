@@ -25,7 +25,7 @@ def main() -> None:
     parser.add_argument("data", nargs="?", help="not needed here")
     kb = KnowledgeBase(parser.parse_args().kbs / "en")
     rows = np.flatnonzero(np.asarray(kb.array("article_fold")) == HOLD_OUT).tolist()
-    found = list(examples(kb, Linker(kb.withheld()), rows))
+    found = [each._replace(entities=each.document.entities) for each in examples(kb, Linker(kb.withheld()), rows)]
     print(f"{len(found)} articles, with {'its own' if kb.has('salience_weights') else 'the default'} weights")
     rules = {
         "First mention": lambda entity: 0,

@@ -18,7 +18,7 @@ _FEWEST_ARTICLES, _MOST_ARTICLES, _MOST_READ = 50, 250, 600
 _SHORTEST_BODY = 300
 # Bodies are cut to these lengths in turn, from a short news item to a long report.
 _LENGTHS = (800, 2000, 4000, 10_000)
-_PENALTY, _STEPS = 3.0, 12
+_PENALTY, _STEPS = 3.0, 8
 
 
 class Example(NamedTuple):
@@ -58,14 +58,16 @@ def learn(kb: KnowledgeBase, rows: list[int]) -> tuple[Array | None, int]:
 
 def examples(kb: KnowledgeBase, linker: Linker, rows: Iterable[int]) -> Iterator[Example]:
     """The bodies in which some entities matter and some do not. The linker must not have seen these articles."""
+    without_qualifier = kb.language.names.without_qualifier
     for article in read_articles(kb, rows):
         start = int(article.heading_starts[0]) if len(article.heading_starts) else len(article.text)
         start = article.text.find("\n", start) + 1
         if not start or len(article.text) - start < _SHORTEST_BODY:
             continue
         document = linker(article.text[start : start + _LENGTHS[article.row % len(_LENGTHS)]].lstrip(), markup="none")
-        entities, names = document.entities, _names_in_lead(kb, article, start)
-        matters = [(entity.title or entity.name) in names or entity.name in names for entity in entities]
+        # Without the linker, entities are only grouped, which takes a fraction of the time.
+        entities, names = Document(document.text, document.mentions).entities, _names_in_lead(kb, article, start)
+        matters = [not names.isdisjoint((each.name, without_qualifier(each.name))) for each in entities]
         if any(matters) and not all(matters):
             yield Example(document, entities, matters)
 
@@ -81,10 +83,10 @@ def _names_in_lead(kb: KnowledgeBase, article: Article, body: int) -> set[str]:
 
 
 def _fit(features: Array, labels: Array) -> Array:
-    """Logistic regression by Newton's method. Rounding keeps the result the same whatever order sums are taken in."""
+    """Logistic regression by Newton's method. `einsum` starts no threads, so the result never varies."""
     weights, penalty = np.zeros(features.shape[1]), _PENALTY * np.eye(features.shape[1])
     for _ in range(_STEPS):
-        predicted = 1 / (1 + np.exp(-(features @ weights)))
-        curvature = (features.T * (predicted * (1 - predicted))) @ features + penalty
-        weights -= np.linalg.solve(curvature, features.T @ (predicted - labels) + penalty @ weights)
+        predicted = 1 / (1 + np.exp(-np.einsum("ij,j", features, weights)))
+        curvature = np.einsum("ji,ik->jk", features.T * (predicted * (1 - predicted)), features) + penalty
+        weights -= np.linalg.solve(curvature, np.einsum("ij,i", features, predicted - labels) + penalty @ weights)
     return weights.round(3).astype(np.float32)
