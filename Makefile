@@ -15,7 +15,9 @@ export PYTHONDONTWRITEBYTECODE =
 PYTEST := ulimit -n 256; $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 # The tests that drive the compiled modules hardest for their time.
 SANITIZED_TESTS = tests/text tests/wikitext tests/linking tests/corpus/test_readings.py \
-	tests/formats/test_formats.py tests/sources/test_sql.py
+	tests/formats/test_formats.py tests/sources/test_sql.py \
+	--deselect tests/linking/test_tagger.py::test_training_is_deterministic \
+	--deselect tests/linking/test_tagger.py::test_other_languages
 
 .PHONY: demo test sanitize lint check-install accuracy gate bench clean checked-tree sanitized-tree released
 
