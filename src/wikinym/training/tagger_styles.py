@@ -1,7 +1,6 @@
 """Rewrites encyclopedic text as text outside a wiki is written, so that the tagger learns that too."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from random import Random
 
@@ -20,6 +19,7 @@ _QUOTATION = re.compile(r'(?<![^\s(])["“„«]\s?([^"“”„«»\n]{25,400}?
 _PERSON, _ORGANISATION, _PLACE = (ENTITY_TYPES.index(type) + 1 for type in ("PER", "ORG", "LOC"))
 # The share of the restyled texts that each change is tried on.
 _SPEECH = 0.3
+_BARE_LIST = 0.01
 _SHORTENED = 0.08
 _CUT_SHORT = 0.4
 _FIRST_NAME = 0.5
@@ -43,9 +43,7 @@ class Restyler:
             for start, end, _, type in labels[labels[:, 3] > 0].tolist():
                 self._names[ENTITY_TYPES[type - 1]].append(text[start:end])
         people = [name.split() for name in dict.fromkeys(self._names["PER"]) if " " in name and name.istitle()]
-        # A first word that only one person has is often a place or a title, in a name with a wrong type.
-        bearers = Counter(words[0] for words in people if words[0].isalpha() and len(words[0]) > 2)
-        self._names["GIVEN"] = [word for word in bearers.elements() if bearers[word] > 1]
+        self._names["GIVEN"] = [words[0] for words in people if words[0].isalpha() and len(words[0]) > 2]
         self._names["SURNAME"] = [words[-1] for words in people]
         places = set(self._names["LOC"])
         self._shortened = [shortened for example in examples for shortened in _shortened_names(example, places)]
@@ -67,6 +65,9 @@ class Restyler:
         for _ in range(count if self._short else 0):
             if self._shortened and self._chance(_SHORTENED):
                 yield self._random.choice(self._shortened)
+                continue
+            if self._names["LOC"] and self._chance(_BARE_LIST):
+                yield _joined(part for _ in range(5) for part in (self._name("LOC"), _plain(" ")))
                 continue
             is_speech = bool(self._speech) and self._chance(_SPEECH)
             example = self._random.choice(self._speech if is_speech else self._short)
