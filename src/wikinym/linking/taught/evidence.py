@@ -4,18 +4,17 @@
 Rows and slots differ from build to build, so a feature has the hash of a word or a title in their place.
 """
 
+from array import array
 from typing import Any
 
 import cython
-from cython.cimports.libc.math import sqrtf
-from cython.cimports.libc.stdint import int64_t, uint16_t, uint32_t, uint64_t
+from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
 from cython.cimports.wikinym.kb.entities import NAME_GRADE, EntityTable
 from cython.cimports.wikinym.kb.gazetteer import WORD_PROFILE_WIDTH, outline
 from cython.cimports.wikinym.kb.lookup import StringTable, hash_bytes
-from cython.cimports.wikinym.kb.profiles import IN_QUALIFIER
+from cython.cimports.wikinym.kb.profiles import IN_QUALIFIER, word_id
 from cython.cimports.wikinym.linking.tagging import survey as kinds
-from cython.cimports.wikinym.linking.tagging.survey import Survey, TokenFacts
-from cython.cimports.wikinym.linking.taught.evidence import NO_WORD, Look
+from cython.cimports.wikinym.linking.tagging.survey import Survey
 from cython.cimports.wikinym.linking.taught.table import Features, put, put_amount
 from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.traits import Token
@@ -30,33 +29,9 @@ class Evidence:
         self.word_profiles = kb.array("gazetteer_words").cast("B").cast("H")
         self.head_noun, self.head_nouns = kb.array("entity_head_noun"), kb.strings("head_nouns")
         self.infobox, self.infoboxes = kb.array("entity_infobox"), kb.strings("infoboxes")
-        self.title_words, self.context_words = kb.groups("title_words"), kb.groups("context_words")
+        self.head_words = kb.array("head_nouns_words") if kb.has("head_nouns_words") else array("Q")
+        self.title_words = kb.groups("title_words")
         self.vectors, self.dimensions = vectors, len(vectors) // max(kb.entity_count, 1)
-
-    def look(self, index: cython.int) -> Look:
-        fact: cython.pointer[TokenFacts] = self.survey.facts + index
-        look = cython.declare(Look)
-        is_number: cython.bint = fact.shape in (kinds.YEAR, kinds.NUMBER)
-        is_first: cython.bint = fact.roles & kinds.IS_FIRST_WORD != 0
-        says_nothing: cython.bint = is_first or fact.casing > kinds.CARELESS
-        look.word = fact.shape if is_number else self.tokens.items[index].folded
-        look.shape, look.kind = fact.shape, fact.shape | fact.share << 5 | says_nothing << 8
-        look.word_class = self.word_class(index, fact.share > 4 if says_nothing else fact.shape != kinds.LOWER)
-        return look
-
-    def beside(self, index: cython.int, step: cython.int) -> Look:
-        """The token that many steps away, if it is in the same sentence."""
-        between: cython.int
-        for between in range(min(index, index + step) + 1, max(index, index + step) + 1):
-            if between <= 0 or self.survey.facts[between].roles & kinds.OPENS_SENTENCE:
-                return Look(NO_WORD, kinds.EDGE, kinds.EDGE, 0)
-        return self.look(index + step)
-
-    def word_class(self, index: cython.int, has_capital: cython.bint) -> uint16_t:
-        slot: cython.int = self.tokens.items[index].word
-        if slot < 0 or not self.survey.classes:
-            return 0
-        return self.class_map[self.survey.classes[2 * slot + has_capital] & kinds.SPOKEN - 1 | has_capital << 15]
 
     def word_profile(self, index: cython.int, place: cython.int) -> uint32_t:
         """The types of the known names that have the word in this place."""
@@ -90,29 +65,23 @@ class Evidence:
             put(out, b"fine_type", _hash_of(self.entities.fine_types, self.entities.fine_type[entity]))
 
     def describe_entity(self, entity: cython.int, out: cython.pointer[Features]) -> cython.void:
+        """A `term` says what something is. It has one weight, in a name, before it or in a definition."""
         self.outline_entity(entity, out)
         put(out, b"title", _hash_of(self.entities.titles, entity))
         if self.infobox[entity]:
             put(out, b"infobox", _hash_of(self.infoboxes, self.infobox[entity]))
+        if self.head_noun[entity] and self.head_words.shape[0]:
+            put(out, b"term", word_id(self.head_words[self.head_noun[entity]]))
         place: int64_t
         for place in range(self.title_words.offsets[entity], self.title_words.offsets[entity + 1]):
             item: uint32_t = self.title_words.members[place]
             if item & 255 == IN_QUALIFIER:
                 put(out, b"qualifier_word", item >> 8)
-            else:
-                put_amount(out, b"title_word", item >> 8, 0.5)
+                put(out, b"term", item >> 8)
         dimension: cython.Py_ssize_t
         start: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, entity) * self.dimensions
         for dimension in range(self.dimensions):
-            put_amount(out, b"entity_vector", dimension, self.vectors[start + dimension] / 64.0)
-        # The words around the links to it are all that is known of an entity without an article.
-        total: cython.float = 0
-        for place in range(self.context_words.offsets[entity], self.context_words.offsets[entity + 1]):
-            total += self.context_words.members[place] & 255
-        for place in range(self.context_words.offsets[entity], self.context_words.offsets[entity + 1]):
-            item = self.context_words.members[place]
-            if item:
-                put_amount(out, b"context_word", item >> 8, sqrtf((item & 255) / (total + 5)))
+            put_amount(out, b"entity_vector", dimension, self.vectors[start + dimension] / 48.0)
 
 
 @cython.cfunc

@@ -14,6 +14,8 @@ cpdef enum:
     MAY_START = 1
     MAY_END = 2
     MAY_FOLLOW = 4
+    # Beside a word's roles: the examples have it so often that it has no others.
+    IS_FAMILIAR = 8
     LONGEST_MENTION = 20
 
 cpdef enum:

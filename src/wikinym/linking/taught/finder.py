@@ -7,12 +7,22 @@ It knows nothing of labels, so every example teaches the bounds of all of them, 
 import cython
 from cython.cimports.libc.stdint import int16_t, uint8_t, uint32_t, uint64_t
 from cython.cimports.wikinym.kb import gazetteer as codes
+from cython.cimports.wikinym.kb.entities import MISC
 from cython.cimports.wikinym.linking.spans import NAME, Span, SpanList
 from cython.cimports.wikinym.linking.tagging import survey as kinds
 from cython.cimports.wikinym.linking.tagging.lattice import Lattice, Segment
-from cython.cimports.wikinym.linking.tagging.survey import FINE_BITS, MAX_REGION, TokenFacts
-from cython.cimports.wikinym.linking.taught.evidence import Evidence, Look
+from cython.cimports.wikinym.linking.tagging.survey import MAX_REGION, TokenFacts
+from cython.cimports.wikinym.linking.taught.evidence import (
+    Evidence,
+    Look,
+    after,
+    before,
+    capital_says_nothing,
+    look,
+    word_class,
+)
 from cython.cimports.wikinym.linking.taught.finder import (
+    IS_FAMILIAR,
     LONGEST_MENTION,
     MAY_END,
     MAY_FOLLOW,
@@ -26,7 +36,7 @@ from cython.cimports.wikinym.spotting.spotter import Spot
 from cython.cimports.wikinym.text.memory import Buffer
 
 # F1 is highest where a span is kept from a little under even odds on.
-_LEAST_CONFIDENCE = cython.declare(cython.double, 0.35)
+_LEAST_CONFIDENCE = cython.declare(cython.double, 0.45)
 
 
 class Finder:
@@ -82,10 +92,12 @@ class Finder:
             prospect: cython.pointer[Prospect] = self.prospects + index
             usual: uint8_t = self.survey.facts[index].roles
             prospect.taught_roles = row_of(self.lexicon, self.word_key(index))[0]
-            roles: uint8_t = prospect.taught_roles | row_of(self.lexicon, self.kind_key(index))[0]
+            roles: uint8_t = prospect.taught_roles
+            if not roles & IS_FAMILIAR:
+                roles |= row_of(self.lexicon, self.kind_key(index))[0]
             roles |= MAY_START * (usual & kinds.STARTS != 0) | MAY_END * (usual & kinds.ENDS != 0)
             roles |= MAY_FOLLOW * (usual & kinds.JOINS != 0)
-            roles &= MAY_START | MAY_END if usual & kinds.OPENS_SENTENCE else 7
+            roles &= MAY_START | MAY_END if usual & kinds.OPENS_SENTENCE else MAY_START | MAY_END | MAY_FOLLOW
             prospect.roles |= roles
         return 0
 
@@ -126,72 +138,58 @@ class Finder:
         return end
 
     def describe_token(self, index: cython.int) -> cython.void:
-        """Always as many features, in `features`."""
+        """Leaves the features in `features`. Twice as many were no more accurate."""
         out: cython.pointer[Features] = cython.address(self.features)
-        own: Look = self.evidence.look(index)
-        left: Look = self.evidence.beside(index, -1)
-        right: Look = self.evidence.beside(index, 1)
+        own: Look = look(self.evidence, index)
+        left: Look = before(self.evidence, index)
+        right: Look = after(self.evidence, index)
         prospect: cython.pointer[Prospect] = self.prospects + index
-        tag: uint64_t = _tag(self, index)
-        cover: uint64_t = _cover(self, index)
+        fact: cython.pointer[TokenFacts] = self.survey.facts + index
         out.count = 0
         put(out, b"word", own.word)
-        put(out, b"word_and_shape", own.word + own.shape)
-        put(out, b"kind", own.kind << 4 | self.survey.facts[index].casing)
-        put(out, b"suffix", self.evidence.ending(index, 3) + own.shape)
+        put(
+            out,
+            b"kind",
+            ((own.shape << 3 | fact.share) << 3 | fact.casing) << 1 | capital_says_nothing(self.evidence, index),
+        )
         put(out, b"left_word", left.word)
         put(out, b"right_word", right.word)
-        put(out, b"left_and_own_word", 31 * left.word + own.word)
-        put(out, b"own_and_right_word", 31 * own.word + right.word)
-        put(out, b"left_word_and_shape", left.word + own.shape)
-        put(out, b"right_word_and_shape", right.word + own.shape)
         put(out, b"shapes", left.shape << 16 | own.shape << 8 | right.shape)
-        put(out, b"tag", tag)
-        put(out, b"tag_and_shape", (tag & 7) << 8 | own.shape)
-        put(out, b"tag_and_word", own.word + (tag & 7))
-        put(out, b"tags", (_tag(self, index - 1) << 8 | tag) << 8 | _tag(self, index + 1))
-        put(out, b"cover", cover << 8 | own.shape)
-        put(out, b"linked", prospect.linked << 8 | own.shape)
-        put(out, b"taught_roles", prospect.taught_roles << 8 | own.shape)
-        put(out, b"known_anywhere", self.evidence.word_profile(index, codes.ANYWHERE) >> 2 << 8 | own.shape)
-        put(out, b"class", own.word_class)
-        put(out, b"broad_class", own.word_class >> FINE_BITS << 8 | own.shape)
-        put(out, b"lower_case_class", self.evidence.word_class(index, False))
-        put(out, b"left_class", left.word_class >> FINE_BITS << 8 | own.shape)
-        put(out, b"right_class", right.word_class >> FINE_BITS << 8 | own.shape)
+        put(out, b"tags", (_tag(self, index - 1) << 8 | _tag(self, index)) << 8 | _tag(self, index + 1))
+        put(out, b"cover", (_cover(self, index) << 4 | prospect.linked) << 8 | own.shape)
+        put(out, b"taught_roles", (prospect.taught_roles << 3 | _tag(self, index) & 7) << 8 | own.shape)
+        put(out, b"class", word_class(self.evidence, index) or self.evidence.ending(index, 3))
 
     def describe_span(self, first: cython.int, end: cython.int) -> cython.void:
         out: cython.pointer[Features] = cython.address(self.features)
-        left: Look = self.evidence.beside(first, -1)
-        right: Look = self.evidence.beside(end - 1, 1)
-        pattern: uint64_t = self.evidence.pattern(first, end)
-        name: uint64_t = self.tokens.folded_key(first, end)
+        left: Look = before(self.evidence, first)
+        right: Look = after(self.evidence, end - 1)
         opening: uint64_t = _tag(self, first)
         closing: uint64_t = _tag(self, end - 1)
         is_one_span: cython.bint = self.prospects[first].span == self.prospects[end - 1].span
         fit: uint64_t = ((opening & 7) << 3 | closing & 7) << 1 | is_one_span
         out.count = 0
         put(out, b"length", min(end - first, 8))
-        put(out, b"name", name)
-        put(out, b"pattern", pattern)
-        put(out, b"fit", fit)
         put(out, b"fit_and_types", (opening << 8 | closing) << 1 | is_one_span)
-        put(out, b"fit_and_pattern", pattern + fit)
-        put(out, b"neighbours", 31 * left.word + right.word)
+        put(out, b"fit_and_pattern", self.evidence.pattern(first, end) << 7 | fit)
         put(out, b"neighbour_shapes", (left.shape << 8 | right.shape) << 1 | (end - first > 1))
-        put(out, b"first_word_and_last_tag", self.tokens.items[first].folded + closing + (is_one_span << 8))
-        put(out, b"last_word_and_first_tag", self.tokens.items[end - 1].folded + opening + (is_one_span << 8))
-        if row_of(self.lexicon, feature_key(b"taught_name", name))[0]:
-            put(out, b"is_taught", 1)
         type: uint64_t = 0
         if is_one_span and opening & 1 and closing & 2:
             span: cython.pointer[Span] = self.built_in.items + self.prospects[first].span - 1
             type = span.type + 1
             put(out, b"is_built_in", 1)
-            put(out, b"built_in_confidence", type << 4 | _grade(span.confidence))
-            put(out, b"built_in_other_type", type << 4 | _grade(1 - span.type_probabilities[3]))
+            put(
+                out,
+                b"built_in_confidence",
+                (type << 4 | _grade(span.confidence)) << 4 | _grade(1 - span.type_probabilities[3]),
+            )
             put(out, b"built_in_and_left_word", left.word + type)
             put(out, b"built_in_and_right_word", right.word + type)
+        if type or (self.prospects[first].taught_roles & MAY_START or self.prospects[end - 1].taught_roles & MAY_END):
+            name: uint64_t = self.tokens.folded_key(first, end)
+            put(out, b"name", name)
+            if row_of(self.lexicon, feature_key(b"taught_name", name))[0]:
+                put(out, b"is_taught", 1)
         number: cython.int = self.survey.facts[first].first_spot
         while number < self.survey.spotter.count and self.survey.spotter.spots[number].first == first:
             if self.survey.spotter.spots[number].end == end and (self.lower_case or self.survey.profiles[number]):
@@ -269,11 +267,11 @@ def _describe_spot(finder: Finder, spot: cython.pointer[Spot], type: uint64_t) -
     profile: uint32_t = finder.survey.name_profiles[spot.name]
     is_lower_case: cython.bint = finder.survey.facts[spot.first].shape == kinds.LOWER
     is_long: cython.bint = spot.end - spot.first > 1
-    put(out, b"is_known", is_lower_case << 1 | is_long)
     put(out, b"known_linking", ((profile >> codes.LINKED_SHIFT & 7) << 1 | is_lower_case) << 1 | is_long)
     put(out, b"known_type", ((codes.top_class(profile) << 4 | type) << 2 | spot.match) << 1 | is_lower_case)
     names = finder.survey.spotter.names.names
-    if names[spot.name].first_sense < names[spot.name + 1].first_sense:
+    # Of a person, place or body that the tagger has found, the entity tells little more than its type does.
+    if type in (0, MISC + 1) and names[spot.name].first_sense < names[spot.name + 1].first_sense:
         finder.evidence.outline_entity(finder.survey.spotter.names.senses[names[spot.name].first_sense].entity, out)
 
 

@@ -6,10 +6,11 @@ from cython.cimports.libc.math import expf, sqrtf
 from cython.cimports.libc.stdint import int16_t, int32_t, uint64_t
 from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.wikinym.kb import gazetteer as codes
+from cython.cimports.wikinym.kb.profiles import word_id
 from cython.cimports.wikinym.linking.spans import NAME, NONE, Span, SpanList
 from cython.cimports.wikinym.linking.tagging import survey as kinds
 from cython.cimports.wikinym.linking.tagging.survey import FINE_BITS
-from cython.cimports.wikinym.linking.taught.evidence import Evidence, Look
+from cython.cimports.wikinym.linking.taught.evidence import Evidence, Look, after, before, class_as, look, word_class
 from cython.cimports.wikinym.linking.taught.labeller import CACHED_ENTITIES, FIRST_LABEL, MOST_WIDTH
 from cython.cimports.wikinym.linking.taught.table import (
     WEIGHT_STEPS,
@@ -25,6 +26,8 @@ from cython.cimports.wikinym.text.memory import Buffer
 # A link with a lower score is more often wrong than helpful.
 _LEAST_LINK = cython.declare(cython.float, 0.1)
 _LONGEST_GAP = cython.declare(cython.int, 3)
+# The features of the words beside a mention repeat each other, so each counts for less.
+_BESIDE = cython.declare(cython.float, 0.6)
 _REACH = cython.declare(cython.int, 12)
 
 
@@ -87,7 +90,8 @@ class Labeller:
         put(out, b"built_in_type", span.type << 1 | (self.entity_of(span) != NONE))
         type: cython.int
         for type in range(4):
-            put_amount(out, b"type_probability", type, sqrtf(span.type_probabilities[type]))
+            if span.type_probabilities[type] > 0.02:
+                put_amount(out, b"type_probability", type, sqrtf(span.type_probabilities[type]))
 
 
 @cython.cfunc
@@ -105,27 +109,24 @@ def _describe_words(
     evidence: Evidence, span: cython.pointer[cython.const[Span]], out: cython.pointer[Features]
 ) -> cython.void:
     last: cython.int = span.end - 1
-    head: Look = evidence.look(span.first)
-    tail: Look = evidence.look(last)
+    head: Look = look(evidence, span.first)
     put(out, b"name", span.key)
     put(out, b"pattern", evidence.pattern(span.first, span.end))
-    put(out, b"length", min(span.end - span.first, 5) << 8 | head.shape)
+    put(out, b"length", (min(span.end - span.first, 5) << 3 | evidence.survey.facts[last].share) << 8 | head.shape)
     put(out, b"first_word", head.word)
-    put(out, b"last_word", tail.word)
-    put(out, b"first_class", head.word_class)
-    put(out, b"last_class", tail.word_class)
-    put(out, b"first_broad_class", head.word_class >> FINE_BITS)
-    put(out, b"last_broad_class", tail.word_class >> FINE_BITS)
-    put(out, b"suffix_2", evidence.ending(last, 2))
-    put(out, b"suffix_3", evidence.ending(last, 3))
+    put(out, b"last_word", look(evidence, last).word)
+    put(out, b"first_class", word_class(evidence, span.first))
+    put(out, b"last_class", word_class(evidence, last))
+    put_amount(out, b"first_broad_class", word_class(evidence, span.first) >> FINE_BITS, 0.7)
+    put_amount(out, b"last_broad_class", word_class(evidence, last) >> FINE_BITS, 0.7)
+    put(out, b"suffix", evidence.ending(last, 3))
     put(out, b"known_as_first", evidence.word_profile(span.first, codes.AS_FIRST) >> 5)
     put(out, b"known_as_last", evidence.word_profile(last, codes.AS_LAST) >> 5)
     index: cython.int
     for index in range(span.first, min(span.end, span.first + _REACH)):
-        look: Look = evidence.look(index)
-        put(out, b"word", look.word)
-        put_amount(out, b"share", look.kind >> 5 & 7, 0.5)
-        put_amount(out, b"lower_case_class", evidence.word_class(index, False), 0.5)
+        put(out, b"term", word_id(look(evidence, index).word))
+        if 0 < evidence.survey.facts[index].share <= 5:
+            put_amount(out, b"lower_case_class", class_as(evidence, index, False), 0.5)
 
 
 @cython.cfunc
@@ -134,36 +135,34 @@ def _describe_words(
 def _describe_context(
     evidence: Evidence, span: cython.pointer[cython.const[Span]], out: cython.pointer[Features]
 ) -> cython.void:
-    left: Look = evidence.beside(span.first, -1)
-    right: Look = evidence.beside(span.end - 1, 1)
-    far_left: Look = evidence.beside(span.first, -2)
-    far_right: Look = evidence.beside(span.end - 1, 2)
-    put(out, b"left_word", left.word)
-    put(out, b"right_word", right.word)
-    put(out, b"second_left_word", far_left.word)
-    put(out, b"second_right_word", far_right.word)
-    put(out, b"left_pair", 31 * far_left.word + left.word)
-    put(out, b"right_pair", 31 * right.word + far_right.word)
+    left: Look = before(evidence, span.first)
+    right: Look = after(evidence, span.end - 1)
+    far_left: Look = before(evidence, left.index)
+    put_amount(out, b"left_word", left.word, _BESIDE)
+    put_amount(out, b"right_word", right.word, _BESIDE)
+    put_amount(out, b"second_left_word", far_left.word, _BESIDE)
+    put_amount(out, b"left_pair", 31 * far_left.word + left.word, _BESIDE)
+    put_amount(out, b"right_pair", 31 * right.word + after(evidence, right.index).word, _BESIDE)
     put(out, b"type_and_left_word", left.word + span.type)
-    put(out, b"type_and_right_word", right.word + span.type)
-    put(out, b"left_class", left.word_class or left.shape)
-    put(out, b"right_class", right.word_class or right.shape)
-    put(out, b"type_and_right_class", right.word_class >> FINE_BITS << 4 | span.type)
-    put(out, b"second_left_class", far_left.word_class or far_left.shape)
+    put(out, b"name_and_left_word", left.word + span.key)
+    put_amount(out, b"left_class", word_class(evidence, left.index) or left.shape, _BESIDE)
+    put_amount(out, b"right_class", word_class(evidence, right.index) or right.shape, _BESIDE)
+    put_amount(out, b"type_and_right_class", word_class(evidence, right.index) >> FINE_BITS << 4 | span.type, _BESIDE)
     facts = evidence.survey.facts
     amount: cython.float = 1
     index: cython.int = span.first
     while index > max(0, span.first - 2 * _REACH) and amount > 0.3 and not facts[index].roles & kinds.OPENS_SENTENCE:
         index -= 1
         if facts[index].roles & kinds.IS_CONTENT_WORD:
-            put_amount(out, b"earlier_word", evidence.tokens.items[index].folded, amount)
-            put_amount(out, b"earlier_class", evidence.word_class(index, False), amount)
-            amount *= 0.7
+            put_amount(out, b"near_word", evidence.tokens.items[index].folded, amount)
+            put_amount(out, b"earlier_class", class_as(evidence, index, False), amount)
+            put_amount(out, b"term", word_id(evidence.tokens.items[index].folded), amount)
+            amount *= 0.6
     amount, index = 0.7, span.end
     while index < span.end + _REACH and amount > 0.3 and not facts[index].roles & kinds.OPENS_SENTENCE:
         if facts[index].roles & kinds.IS_CONTENT_WORD:
-            put_amount(out, b"later_word", evidence.tokens.items[index].folded, amount)
-            amount *= 0.7
+            put_amount(out, b"near_word", evidence.tokens.items[index].folded, amount)
+            amount *= 0.6
         index += 1
 
 

@@ -24,6 +24,8 @@ class Example(NamedTuple):
     text: str
     marks: list[Mark]
     is_partial: bool
+    # How many names the built-in model finds in it.
+    names: int
 
 
 def make_examples(linker: Linker, documents: Iterable[Document], partial: bool) -> tuple[list[Example], list[str]]:
@@ -33,7 +35,7 @@ def make_examples(linker: Linker, documents: Iterable[Document], partial: bool) 
     for number, document in enumerate(documents, 1):
         names = checked(filter(_is_taught, document.mentions), document.text, f"Document {number}")
         linked = linker(document.text)
-        linked.mentions = without_overlaps(names)
+        found, linked.mentions = len(linked.mentions), without_overlaps(names)
         overlapping += len(names) - len(linked.mentions)
         readable = linked.readable()
         marks = []
@@ -45,7 +47,7 @@ def make_examples(linker: Linker, documents: Iterable[Document], partial: bool) 
             start = mention.end - len(text.lstrip())
             if text.strip():
                 marks.append(Mark(start, start + len(text.strip()), mention.type or None, entity))
-        examples.append(Example(readable.text, marks, partial or document.fields.get("partial") is True))
+        examples.append(Example(readable.text, marks, partial or document.fields.get("partial") is True, found))
     notes = [f"{overlapping:,} mentions overlap an earlier or longer one, and were left out."] * bool(overlapping)
     if unknown:
         notes.append(f"{unknown:,} mentions name an entity that the knowledge base lacks, so they teach no sense.")
@@ -65,7 +67,8 @@ def count_labels(examples: list[Example]) -> dict[str, int]:
 
 def look_alikes(labels: Iterable[str]) -> list[str]:
     """Notes on labels that may be two spellings of one."""
-    notes, seen = [], {}  # type: ignore[var-annotated]
+    notes: list[str] = []
+    seen: dict[str, str] = {}
     for label in labels:
         if twins := get_close_matches(label.casefold(), seen, 1, 0.9):
             notes.append(f"The labels {seen[twins[0]]!r} and {label!r} are learnt as two.")

@@ -1,7 +1,9 @@
 """From examples to the parts of a model."""
 
+import re
+from array import array
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,10 +27,11 @@ _LOWER_CASE_SHARE = 0.02
 _LEXICON_PARTS = 4
 # Before any example, the built-in names and those that the user has marked are likely, and nothing else is.
 _START = {("is_built_in", 1): 3.0, ("is_taught", 1): 2.0} | {("length", length): -2.0 for length in range(1, 9)}
-_BOUNDS_RATE, _BOUNDS_DROPOUT = 0.1, 0.2
-_LABEL_RATE, _LABEL_DROPOUT, _UNLINKED = 0.1, 0.3, 0.2
-_UNMARKED = 0.6
-_EPOCHS = 20
+_BOUNDS_RATE, _BOUNDS_DROPOUT = 0.12, 0.3
+_LABEL_RATE, _LABEL_DROPOUT, _UNLINKED = 0.15, 0.45, 0.2
+# What a word that is like a label's name says for that label, before any example.
+_NAMESAKE = 2.0
+_EPOCHS = 16
 # A row whose weights are all smaller is left out.
 _LEAST_WEIGHT = 0.02
 
@@ -42,6 +45,7 @@ class Fitter:
         self._recorder, self._anchors = Recorder(kb, self._lower_case), anchors_of(kb)
         self._entities, self._label_count = EntityTable(kb), len(labels)
         numbers: dict[str | None, int] = {label: number for number, label in enumerate(labels)}
+        self._namesakes = [(self._recorder.term_key(word), number) for word, number in _namesakes(labels, examples)]
         self.lessons = []
         for example in examples:
             reading = self._recorder.read(example)
@@ -63,7 +67,7 @@ class Fitter:
         keys, features = _numbered(np.concatenate([start, np.frombuffer(regions.keys, np.uint64)]))
         weights = np.zeros((len(keys), PLACES), np.float32)
         weights[features[: len(start)], 0] = list(_START.values())
-        learner = BoundsLearner(regions, features[len(start) :], weights, _BOUNDS_RATE, _UNMARKED)
+        learner = BoundsLearner(regions, features[len(start) :], weights, _BOUNDS_RATE, _unmarked(lessons))
         mean = _averaged(lambda order: learner.learn(order, _BOUNDS_DROPOUT), len(regions.sizes) // 3, weights)
         return _stored(keys, mean)
 
@@ -78,9 +82,13 @@ class Fitter:
             offset += len(reading.keys)
         if not labels:
             return Rows()
-        keys, features = _numbered(np.frombuffer(b"".join(each.reading.keys for each in lessons), np.uint64))
+        start = array("Q", [key for key, _ in self._namesakes])
+        keys, features = _numbered(
+            np.frombuffer(b"".join([*(each.reading.keys for each in lessons), start]), np.uint64)
+        )
         amounts = np.frombuffer(b"".join(each.reading.amounts for each in lessons), np.float32)
         weights = np.zeros((len(keys), self._label_count), np.float32)
+        weights[features[len(amounts) :], [label for _, label in self._namesakes]] = _NAMESAKE
         learner = LabelLearner(
             features, amounts, np.array(bounds, np.int64), np.array(labels, np.int64), weights, _LABEL_RATE
         )
@@ -100,6 +108,25 @@ class Fitter:
             identity = self._entities.identity(entity)
             senses.append(Sense(name, label, EntityName(identity.id, identity.title), count))
         return senses
+
+
+def _namesakes(labels: Sequence[str], examples: Sequence[Example]) -> Iterator[tuple[str, int]]:
+    """Words that a label's name ends in, with or without an ending, as "rivers" for "major_river"."""
+    names = [label.lower() for label in labels]
+    texts = " ".join([*names, *(example.text.lower() for example in examples)])
+    for word in sorted(set(re.findall(r"[^\W\d_]{4,}", texts))):
+        stems = (word, word[:-1]) if len(word) > 4 else (word,)
+        yield from ((word, number) for number, name in enumerate(names) if name.endswith(stems))
+
+
+def _unmarked(lessons: Sequence[Lesson]) -> float:
+    """The share of their mentions that the partly labelled texts leave out, judged by the built-in names in them.
+
+    It errs on the high side, since too low a share would teach that a mention is as rare as a mark.
+    """
+    partial = [lesson.example for lesson in lessons if lesson.example.is_partial]
+    marked = sum(len(example.marks) for example in partial) / max(1, sum(example.names for example in partial))
+    return min(0.85, max(0.5, 1 - 0.8 * marked))
 
 
 def _numbered(keys: npt.NDArray[np.uint64]) -> tuple[npt.NDArray[np.uint64], npt.NDArray[np.int32]]:

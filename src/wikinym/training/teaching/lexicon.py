@@ -3,21 +3,26 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import numpy.typing as npt
 
-from wikinym.linking.taught.finder import MAY_END, MAY_FOLLOW, MAY_START
+from wikinym.linking.taught.finder import IS_FAMILIAR, MAY_END, MAY_FOLLOW, MAY_START
 from wikinym.linking.taught.model import LEXICON_WIDTH, Rows
 from wikinym.linking.taught.table import WEIGHT_STEPS
 from wikinym.training.teaching.examples import Example
 from wikinym.training.teaching.recorder import Reading
 
+Array = npt.NDArray[Any]
+
 # A word or a kind of word gets a role that it has in at least this share of its chances. Each role costs time.
-_LEAST_SHARE = 0.02
+_LEAST_SHARE = 0.07
+_FAMILIAR = 8
 # The log-odds that a name adds to the label that the examples always give it.
 _TAUGHT_LABEL = 2.0
-_TIE = 1.0
+# A mention's context already tells something of its neighbours, so a tie counts only in part.
+_TIE = 0.4
 
 
 class Lesson(NamedTuple):
@@ -35,18 +40,30 @@ def make_lexicon(lessons: Sequence[Lesson]) -> Rows:
 
 
 def _roles(lessons: Sequence[Lesson]) -> dict[int, tuple[int, int, int]]:
-    keys = np.frombuffer(b"".join(lesson.reading.token_keys for lesson in lessons), np.uint64)
-    roles = np.frombuffer(b"".join(lesson.reading.token_roles for lesson in lessons), np.uint8)
-    follows_mark = np.roll(roles, 1).astype(bool).repeat(2)
-    roles = roles.repeat(2)
-    distinct = np.unique(keys[roles > 0])
-    places = np.searchsorted(distinct, keys).clip(max=len(distinct) - 1)
-    is_listed = distinct[places] == keys if len(distinct) else np.zeros(len(keys), bool)
-    granted = np.zeros(len(distinct), int)
-    for role, chances in ((MAY_START, is_listed), (MAY_END, is_listed), (MAY_FOLLOW, is_listed & follows_mark)):
-        taken = np.bincount(places[roles & role > 0], minlength=len(distinct))
-        granted |= role * (taken > _LEAST_SHARE * np.bincount(places[chances], minlength=len(distinct)))
-    return {key: (role, 0, 0) for key, role in zip(distinct.tolist(), granted.tolist(), strict=True) if role}
+    """The roles of the words in mentions and of the familiar ones, and those of each kind among the other words."""
+    words, kinds = np.frombuffer(b"".join(each.reading.token_keys for each in lessons), np.uint64).reshape(-1, 2).T
+    roles = np.frombuffer(b"".join(each.reading.token_roles for each in lessons), np.uint8)
+    follows_mark = np.roll(roles, 1) > 0
+    distinct, places, counts = np.unique(words, return_inverse=True, return_counts=True)
+    granted = _granted(places, roles, follows_mark) | IS_FAMILIAR * (counts >= _FAMILIAR)
+    entries = dict(zip(distinct[granted > 0].tolist(), granted[granted > 0].tolist(), strict=True))
+    is_rare = counts[places] < _FAMILIAR
+    distinct, places = np.unique(kinds[is_rare], return_inverse=True)
+    entries |= zip(distinct.tolist(), _granted(places, roles[is_rare], follows_mark[is_rare]).tolist(), strict=True)
+    return {key: (role, 0, 0) for key, role in entries.items() if role}
+
+
+def _granted(places: Array, roles: Array, follows_mark: Array) -> Array:
+    """`places` has for each token the number of its word or kind."""
+    chances = np.bincount(places)
+
+    def counted(chosen: Array) -> Array:
+        return np.bincount(places[chosen], minlength=len(chances))
+
+    granted = MAY_FOLLOW * (counted(roles & MAY_FOLLOW > 0) > _LEAST_SHARE * counted(follows_mark))
+    for role in (MAY_START, MAY_END):
+        granted |= role * (counted(roles & role > 0) > _LEAST_SHARE * chances)
+    return granted
 
 
 def _names(lessons: Sequence[Lesson]) -> dict[int, tuple[int, int, int]]:

@@ -7,6 +7,7 @@ from typing import Any
 import cython
 from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.wikinym.kb.entities import EntityTable
+from cython.cimports.wikinym.kb.profiles import word_id
 from cython.cimports.wikinym.linking.choices import ChoiceList
 from cython.cimports.wikinym.linking.spans import NONE, Span, SpanList
 from cython.cimports.wikinym.linking.tagging.lattice import Segment
@@ -81,6 +82,10 @@ class Recorder(Steps):
         self.finder = Finder(self.evidence, nothing, nothing, self.lower_case)
         self.labeller = Labeller(self.evidence, nothing, nothing, 0)
         return self
+
+    def term_key(self, word: str) -> int:
+        self.tokens.load(word)
+        return feature_key(b"term", word_id(self.tokens.items[0].folded))
 
     def read(self, example: Example) -> Reading:
         self.example, self.reading, self.regions = example, Reading(), None
