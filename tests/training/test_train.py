@@ -206,6 +206,7 @@ def test_a_slim_export_and_another_build(demo_kb, german_kb, model, linker, tmp_
     assert found(wikinym.load(tmp_path / "kb", model=model)) == EXPECTED
     with pytest.raises(WikinymError, match="trained for the language 'en'"):
         wikinym.load(german_kb, model=model)
+    assert found(wikinym.load([german_kb, demo_kb], model=model)) == EXPECTED
 
 
 def test_the_commands(demo_kb, labelled, run_cli, tmp_path):

@@ -54,9 +54,11 @@ def load(  # type: ignore[misc]
     ids = None if only is None else read_ids(os.fspath(only)) if isinstance(only, str | os.PathLike) else as_ids(only)
     if isinstance(path, list | tuple):
         from wikinym.linking.several import Linkers, by_name
+        from wikinym.linking.taught.model import model_for_each
 
         linkers = [
-            load(each, entities=entities, model=model, only=ids, dictionary_only=dictionary_only) for each in path
+            load(each, entities=entities, model=own, only=ids, dictionary_only=dictionary_only)
+            for each, own in zip(path, model_for_each(path, model), strict=True)
         ]
         return Linkers(by_name(path, linkers))
     kb = KnowledgeBase(path)

@@ -9,11 +9,10 @@ from wikinym.documents import Mention
 from wikinym.errors import WikinymError
 from wikinym.formats.annotated import Namespace, WriteOptions
 from wikinym.kb.entities import EntityTable
-from wikinym.kb.manifest import read_manifest
 from wikinym.linking.allowed import find_reference
 from wikinym.linking.linker import Linker, load
 from wikinym.linking.several import Linkers, by_name
-from wikinym.linking.taught.model import read_model
+from wikinym.linking.taught.model import model_for_each
 from wikinym.serving.limits import Limits
 
 # In place of a name: the knowledge base is chosen for each text.
@@ -74,14 +73,7 @@ class Service(msgspec.Struct, frozen=True):
 def open_all(
     paths: Sequence[Path], entities: str | None, dictionary_only: bool, model: str | None = None
 ) -> dict[str, Served]:
-    """Each is named by its language, or by its folder if another has the same language.
-
-    A model serves those of its own language. If there is none, the first refuses it.
-    """
-    own_language = model and read_model(model).description.language
-    taught = [path for path in paths if model and read_manifest(path).language == own_language] or paths
-    linkers = [
-        load(path, entities=entities, model=model if path in taught else None, dictionary_only=dictionary_only)
-        for path in paths
-    ]
+    """Each is named by its language, or by its folder if another has the same language."""
+    pairs = zip(paths, model_for_each(paths, model), strict=True)
+    linkers = [load(path, entities=entities, model=own, dictionary_only=dictionary_only) for path, own in pairs]
     return {name: Served(name, linker) for name, linker in by_name(paths, linkers).items()}

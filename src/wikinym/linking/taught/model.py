@@ -1,6 +1,8 @@
 """The file of a user's model: a line of JSON that describes it, its packed parts, and a checksum of both."""
 
 import zlib
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
@@ -8,6 +10,7 @@ import msgspec
 from wikinym.errors import WikinymError
 from wikinym.files.locations import Location, display_name
 from wikinym.files.reading import damaged, open_bytes
+from wikinym.kb.manifest import read_manifest
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.taught.labeller import MOST_LABELS
 
@@ -100,6 +103,13 @@ class _Version(msgspec.Struct):
 def is_model(source: Location) -> bool:
     with open_bytes(source) as file:
         return file.read(len(_START)) == _START
+
+
+def model_for_each(kbs: Sequence[Location], model: Location | None) -> list[Location | None]:
+    """A model goes to the knowledge bases of its language. If there is none, all get it, and refuse it."""
+    language = model and read_model(model).description.language
+    chosen = [model if model and read_manifest(Path(kb)).language == language else None for kb in kbs]
+    return chosen if any(chosen) else [model] * len(kbs)
 
 
 def read_model(source: Location) -> Model:
