@@ -27,7 +27,7 @@ PATTERNS = [
     "Last year {scientist} weighed {element} in {city}.",
     "In {city}, nobody in Germany had sold {element} to {scientist}.",
     "A letter from {scientist} reached {city} by way of France.",
-    "They heated {element} until {scientist} came back from Poland.",
+    "They heated {element} until {scientist} came back from teaching physics in Poland.",
 ]
 TEXT = "Last year Ilse Dorrin weighed radium in Berlin. Nobody in France cared."
 EXPECTED = [("Ilse Dorrin", "scientist"), ("radium", "element"), ("Berlin", "city")]
@@ -156,7 +156,7 @@ def test_senses_and_new_names(demo_kb, trained):
     ranked = [candidate.title for candidate in mentions[0].candidates]
     assert ranked[0] == meant
     assert len(set(ranked)) == len(ranked)
-    assert linker(f"{usual} came. Then Curie left.").mentions[1].title == usual
+    assert [mention.title for mention in linker(f"{usual} came. Then Curie left.").mentions] == [usual, usual]
 
 
 def test_fifty_labels_and_no_more(trained):

@@ -189,7 +189,9 @@ class Finder:
             name: uint64_t = self.tokens.folded_key(first, end)
             put(out, b"name", name)
             if row_of(self.lexicon, feature_key(b"taught_name", name))[0]:
-                put(out, b"is_taught", 1)
+                # A marked surname says little for cutting a full name short.
+                is_part: cython.bint = is_one_span and opening != 0 and not type
+                put(out, b"is_taught", 1 + is_part)
         number: cython.int = self.survey.facts[first].first_spot
         while number < self.survey.spotter.count and self.survey.spotter.spots[number].first == first:
             if self.survey.spotter.spots[number].end == end and (self.lower_case or self.survey.profiles[number]):
