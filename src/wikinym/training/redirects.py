@@ -6,11 +6,12 @@ which the first is far more seldom known than its links would suggest must be mo
 """
 
 import numpy as np
+import pyarrow.compute as pc
 
 from wikinym.kb.draft import Draft
 from wikinym.kb.models import write_model
 from wikinym.kb.store import KnowledgeBase
-from wikinym.kb.writing import Array
+from wikinym.kb.writing import Array, mapped_strings
 from wikinym.training.redirect_pairs import likeness, title_senses
 
 _MOST_ENTITIES = 600_000
@@ -61,13 +62,17 @@ def _pairs(kb: KnowledgeBase, is_known: Array) -> tuple[Array, Array, Array]:
     values = np.column_stack([senses[:, 2], senses[:, 3], senses[:, 3] / (senses[:, 4] + 1)])
     naming[rows[: len(senses)], 0], naming[rows[len(senses) :], 1] = values, values
     first, second = pairs.T
-    wanted = np.flatnonzero((is_known[second] | (second < first)) & (types[first] == types[second]))
+    # The type of a bare acronym is a guess, and so no reason to keep it apart.
+    titles = mapped_strings(kb, "titles")
+    is_acronym = np.asarray(pc.utf8_is_upper(titles)) & (np.asarray(pc.utf8_length(titles)) > 2)
+    types_fit = (types[first] == types[second]) | is_acronym[first]
+    wanted = np.flatnonzero((is_known[second] | (second < first)) & types_fit)
     # Each entity counts once, with the other that most often bears its title or lends it its own.
     wanted = wanted[np.lexsort((-naming[wanted, :, 1].sum(axis=1), first[wanted]))]
     wanted = wanted[np.unique(first[wanted], return_index=True)[1]]
     pairs, (first, second) = np.ascontiguousarray(pairs[wanted]), pairs[wanted].T
     shares = np.column_stack([links[second], naming[wanted, 1, 1]]) / (links[first, None] + 1)
-    others = [is_known[second], types[first], _vector_likeness(kb, pairs), shares]
+    others = [is_known[second], is_acronym[first], types[first], _vector_likeness(kb, pairs), shares]
     alike = likeness(kb, pairs)
     # A qualifier that nothing around the other entity bears out is there to tell the two apart.
     is_namesake = (alike[:, 1] > 0) & (alike[:, 2] > 0)
