@@ -2,11 +2,9 @@ cimport cython
 from libc.stdint cimport int32_t, uint32_t
 from wikinym.kb.entities cimport EntityTable
 from wikinym.kb.lookup cimport Groups
-from wikinym.kb.words cimport WordIndex
 from wikinym.linking.ranking.candidates cimport MOST_MENTION_WORDS, CandidateEntity, CandidateFinder
 from wikinym.linking.ranking.clues cimport Clues
 from wikinym.linking.ranking.contexts cimport DIMENSIONS
-from wikinym.linking.ranking.features cimport Features
 from wikinym.linking.ranking.vectors cimport Sum, Vectors
 from wikinym.linking.spans cimport Span
 from wikinym.linking.steering cimport Steering
@@ -34,42 +32,30 @@ cdef struct Query:
 @cython.final
 cdef class Passage:
     cdef Tokens tokens
-    cdef WordIndex words
     cdef EntityTable entities
     cdef CandidateFinder finder
     cdef Steering steering
-    cdef Groups context_words, neighbours, title_words
+    cdef Groups neighbours
     cdef Vectors vectors
-    cdef bint has_vectors, reads_profile_words
+    cdef bint has_vectors
 
     cdef const Span* spans
     cdef Query* queries
-    cdef int query_count
     cdef int32_t* query_of_span
     cdef CandidateEntity* candidates
-    cdef Features* rows  # one for each candidate
-    cdef int candidate_count, described_count
-    cdef int first_token, end_token, cursor, word_count, likely_count, prefetched
+    cdef int query_count, candidate_count, first_token, end_token
 
     cdef int32_t entity_topics[DIMENSIONS]  # summed over the likeliest entities
     cdef int topic_count
 
-    cdef Clues word_clues, entity_clues, neighbour_clues, name_word_clues
-    cdef Buffer query_memory, span_memory, candidate_memory, row_memory
+    cdef Clues name_word_clues
+    cdef Buffer query_memory, span_memory, candidate_memory
     cdef KeyTable query_numbers  # plus one
 
     cdef int read(self, const Span* spans, int count, int first_token, int end_token) except -1 nogil
-    cdef Query* described(self, int number) noexcept nogil
 
+    cdef int _add_query(self, int span) except -1 nogil
     cdef int _read_vectors(self, int count, int first_token, int end_token) except -1 nogil
     cdef void _prune(self, Query* query) noexcept nogil
-    cdef void _describe(self, int number) noexcept nogil
-    cdef void _other_topics(self, const Query* query, Sum* out) noexcept nogil
-    cdef int _add_query(self, int span) except -1 nogil
-    cdef int _gather_entities(self) except -1 nogil
+    cdef int _add_document_candidates(self) except -1 nogil
     cdef void _add_document_candidate(self, Query* query) noexcept nogil
-    cdef void _note_words(self, int first, int end) noexcept nogil
-    cdef void _prefetch_candidates(self, int end) noexcept nogil
-    cdef void _describe_title(self, const Query* query, int entity, Features* row) noexcept nogil
-    cdef void _describe_context(self, const Query* query, int entity, Features* row) noexcept nogil
-    cdef void _describe_links(self, int number, int entity, Features* row) noexcept nogil

@@ -10,6 +10,7 @@ from cython.cimports.wikinym.kb.entities import MISC, NAME_GRADE, PER, EntityTab
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.choices import Choice, ChoiceList, take_best
 from cython.cimports.wikinym.linking.genders import Genders
+from cython.cimports.wikinym.linking.ranking.evidence import Evidence
 from cython.cimports.wikinym.linking.ranking.features import Features
 from cython.cimports.wikinym.linking.ranking.forest import MOST_LOG_ODDS, Forest
 from cython.cimports.wikinym.linking.ranking.passage import Passage, Query
@@ -50,11 +51,13 @@ class Ranker:
         if model is not None:
             self.forest = Forest(model, FEATURE_NAMES)
             self.weighs_fuller_names = "other_mentions.form" in model.features
-            self.passage.reads_profile_words = not set(model.features).isdisjoint(PROFILE_WORD_FEATURES)
             self.identified_factor = model.setting("identified_factor", 1)
             if model.has("type_odds"):
                 self.type_odds, self.sets_types = model.array("type_odds", "f", len(TYPE_NAMES), MISC), True
-        self.rivals = Rivals(self.passage, genders, NameForms(kb, tokens), self.weighs_fuller_names)
+        reads_profile_words = model is not None and not set(model.features).isdisjoint(PROFILE_WORD_FEATURES)
+        self.rivals = Rivals(
+            Evidence(kb, self.passage, reads_profile_words), genders, NameForms(kb, tokens), self.weighs_fuller_names
+        )
         self.reasons = bytes([REASONS.index(name.partition(".")[0]) for name in FEATURE_NAMES])
         self.next_token = 0
 
@@ -98,7 +101,7 @@ class Ranker:
             end: cython.int = self._read_passage(spans, first)
             for index in range(first, end):
                 self.rivals.find_fuller_names(spans, index)
-                self.passage.described(self.passage.query_of_span[index - first])
+                self.rivals.evidence.described(self.passage.query_of_span[index - first])
                 if not wanted[index]:
                     continue
                 self.rivals.describe(spans, index, index - first)
@@ -125,6 +128,7 @@ class Ranker:
             last += 1
         self.next_token = end
         self.passage.read(spans.items + first, last - first, start, end)
+        self.rivals.evidence.read()
         if self.weighs_fuller_names:
             if first == 0:
                 self.rivals.fuller_names.read(spans)

@@ -2,6 +2,7 @@ cimport cython
 from wikinym.kb.entities cimport EntityTable
 from wikinym.linking.genders cimport Genders
 from wikinym.linking.ranking.candidates cimport MOST_CANDIDATES
+from wikinym.linking.ranking.evidence cimport Evidence
 from wikinym.linking.ranking.features cimport Features
 from wikinym.linking.ranking.fuller_names cimport MOST_FULLER_NAMES, FullerNames, Match
 from wikinym.linking.ranking.passage cimport Passage, Query
@@ -18,6 +19,7 @@ cdef class Rivals:
     cdef EntityTable entities
     cdef Genders genders
     cdef Passage passage
+    cdef Evidence evidence
     cdef Vectors vectors
     cdef FullerNames fuller_names
     cdef bint has_vectors, with_fuller_names

@@ -15,9 +15,10 @@ from cython.cimports.wikinym.kb.profiles import word_id
 from cython.cimports.wikinym.linking.genders import Genders, are_opposite
 from cython.cimports.wikinym.linking.ranking.candidates import IN_DOCUMENT
 from cython.cimports.wikinym.linking.ranking.contexts import DIMENSIONS
+from cython.cimports.wikinym.linking.ranking.evidence import Evidence
 from cython.cimports.wikinym.linking.ranking.features import Features, add_leads
 from cython.cimports.wikinym.linking.ranking.fuller_names import PART, FullerNames, Match
-from cython.cimports.wikinym.linking.ranking.passage import Passage, Query
+from cython.cimports.wikinym.linking.ranking.passage import Query
 from cython.cimports.wikinym.linking.ranking.vectors import Sum, beside_vector, fit, topic_vector
 from cython.cimports.wikinym.linking.spans import NAME, NONE, Span, SpanList
 from cython.cimports.wikinym.spotting.name_forms import NameForms
@@ -27,8 +28,9 @@ _TITLE_REACH = cython.declare(cython.int, 4)
 
 
 class Rivals:
-    def __init__(self, passage: Passage, genders: Genders, name_forms: NameForms, with_fuller_names: bool) -> None:
-        self.passage, self.genders, self.with_fuller_names = passage, genders, with_fuller_names
+    def __init__(self, evidence: Evidence, genders: Genders, name_forms: NameForms, with_fuller_names: bool) -> None:
+        passage = self.passage = evidence.passage
+        self.evidence, self.genders, self.with_fuller_names = evidence, genders, with_fuller_names
         self.tokens, self.entities = passage.tokens, passage.entities
         self.vectors, self.has_vectors = passage.vectors, passage.has_vectors
         self.fuller_names = FullerNames(name_forms)
@@ -68,14 +70,14 @@ class Rivals:
 
     def describe(self, spans: SpanList, index: cython.int, in_passage: cython.int) -> cython.void:
         span: cython.pointer[Span] = spans.items + index
-        query: cython.pointer[Query] = self.passage.described(self.passage.query_of_span[in_passage])
+        query: cython.pointer[Query] = self.evidence.described(self.passage.query_of_span[in_passage])
         self.count, self.query = 0, query
         number: cython.int
         for number in range(query.first_candidate, query.first_candidate + query.candidates):
             entity: cython.int = self.passage.candidates[number].entity
             if not (self.title and are_opposite(self.title, self.genders.of_entity(entity))):
                 self.entity[self.count], self.fuller[self.count] = entity, NONE
-                self.rows[self.count] = self.passage.rows[number]
+                self.rows[self.count] = self.evidence.rows[number]
                 self.count += 1
         for number in range(self.fuller_count):
             self._add_fuller_name(spans, span, number)
@@ -134,7 +136,7 @@ class Rivals:
         self, span: cython.pointer[cython.const[Span]], query: cython.pointer[cython.const[Query]], entity: cython.int
     ) -> cython.float:
         """1 if another word of the entity's title stands next to the mention, less if further off, else 0."""
-        titles = cython.address(self.passage.title_words.members[0])
+        titles = cython.address(self.evidence.title_words.members[0])
         distance: cython.int
         side: cython.int
         place: int64_t
@@ -145,7 +147,7 @@ class Rivals:
                     continue
                 word: cython.uint = word_id(self.tokens.items[index].folded)
                 for place in range(
-                    self.passage.title_words.offsets[entity], self.passage.title_words.offsets[entity + 1]
+                    self.evidence.title_words.offsets[entity], self.evidence.title_words.offsets[entity + 1]
                 ):
                     if titles[place] >> 8 == word and query.word_count and word != query.word_ids[0]:
                         return 1.0 / (distance + 1) - 0.05 * (not side)
