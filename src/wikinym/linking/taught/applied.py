@@ -1,6 +1,8 @@
 # cython: language_level=3
 """A model made ready for one knowledge base, and its steps for one engine."""
 
+from typing import Any
+
 import cython
 from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.wikinym.kb.entities import EntityTable
@@ -29,10 +31,10 @@ class AppliedModel:
     """Threads share it."""
 
     labels = cython.declare(tuple, visibility="readonly")
-    kb: object
-    model: object
-    class_map: object
-    vectors: object
+    kb: Any
+    model: Any
+    class_map: Any
+    vectors: Any
     lexicon: Table
     bounds: Table
     label_weights: Table

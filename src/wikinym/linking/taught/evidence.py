@@ -70,7 +70,7 @@ class Evidence:
         put(out, b"title", _hash_of(self.entities.titles, entity))
         if self.infobox[entity]:
             put(out, b"infobox", _hash_of(self.infoboxes, self.infobox[entity]))
-        if self.head_noun[entity] and self.head_words.shape[0]:
+        if self.head_noun[entity] and len(self.head_words):
             put(out, b"term", word_id(self.head_words[self.head_noun[entity]]))
         place: int64_t
         for place in range(self.title_words.offsets[entity], self.title_words.offsets[entity + 1]):

@@ -12,7 +12,7 @@ from wikinym.files.locations import Location, display_name
 from wikinym.files.reading import damaged, open_bytes
 from wikinym.kb.manifest import read_manifest
 from wikinym.kb.store import KnowledgeBase
-from wikinym.linking.taught.labeller import MOST_LABELS
+from wikinym.linking.taught.labeller import MOST_LABELS  # type: ignore[attr-defined]
 
 # A model lacks weights for a feature that came later, and so runs as it did. Any other change needs a new number.
 FORMAT = 1

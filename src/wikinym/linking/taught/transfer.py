@@ -1,6 +1,9 @@
 # cython: language_level=3
 """Carries a model over to another build of its wiki, which has learnt other word classes and entity vectors."""
 
+# A memory view is no type that mypy can read.
+# mypy: disable-error-code=valid-type
+
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator

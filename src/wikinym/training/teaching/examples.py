@@ -10,7 +10,7 @@ from wikinym.errors import WikinymError
 from wikinym.formats.annotated import checked, without_overlaps
 from wikinym.kb.identities import Identities
 from wikinym.linking.linker import Linker
-from wikinym.linking.taught.labeller import MOST_LABELS
+from wikinym.linking.taught.labeller import MOST_LABELS  # type: ignore[attr-defined]
 
 
 class Mark(NamedTuple):

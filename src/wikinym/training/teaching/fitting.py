@@ -11,7 +11,7 @@ import numpy.typing as npt
 
 from wikinym.kb.entities import EntityTable
 from wikinym.kb.store import KnowledgeBase
-from wikinym.linking.taught.finder import PLACES
+from wikinym.linking.taught.finder import PLACES  # type: ignore[attr-defined]
 from wikinym.linking.taught.model import LEXICON_WIDTH, EntityName, Parts, Rows, Sense
 from wikinym.linking.taught.table import WEIGHT_STEPS, Table, key_of
 from wikinym.linking.taught.transfer import anchors_of
@@ -82,9 +82,9 @@ class Fitter:
             offset += len(reading.keys)
         if not labels:
             return Rows()
-        start = array("Q", [key for key, _ in self._namesakes])
+        namesakes = array("Q", [key for key, _ in self._namesakes])
         keys, features = _numbered(
-            np.frombuffer(b"".join([*(each.reading.keys for each in lessons), start]), np.uint64)
+            np.frombuffer(b"".join([*(each.reading.keys for each in lessons), namesakes]), np.uint64)
         )
         amounts = np.frombuffer(b"".join(each.reading.amounts for each in lessons), np.float32)
         weights = np.zeros((len(keys), self._label_count), np.float32)

@@ -1,6 +1,9 @@
 # cython: language_level=3
 """Fits the finder's and the labeller's weights by AdaGrad, with dropout."""
 
+# A memory view is no type that mypy can read.
+# mypy: disable-error-code=valid-type
+
 from typing import Any
 
 import cython

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from wikinym.linking.taught.finder import IS_FAMILIAR, MAY_END, MAY_FOLLOW, MAY_START
+from wikinym.linking.taught.finder import IS_FAMILIAR, MAY_END, MAY_FOLLOW, MAY_START  # type: ignore[attr-defined]
 from wikinym.linking.taught.model import LEXICON_WIDTH, Rows
 from wikinym.linking.taught.table import WEIGHT_STEPS
 from wikinym.training.teaching.examples import Example

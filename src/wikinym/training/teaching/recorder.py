@@ -61,12 +61,12 @@ class Regions:
 @cython.cclass
 class Recorder(Steps):
     labels = cython.declare(tuple, visibility="readonly")
-    kb: object
-    engine: object
-    example: object
-    reading: object
-    regions: object
-    marked: list
+    kb: Any
+    engine: Any
+    example: Any
+    reading: Any
+    regions: Any
+    marked: list[Any]
     tokens: Tokens
     evidence: Evidence
     finder: Finder
