@@ -8,11 +8,9 @@ from typing import NamedTuple
 
 from wikinym.corpus.articles import Article
 from wikinym.corpus.labeller import SilverMention
-from wikinym.kb.entities import TYPE_NAMES
 
 # In place of an entity: the name has none, or the labels do not tell.
 NO_ARTICLE, OPEN = -1, -2
-_PER = TYPE_NAMES.index("PER")
 
 # Long articles would otherwise fill the sample with a few topics.
 _STORY_SENTENCES = 50
@@ -23,7 +21,6 @@ _SHARE_OF_SHORT_FORMS, _SHARE_OF_REPEATS = 0.4, 0.15
 _SHARE_OF_LINKS_ALONE = 0.04
 _SHARE_OF_SHORT_FORMS_PAIRED = 0.15
 _MOST_CLASHES_PER_NAME = 3
-_SHARE_OF_SURNAMES_SWAPPED = 0.12
 
 
 class Labelled(NamedTuple):
@@ -32,7 +29,6 @@ class Labelled(NamedTuple):
     entity: int
     is_link: bool = False
     is_short_form: bool = False
-    is_person: bool = False
 
 
 class Text(NamedTuple):
@@ -61,7 +57,6 @@ class Texts:
         # Links of one word by their spelling, and longer names by their first and last word.
         self._short: dict[str, list[_Place]] = defaultdict(list)
         self._long: dict[str, list[_Place]] = defaultdict(list)
-        self._surnames: list[_Place] = []
         # By entity, a sentence that has a short form of it.
         self._short_forms: dict[int, _Place] = {}
 
@@ -91,7 +86,6 @@ class Texts:
     def all(self) -> Iterator[Text]:
         yield from self._texts
         yield from self._clashes()
-        yield from self._namesakes()
 
     def _labels(self, article: Article, mentions: list[SilverMention]) -> list[Labelled]:
         """The editors' links, concepts and red links among them, and the names that they left unlinked."""
@@ -99,10 +93,10 @@ class Texts:
             article.link_starts.tolist(), article.link_ends.tolist(), article.link_entities.tolist(), strict=True
         )
         labels = [Labelled(start, end, entity, is_link=True) for start, end, entity in links]
-        for start, end, entity, type, origin, sure in mentions:
+        for start, end, entity, _, origin, sure in mentions:
             if origin != "link":
                 is_short_form = origin in ("partial_name", "acronym")
-                labels.append(Labelled(start, end, entity if sure else OPEN, False, is_short_form, type == _PER))
+                labels.append(Labelled(start, end, entity if sure else OPEN, False, is_short_form))
         return sorted(labels)
 
     def _add_text(self, text: str, labels: list[Labelled]) -> None:
@@ -129,8 +123,6 @@ class Texts:
                     self._short_forms[label.entity] = place
                     if label.entity in full_names and self._chance.random() < _SHARE_OF_SHORT_FORMS_PAIRED:
                         self._texts.append(_joined([full_names[label.entity], place]))
-                    elif label.is_person and len(labels) <= 2:
-                        self._surnames.append(place)
 
     def _clashes(self) -> Iterator[Text]:
         """Sentences in which one word names two things. An article seldom has that, and links the second less."""
@@ -142,16 +134,6 @@ class Texts:
                         short_form = self._short_forms.get(other.label.entity) if others is not places else None
                         rest = [place, short_form] if short_form and self._chance.random() < 0.5 else [place]
                         yield _joined([other, *self._chance.sample(rest, len(rest))])
-
-    def _namesakes(self) -> Iterator[Text]:
-        """A person under another's surname. Outside a wiki, most bearers of a known name are not the known one."""
-        words = sorted({place.text[place.label.start : place.label.end] for place in self._surnames})
-        for text, labels, index in self._chance.sample(
-            self._surnames, int(_SHARE_OF_SURNAMES_SWAPPED * len(self._surnames))
-        ):
-            (start, end, *_), word = labels[index], self._chance.choice(words)
-            if word not in text:
-                yield Text(text[:start] + word + text[end:], [Labelled(start, start + len(word), NO_ARTICLE)], [True])
 
 
 def _share_wanted(label: Labelled) -> float:

@@ -49,6 +49,7 @@ cdef struct ContextWords:
     Support anywhere
     Support near
     float passage_words
+    float token_before  # its kind
     # By vectors.
     Support passage_topic
     Support near_topic

@@ -84,6 +84,7 @@ class Rivals:
         for number in range(self.count):
             self.rows[number].other_mentions.fuller_names = self.fuller_count
             self.rows[number].other_mentions.repeats = query.mentions
+            self.rows[number].context_words.token_before = self._kind(span.first - 1)
             if self.rows[number].title_words.seen.value or self.rows[number].title_words.qualifier_seen > 0:
                 self.rows[number].title_words.beside.value = self._title_beside(span, query, self.entity[number])
         self._describe_types(span)
