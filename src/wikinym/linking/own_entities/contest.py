@@ -41,6 +41,8 @@ _UNTAGGED = cython.declare(cython.float, 0.5)
 # In tokens. Far clues lie in a mention's stretch or in one beside it.
 _NEAR = cython.declare(cython.int, 30)
 _STRETCH = cython.declare(cython.int, 150)
+# In mentions: how far back the full name of a "Ms" is looked for.
+_NAMESAKE_REACH = cython.declare(cython.int, 200)
 _SEVERAL = cython.declare(cython.int, -1)
 # Claims are taken in this order, so that a short name finds its fuller ones decided.
 _UNCONTESTED = cython.declare(cython.int, 0)
@@ -158,6 +160,8 @@ class Contest:
             total += odds[index]
             best = index if odds[index] > odds[best] else best
         if total == 0:
+            if claim.title and span.antecedent == NONE and span.type != PER and not self.steering.has_types:
+                _make_personal(self.tokens, spans, span)
             # A name stays a mention, as the wiki's do whose entities are not allowed.
             span.may_be_unknown = True
             span.type = span.type or self.own.type[senses.entity]
@@ -321,3 +325,19 @@ def _is_tagged(span: cython.pointer[cython.const[Span]]) -> cython.bint:
         + span.type_probabilities[3]
         > 0
     )
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _make_personal(tokens: Tokens, spans: SpanList, span: cython.pointer[Span]) -> cython.void:
+    """A title that rules out the user's firm rules out the wiki's too. The name is the last unknown person's."""
+    span.entity, span.score, span.choices, span.type = NONE, 0, 0, PER
+    place: cython.int = cython.cast(cython.int, span - spans.items)
+    index: cython.int
+    for index in range(place - 1, max(0, place - _NAMESAKE_REACH) - 1, -1):
+        full: cython.pointer[Span] = spans.items + index
+        is_unknown_person: cython.bint = full.type == PER and full.score < 0.5 and full.end - full.first > 1
+        if is_unknown_person and tokens.items[full.end - 1].folded == tokens.items[span.first].folded:
+            span.antecedent = index
+            return
