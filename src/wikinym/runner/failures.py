@@ -12,6 +12,8 @@ from wikinym.errors import WikinymError
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # DuckDB gives no error number, but it quotes the system's words for one.
 _QUOTED = (*_NO_ROOM, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+# Nor does NumPy, when only a part of an array could be written.
+_SHORT_WRITE = re.compile(r"\d+ requested and \d+ written")
 # Windows' numbers for a file that another program has open, locked or mapped.
 _IN_USE = (32, 33, 1224)
 _OPENMP = re.compile(r"\b(lib[gi]?omp|vcomp)\d*\.(so|dylib|dll)", re.IGNORECASE)
@@ -46,7 +48,7 @@ def explain(error: BaseException, place: object = None) -> str | None:
     number = getattr(error, "errno", None) or next((code for code in _QUOTED if os.strerror(code) in words), None)
     file = getattr(error, "filename", None)
 
-    if number in _NO_ROOM or "max_temp_directory_size" in str(error):
+    if number in _NO_ROOM or "max_temp_directory_size" in str(error) or _SHORT_WRITE.fullmatch(words):
         target = f" for {place or file}" if place or file else ""
         return f"There is no room on the disk{target}: {os.strerror(number or errno.ENOSPC)}."
     if number == errno.EMFILE:
