@@ -12,7 +12,7 @@ EXTRAS = $(shell $(PYTHON) -c "import shlex, tomllib; \
 # The tests start hundreds of processes, so bytecode is kept whatever the environment says.
 export PYTHONDONTWRITEBYTECODE =
 # They run under the limit on open files that macOS has.
-PYTEST := ulimit -n 256; $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+PYTEST := ulimit -S -n 256; $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 # The tests that drive the compiled modules hardest for their time.
 SANITIZED_TESTS = tests/text tests/wikitext tests/linking tests/corpus/test_readings.py \
 	tests/formats/test_formats.py tests/sources/test_sql.py \

@@ -5,6 +5,7 @@ Run as a script, it only compiles. WIKINYM_RELEASED may name the `src` folder of
 
 import json
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from pathlib import Path
 import filelock
 
 RELEASE = "a5f5137"
+OPEN_FILES = 1024
 REPOSITORY = Path(__file__).parents[1]
 # Which figure of which gold set stands for NER, and which for linking.
 FIGURES = {"wikigold-dev.conll": "typing", "msnbc.jsonl": "linking"}
@@ -50,10 +52,17 @@ def compile_release(folder):
     (folder / "compiled").touch()
 
 
+def allow_more_files():
+    """The release keeps a file open for each array, which is more than the tests' limit."""
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES, hard if hard < 0 else max(hard, OPEN_FILES)))
+
+
 def python(*arguments, released=False):
     """Run Python on today's code or on the release's, and return what it prints."""
     environment = os.environ | ({"PYTHONPATH": str(released_source())} if released else {})
-    result = subprocess.run([sys.executable, *map(str, arguments)], env=environment, capture_output=True, check=False)
+    command, prepare = [sys.executable, *map(str, arguments)], allow_more_files if released else None
+    result = subprocess.run(command, env=environment, preexec_fn=prepare, capture_output=True, check=False)
     assert result.returncode == 0, result.stderr.decode()
     return result.stdout.decode()
 
