@@ -11,8 +11,9 @@ EXTRAS = $(shell $(PYTHON) -c "import shlex, tomllib; \
 
 # The tests start hundreds of processes, so bytecode is kept whatever the environment says.
 export PYTHONDONTWRITEBYTECODE =
-# They run under the limit on open files that macOS has.
-PYTEST := ulimit -S -n 256; $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+# They run under the limit on open files that macOS has, which they cannot raise. Only the last release needs more.
+RELEASE_TESTS := tests/building/test_released.py
+PYTEST := ulimit -n 256; $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 # The tests that drive the compiled modules hardest for their time.
 SANITIZED_TESTS = tests/text tests/wikitext tests/linking tests/corpus/test_readings.py \
 	tests/formats/test_formats.py tests/sources/test_sql.py \
@@ -26,7 +27,10 @@ demo: $(VENV)/installed $(VENV)/compiled
 
 # The tests run on a second build, in which a wrong index raises an error.
 test: checked-tree $(VENV)/development
-	export PYTHONPATH=$(CURDIR)/build/checked/tree; $(PYTEST) $(TESTS)
+	export PYTHONPATH=$(CURDIR)/build/checked/tree; \
+	$(if $(TESTS),true,$(BIN)/python -m pytest $(RELEASE_TESTS) >build/release-tests.log 2>&1) & \
+	($(PYTEST) --ignore $(RELEASE_TESTS) $(TESTS)); others=$$?; wait $$!; release=$$?; \
+	$(if $(TESTS),true,cat build/release-tests.log); [ $$others = 0 ] && [ $$release = 0 ]
 
 # Bounds checks do not see raw pointers, but AddressSanitizer does. This needs Linux and GCC. Python was not built with
 # it, so it is preloaded, and the C++ library too, or the sanitizer would stop at DuckDB's first exception.

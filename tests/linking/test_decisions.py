@@ -64,6 +64,11 @@ def test_a_given_span_finds_a_full_name_that_was_not_given(kb):
     assert readings(wikinym.load(kb), text, spans=[(start, start + 6)]) == [(WORDS[3], "PER", f"Bodo {WORDS[3]}")]
 
 
+def test_after_a_title_no_town_is_meant(kb):
+    [mention] = wikinym.load(kb)(f"She rented a flat in Mrs {WORDS[5]}.", spans=[(25, 31)], candidates=9).mentions
+    assert mention.title != WORDS[5]
+
+
 def random_text(chance):
     words = chance.sample(WORDS, 2)
     names = [*words, *(f"{given}{gap}{word}" for given in GIVEN_NAMES[:2] for gap in " -" for word in words)]

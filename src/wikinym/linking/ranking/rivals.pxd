@@ -37,6 +37,7 @@ cdef class Rivals:
     cdef void describe(self, SpanList spans, int index, int in_passage) noexcept nogil
 
     cdef void _add_fuller_name(self, SpanList spans, const Span* span, int number) noexcept nogil
+    cdef bint _may_bear_title(self, int entity) noexcept nogil
     cdef int _length(self, const Span* span) noexcept nogil
     cdef int _kind(self, int token) noexcept nogil
     cdef float _title_beside(self, const Span* span, const Query* query, int entity) noexcept nogil

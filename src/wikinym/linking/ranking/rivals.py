@@ -75,7 +75,7 @@ class Rivals:
         number: cython.int
         for number in range(query.first_candidate, query.first_candidate + query.candidates):
             entity: cython.int = self.passage.candidates[number].entity
-            if not (self.title and are_opposite(self.title, self.genders.of_entity(entity))):
+            if not self.title or self._may_bear_title(entity):
                 self.entity[self.count], self.fuller[self.count] = entity, NONE
                 self.rows[self.count] = self.evidence.rows[number]
                 self.count += 1
@@ -92,6 +92,10 @@ class Rivals:
             self._describe_context(span, in_passage)
         if self.count:
             add_leads(self.rows, self.count)
+
+    def _may_bear_title(self, entity: cython.int) -> cython.bint:
+        is_person: cython.bint = self.entities.type[entity] == PER or not self.entities.type[entity]
+        return is_person and not are_opposite(self.title, self.genders.of_entity(entity))
 
     def _add_fuller_name(
         self, spans: SpanList, span: cython.pointer[cython.const[Span]], number: cython.int
