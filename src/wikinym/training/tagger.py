@@ -30,6 +30,8 @@ _LEAST_NAMES = 2000
 # Of the articles that are not withheld, so that training takes as long for any wiki.
 _MOST_CHARACTERS = 120_000_000
 _CHARACTERS_PER_TASK = 2_000_000
+# Five times as much text gained nothing, and doubled the time of training.
+_PRETRAINING_TASKS = 12
 _CHARACTERS_PER_ROW = 256
 _ROW_BITS = range(16, 20)
 _PRETRAINING_RATE = 0.1
@@ -69,7 +71,8 @@ def train_tagger(draft: Draft) -> None:
     row_bits = (kb.manifest.counts["characters"] // _CHARACTERS_PER_ROW).bit_length()
     learner = Learner(withheld, classes, min(max(row_bits, _ROW_BITS[0]), _ROW_BITS[-1]))
     features = _features(learner.features)
-    _pretrain(learner, features, draft.runner.map(partial(_pretraining_batch, withheld), tasks, "Training the tagger"))
+    batches = draft.runner.map(partial(_pretraining_batch, withheld), tasks[:_PRETRAINING_TASKS], "Training the tagger")
+    _pretrain(learner, features, batches)
     _fit(learner, features, examples, Restyler(examples, kb.language.corpus))
     write = partial(_write, draft, features, learner.scaled_weights(), classes)
     del learner
