@@ -13,7 +13,7 @@ EXTRAS = $(shell $(PYTHON) -c "import shlex, tomllib; \
 export PYTHONDONTWRITEBYTECODE =
 # They run under the limit on open files that macOS has, which they cannot raise. Only the last release needs more.
 RELEASE_TESTS := tests/building/test_released.py
-PYTEST := ulimit -n 256; $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+PYTEST := ulimit -n 256; $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 # The tests that drive the compiled modules hardest for their time.
 SANITIZED_TESTS = tests/text tests/wikitext tests/linking tests/corpus/test_readings.py \
 	tests/formats/test_formats.py tests/sources/test_sql.py \
