@@ -14,11 +14,10 @@ export PYTHONDONTWRITEBYTECODE =
 # They run under the limit on open files that macOS has, which they cannot raise. Only the last release needs more.
 RELEASE_TESTS := tests/building/test_released.py
 PYTEST := ulimit -n 256; $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
-# The tests that drive the compiled modules hardest for their time.
+# The tests that drive the compiled modules hardest for their time. Of those that train, test_decisions.py does it all.
 SANITIZED_TESTS = tests/text tests/wikitext tests/linking tests/corpus/test_readings.py \
 	tests/formats/test_formats.py tests/sources/test_sql.py \
-	--deselect tests/linking/test_tagger.py::test_training_is_deterministic \
-	--deselect tests/linking/test_tagger.py::test_other_languages
+	--ignore tests/linking/test_tagger.py --ignore tests/linking/test_ranker.py
 
 .PHONY: demo test sanitize lint check-install accuracy gate bench clean checked-tree sanitized-tree released
 
