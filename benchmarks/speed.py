@@ -22,7 +22,8 @@ from wikinym.text.tokens import Tokens
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "wikinym"]
 BUILD_ROUNDS = 3
-SPACY_WORDS = 60_000
+LINKING_ROUNDS = 7
+SPACY_WORDS = 20_000
 
 
 def show(label: str, figure: str, ratio: str = "") -> None:
@@ -87,16 +88,21 @@ def time_linking(gold: Path, kb: Path, peers: Path) -> None:
     spacy_ner = load_spacy_ner(peers)
     for unit, texts in (("articles", articles), ("sentences", sentences)):
         some = texts[: len(texts) * SPACY_WORDS // word_count(texts)]
-        peer = words_per_second(spacy_ner.pipe, some, 1)
-        show(f"spaCy NER with pipe, {unit}", f"{peer:,.0f} words/s")
-        for label, link in (
-            ("Dictionary only", baseline.pipe),
-            ("Default pipeline", linker.pipe),
-            ("Default pipeline, a call each", lambda texts: map(linker, texts)),
-            ("With concepts and references", lambda texts: linker.pipe(texts, concepts=True, references=True)),
-        ):
-            speed = words_per_second(link, texts, 5)
-            show(f"{label}, {unit}", f"{speed:,.0f} words/s", f"{speed / peer:.0f}x spaCy")
+        runs = {
+            "spaCy NER with pipe": (spacy_ner.pipe, some),
+            "Dictionary only": (baseline.pipe, texts),
+            "Default pipeline": (linker.pipe, texts),
+            "Default pipeline, a call each": (lambda texts: map(linker, texts), texts),
+            "With concepts and references": (lambda texts: linker.pipe(texts, concepts=True, references=True), texts),
+        }
+        # They take turns, since a shared machine's speed drifts.
+        rounds = [[words_per_second(*run, 1) for run in runs.values()] for _ in range(LINKING_ROUNDS)]
+        for number, label in enumerate(runs):
+            speed, ratio = (
+                statistics.median(speeds[number] for speeds in rounds),
+                statistics.median(speeds[number] / speeds[0] for speeds in rounds),
+            )
+            show(f"{label}, {unit}", f"{speed:,.0f} words/s", f"{ratio:.0f}x spaCy")
         one, two = (words_per_second(lambda texts, n=n: linker.pipe(texts, workers=n), texts * 8, 3) for n in (1, 2))
         show(f"Default pipeline on 2 cores, {unit}", f"{two:,.0f} words/s", f"{two / one:.2f}x one core")
 

@@ -104,7 +104,7 @@ class Linker:
         self.describer = EntityDescriber(kb, entities, self.labels != ENTITY_TYPES)
         self.own = self.describer.own
         self.only = None if only is None else Allowed(kb, self.own, as_ids(only))
-        self._latest_only = self.only
+        self._latest_only, self._default_options = self.only, Options(only=self.only)
         self._local = threading.local()
         self._engine(0)
 
@@ -129,12 +129,16 @@ class Linker:
         only: Iterable[str] | None = None,
     ) -> Document:
         """Link one text. With `spans`, link exactly those: each a start, an end and perhaps a type, which is kept."""
-        options = Options(
-            concepts, references, threshold, candidates, explain, markup, chosen_types(types), self._allowed(only)
-        )
+        options = self._default_options
+        # A call for each short text should not pay for options that it does not use.
+        if concepts or references or candidates or explain or not (threshold is markup is types is only is None):
+            options = Options(
+                concepts, references, threshold, candidates, explain, markup, chosen_types(types), self._allowed(only)
+            )
         text = checked_text(text)
         if spans is None:
-            self.check_types(options.types)
+            if types is not None:
+                self.check_types(options.types)
             return self._link([text], options)[0]
         given = sorted_spans(spans, len(text))
         document = self._link_spans(text, given, options)

@@ -173,7 +173,7 @@ class CandidateFinder:
             name += 1
 
     def _add_shorter_names(self, first: cython.int, end: cython.int) -> cython.int:
-        """For "Gerald R. Ford", "the Hague", "President Lincoln", "Apple Computer Inc." and "Oslo's"."""
+        """For a name with a middle initial, an article or a title before it, or a legal form or "'s" after it."""
         items: cython.pointer[traits.Token] = self.tokens.items
         if end - first > 2:
             group: cython.int = self.names.group(mix(mix(0, items[first].folded), items[end - 1].folded))
