@@ -26,7 +26,7 @@ cdef class Ranker:
 
     cdef int _read_passage(self, SpanList spans, int first) except -1 nogil
     cdef int _decide(self, SpanList spans, Span* span, bint given) except -1 nogil
-    cdef float _weigh(self, float* probabilities) noexcept nogil
+    cdef float _weigh(self, float* probabilities, bint given) noexcept nogil
     cdef float _steer(self, SpanList spans, const Span* span, float* probabilities, float none) noexcept nogil
     cdef int _likeliest_type(self, SpanList spans, const Span* span, const float* probabilities, float none) noexcept nogil
     cdef int _type_as(self, const Span* span, int entity, float* shares) noexcept nogil

@@ -147,7 +147,7 @@ class Ranker:
         if count == 0:
             return 1
         probabilities = cython.declare(cython.float[MOST_RIVALS])
-        none: cython.float = self._weigh(probabilities)
+        none: cython.float = self._weigh(probabilities, given)
         if self.passage.steering.is_active:
             none = self._steer(spans, span, probabilities, none)
         tagged_type: cython.int = span.type
@@ -177,11 +177,12 @@ class Ranker:
         is_sure: cython.bint = span.type == tagged_type and 1 - none - span.score < _NO_DOUBT and none < 0.25
         return is_sure or not self.passage.has_vectors
 
-    def _weigh(self, probabilities: cython.p_float) -> cython.float:
+    def _weigh(self, probabilities: cython.p_float, given: cython.bint) -> cython.float:
         """A softmax in which "no article" has the log-odds 0. Returns its probability."""
         plain: cython.float = 0
         weighted: cython.float = 0
-        highest: cython.float = -MOST_LOG_ODDS
+        # A rival is hopeless beside "no article" too, unless the span must get its best candidate.
+        highest: cython.float = -MOST_LOG_ODDS if given else 0
         index: cython.int
         for index in range(self.rivals.count):
             row: cython.pointer[Features] = self.rivals.rows + index
