@@ -15,6 +15,8 @@ from wikinym.kb.writing import Array, mapped_strings
 from wikinym.training.redirect_pairs import likeness, title_senses
 
 _MOST_ENTITIES = 600_000
+# Where a dump brings its own redirects, most targets without a page are articles, and guesses do more harm than good.
+_MOST_REDIRECTS_PER_ARTICLE = 0.01
 _FEWEST_KNOWN_PAIRS = 500
 _LEAST_PROBABILITY = 0.5
 _SETTINGS = {
@@ -33,7 +35,8 @@ _SETTINGS = {
 def train_redirects(draft: Draft) -> None:
     kb = draft.kb()
     has_page = np.asarray(kb.array("entity_article")) >= 0
-    if has_page.all():
+    counts = kb.manifest.counts
+    if has_page.all() or counts["redirects"] > _MOST_REDIRECTS_PER_ARTICLE * counts["articles"]:
         return
     is_known = has_page | (np.asarray(kb.array("entity_wikidata")) > 0) | (np.asarray(kb.array("entity_fine_type")) > 0)
     pairs, features, by_titles = _pairs(kb, is_known)
