@@ -131,7 +131,8 @@ class Linker:
         """Link one text. With `spans`, link exactly those: each a start, an end and perhaps a type, which is kept."""
         options = self._default_options
         # A call for each short text should not pay for options that it does not use.
-        if concepts or references or candidates or explain or not (threshold is markup is types is only is None):
+        has_values = threshold is not None or markup is not None or types is not None or only is not None
+        if has_values or concepts or references or candidates or explain:
             options = Options(
                 concepts, references, threshold, candidates, explain, markup, chosen_types(types), self._allowed(only)
             )
