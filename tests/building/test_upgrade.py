@@ -55,6 +55,22 @@ def test_all_that_a_build_was_given_is_kept(parts, german_kb, tmp_path):
     assert not (upgraded / "tables/entities.parquet").samefile(built / "tables/entities.parquet")
 
 
+def test_no_stage_sees_the_fingerprint_of_the_old_content(kb, monkeypatch):
+    make_older(kb)
+    seen = set()
+
+    def watched(stage):
+        def run(build):
+            seen.add(build.manifest.fingerprint)
+            return stage.run(build)
+
+        return stage._replace(run=run)
+
+    monkeypatch.setattr(pipeline, "STAGES", list(map(watched, pipeline.STAGES)))
+    wikinym.upgrade(kb, workers=1)
+    assert seen == {""}
+
+
 def test_what_is_up_to_date_is_left_alone(kb, parts):
     before = (kb / "manifest.json").stat()
     assert wikinym.upgrade(kb) == wikinym.build(parts, kb) == kb

@@ -93,6 +93,8 @@ def _run_stages(
         old,
         wikinym_format=FORMAT,
         built_by=BUILT_BY,
+        # As in a build, there is none until the end. Workers would else reuse what they learnt in an earlier step.
+        fingerprint="",
         extraction=extraction,
         notices=extraction.notices.copy(),
         reports=extraction.reports.copy(),
