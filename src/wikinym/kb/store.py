@@ -87,6 +87,11 @@ class KnowledgeBase:
     def entity_count(self) -> int:
         return len(self.titles)
 
+    @property
+    def word_slots(self) -> int:
+        """The size of the hash table of words, and so of each array that goes by a word's slot."""
+        return len(self.array("word_rows")) // 4
+
     def find_entity(self, title: str) -> int | None:
         """The row of the entity with this title, spelt in any way that a link may be. Redirects are followed."""
         row = self._entity_by_title.get(title)

@@ -99,7 +99,7 @@ def _word_classes(draft: Draft, kb: KnowledgeBase, tasks: list[list[int]]) -> Ar
     from wikinym.training.tagger_classes import word_classes
 
     terms = draft.runner.map(partial(read_terms, kb), tasks, "Learning word classes")
-    return word_classes(np.concatenate(list(terms)), len(kb.array("word_rows")) // 4)
+    return word_classes(np.concatenate(list(terms)), kb.word_slots)
 
 
 def _features(names: list[str]) -> list[str]:

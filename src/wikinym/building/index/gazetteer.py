@@ -15,7 +15,7 @@ def make_gazetteer(kb: KnowledgeBase) -> None:
     tokens, words, entities = Tokens(kb.language), WordIndex(kb), EntityTable(kb)
     views = [open_spotter(view, tokens).names for view in (kb, kb.withheld())]
     spellings = kb.strings("names")
-    slots = len(kb.array("word_rows")) // 4
+    slots = kb.word_slots
     counts = np.zeros((len(views), slots * COUNTS_PER_WORD), np.uint8)
     with statistic_writer(kb.folder, "gazetteer_names") as append:
         for first in range(0, len(spellings), BATCH_ROWS):

@@ -42,7 +42,7 @@ def make_references(build: Build) -> None:
             )
 
     words = WordIndex(kb)
-    size = len(kb.array("word_rows")) // 4
+    size = kb.word_slots
     with (
         build.sql() as database,
         new_array(build.folder, "word_female_share", np.uint8, size) as female,

@@ -31,8 +31,7 @@ _LEAST_SHARE = 0.3
 
 def word_classes(kb: KnowledgeBase) -> Any:
     tagger = open_model(kb, "tagger")
-    slots = len(kb.array("word_rows")) // 4
-    return tagger.array("classes", "H", slots, 2) if tagger and tagger.has("classes") else None
+    return tagger.array("classes", "H", kb.word_slots, 2) if tagger and tagger.has("classes") else None
 
 
 def entity_vectors(kb: KnowledgeBase) -> Any:
