@@ -25,7 +25,7 @@ Mode = Literal["auto", "find", "link", "add"]
 KEY = "wikinym"
 NIL = "NIL"
 _PATHS_FILE = "paths.json"
-_BUNDLED_KB, _BUNDLED_MODEL = "kb", "model"
+_BUNDLED = _BUNDLED_KB, _BUNDLED_FILE, _BUNDLED_MODEL = "kb", "kb.wikinym", "model"
 _NUMBER_LABELS = ["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"]
 _ANNOTATIONS = ("TAG", "POS", "MORPH", "LEMMA", "DEP", "SENT_START", "ENT_IOB")
 _REMEMBERED_WORDS = 500_000
@@ -127,10 +127,13 @@ class EntityLinker:
         path.mkdir(parents=True, exist_ok=True)
         paths = dict(self._paths)
         if self._bundle:
-            from wikinym.exports.slim import export_slim
+            from wikinym.exports.slim import export_file, export_slim
 
-            export_slim(self.linker.kb, path / _BUNDLED_KB)
-            paths["kb"] = _BUNDLED_KB
+            if self.linker.kb.file:
+                export_file(self.linker.kb, str(path / _BUNDLED_FILE))
+            else:
+                export_slim(self.linker.kb, path / _BUNDLED_KB)
+            paths["kb"] = _BUNDLED_FILE if self.linker.kb.file else _BUNDLED_KB
             if self.linker.model:
                 (path / _BUNDLED_MODEL).write_bytes(self.linker.model.encode())
                 paths["model"] = _BUNDLED_MODEL
@@ -141,7 +144,7 @@ class EntityLinker:
         for key, saved in stored["saved"].items():
             # A path that differs was given to `spacy.load`, and wins.
             if self._configured[key] == stored["configured"][key]:
-                self._paths[key] = str(path.absolute() / saved) if saved in (_BUNDLED_KB, _BUNDLED_MODEL) else saved
+                self._paths[key] = str(path.absolute() / saved) if saved in _BUNDLED else saved
         for cached in ("linker", "_function_words"):
             self.__dict__.pop(cached, None)
         return self

@@ -6,6 +6,7 @@ from pathlib import Path
 from wikinym.building.inputs import PathLike, is_named_wiki
 from wikinym.building.settings import BuildSettings
 from wikinym.errors import WikinymError
+from wikinym.files.cache import cache_folder
 from wikinym.kb.store import KnowledgeBase
 from wikinym.languages import Language
 
@@ -23,8 +24,6 @@ def teacher_folder(choice: PathLike | None) -> Path | None:
 
 
 def cached_teacher(name: str, build: Builder, notify: Callable[[str], None]) -> Path:
-    from wikinym.sources.download.fetching import cache_folder
-
     folder = cache_folder() / "teachers" / name
     try:
         KnowledgeBase(folder)

@@ -73,9 +73,10 @@ def _check_report_name(report: str, inputs: list[str]) -> None:
 
 def _evaluate(options: Namespace, settings: "Settings") -> "list[Result]":
     from wikinym.evaluation import evaluate_knowledge_base, evaluate_predictions, read_gold
+    from wikinym.kb.linker_file import is_linker_file
     from wikinym.kb.store import KnowledgeBase
 
-    folders = [path for path in dict.fromkeys(options.paths) if Path(path).is_dir()]
+    folders = [path for path in dict.fromkeys(options.paths) if Path(path).is_dir() or is_linker_file(path)]
     files = [path for path in dict.fromkeys(options.paths) if path not in folders]
     golds = [read_gold(path, options.format, partial=options.partial) for path in files]
     if len({gold.name for gold in golds}) < len(golds):
@@ -89,7 +90,7 @@ def _evaluate(options: Namespace, settings: "Settings") -> "list[Result]":
         kb = KnowledgeBase(folders[0]) if folders else None
         return [evaluate_predictions(path, golds[0], settings, kb) for path in options.predictions]
     if not folders:
-        raise WikinymError("There is nothing to score. Give a knowledge base's folder, or --predictions FILE.")
+        raise WikinymError("There is nothing to score. Give a knowledge base, or --predictions FILE.")
     return [
         result
         for folder in folders

@@ -27,7 +27,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--output",
         metavar="PATH",
         required=True,
-        help="A .parquet, .jsonl or .tsv file, or - for standard output. For linker and qlever, a folder.",
+        help="A .parquet, .jsonl or .tsv file, or - for standard output. "
+        "For linker, a .wikinym file or a folder. For qlever, a folder.",
     )
 
     tables = parser.add_argument_group("tables")
@@ -50,12 +51,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from wikinym.exports.api import export
     from wikinym.files.locations import STANDARD_STREAM
+    from wikinym.kb.linker_file import names_linker_file
 
     on_terminal = options.output == STANDARD_STREAM and sys.stdout.isatty()
     if on_terminal and options.format == "parquet":
         raise WikinymError("Parquet is not text, so it is not written to a terminal. Name a file with -o.")
     count = export(**vars(options), progress=not on_terminal)
-    if options.output != STANDARD_STREAM:
+    if options.what == "linker" and names_linker_file(options.output):
+        say(f"Wrote {count / 1e6:,.1f} MB to {options.output}.")
+    elif options.output != STANDARD_STREAM:
         say(f"Wrote {count:,} {_UNITS.get(options.what, 'rows')} to {options.output}.")
     if options.what == "translations" and not count:
         advice = " --language takes a wiki's code, such as de." if "languages" in options else ""

@@ -7,15 +7,16 @@ from wikinym.cli.options import flag, print_json
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("kb", metavar="KB|MODEL", help="A knowledge base's folder, or a model of `wikinym train`.")
+    parser.add_argument("kb", metavar="KB|MODEL", help="A knowledge base, or a model of `wikinym train`.")
     flag(parser, "--json", "Print JSON.")
-    flag(parser, "--verify", "Check every byte of the index against its checksum.")
+    flag(parser, "--verify", "Check every byte of the index against its checksum, and every offset in it.")
 
 
 def run(options: Namespace) -> None:
     import msgspec
 
     from wikinym.building.upgrading.advice import what_an_upgrade_gives, what_needs_a_build
+    from wikinym.files.locations import is_url
     from wikinym.kb.store import KnowledgeBase
     from wikinym.linking.taught.model import is_model
 
@@ -26,12 +27,12 @@ def run(options: Namespace) -> None:
     if options.verify:
         opened.verify()
     manifest = opened.manifest
-    size = sum(path.stat().st_size for path in opened.folder.rglob("*") if path.is_file())
+    size = sum(path.stat().st_size for path in [opened.folder, *opened.folder.rglob("*")] if path.is_file())
     upgrade, new_build = what_an_upgrade_gives(manifest), what_needs_a_build(manifest)
     if options.json:
         described = msgspec.structs.asdict(manifest)
         del described["arrays"], described["samples"], described["tables"], described["extraction"]
-        described |= {"bytes": size, "upgrade": upgrade, "new_build": new_build}
+        described |= {"path": str(opened.folder), "bytes": size, "upgrade": upgrade, "new_build": new_build}
         print_json({"format": described.pop("wikinym_format"), **described})
         return
     rows = {
@@ -40,7 +41,7 @@ def run(options: Namespace) -> None:
         "Licence": f"{manifest.licence}, by Wikipedia's contributors",
         "Format": f"{manifest.wikinym_format}, built by {manifest.built_by}",
         "Fingerprint": manifest.fingerprint,
-        "Size": f"{size / 1e6:,.1f} MB",
+        "Size": f"{size / 1e6:,.1f} MB" + f", fetched to {opened.folder}" * is_url(opened.location),
         "Settings": ", ".join(f"{name}={value}" for name, value in manifest.settings.items() if value) or "defaults",
         "Seconds": ", ".join(f"{stage} {seconds:.1f}" for stage, seconds in manifest.seconds.items()),
         **{name.replace("_", " ").capitalize(): f"{count:,}" for name, count in manifest.counts.items()},

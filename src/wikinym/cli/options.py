@@ -57,7 +57,7 @@ def flag(group: Group, name: str, help: str) -> None:
 
 
 def add_knowledge_base(parser: ArgumentParser) -> None:
-    parser.add_argument("kb", metavar="KB", help="A knowledge base's folder.")
+    parser.add_argument("kb", metavar="KB", help="A knowledge base: a folder, or a .wikinym file or its URL.")
 
 
 def add_entities(group: Group) -> None:

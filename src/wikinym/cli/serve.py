@@ -1,7 +1,6 @@
 """`wikinym serve`"""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from wikinym.cli.options import add_dictionary_only, add_entities, add_model, say, whole_number
 from wikinym.errors import import_extra
@@ -37,7 +36,7 @@ def run(options: Namespace) -> None:
 
     memory = parse_size(options.memory) if options.memory else None
     server.serve(
-        open_all(list(map(Path, options.kbs)), options.entities, options.dictionary_only, options.model),
+        open_all(options.kbs, options.entities, options.dictionary_only, options.model),
         host=options.host,
         port=options.port,
         workers=options.workers,

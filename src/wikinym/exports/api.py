@@ -9,6 +9,7 @@ from wikinym.errors import WikinymError
 from wikinym.files.guard import check_outputs
 from wikinym.files.locations import absolute, is_local
 from wikinym.formats.annotated import Namespace
+from wikinym.kb.linker_file import SUFFIX, names_linker_file
 from wikinym.kb.store import KnowledgeBase
 from wikinym.runner import Runner
 
@@ -46,7 +47,9 @@ def export(
 ) -> int:
     """Write a resource made from a knowledge base. It appears whole or not at all.
 
-    Returns how many it wrote: the rows of a table, the records for QLever, or the index files of a slim linker.
+    A linker is one file if `output` ends in .wikinym, and else a folder.
+
+    Returns how many it wrote: the rows of a table, the records for QLever, or a linker's bytes or index files.
     """
     if what not in _OPTIONS:
         raise WikinymError(f"There is no export {what!r}. Choose from {', '.join(get_args(What))}.")
@@ -67,8 +70,13 @@ def export(
     opened = KnowledgeBase(kb)
     location = absolute(os.fspath(output))
     check_outputs([location], [opened.folder])
+    if what == "linker" and names_linker_file(location):
+        from wikinym.exports.slim import export_file
+
+        return export_file(opened, location)
     if what in ("linker", "qlever") and not is_local(location):
-        raise WikinymError(f"The export {what} is a folder on this machine. Name one with -o.")
+        other = f", or a file that ends in {SUFFIX}" * (what == "linker")
+        raise WikinymError(f"The export {what} is a folder on this machine{other}. Name one with -o.")
 
     if what == "linker":
         from wikinym.exports.slim import export_slim

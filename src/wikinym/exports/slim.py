@@ -1,33 +1,55 @@
-"""`export KB linker`: a knowledge base with only what linking reads."""
+"""`export KB linker`: a knowledge base with only what linking reads, as a folder or as one file."""
 
 import zlib
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from wikinym.files.work_folder import replaced_folder
+from wikinym.files.writing import create_stored
 from wikinym.kb.arrays import HEADER, MAGIC, array_path, damaged
+from wikinym.kb.checks import check_values
 from wikinym.kb.folder import SLIM_KNOWLEDGE_BASE
 from wikinym.kb.layout import serves_linking
-from wikinym.kb.manifest import LANGUAGE_FILE, MANIFEST_FILE, write_manifest
+from wikinym.kb.manifest import LANGUAGE_FILE, MANIFEST_FILE, Manifest, write_manifest
 from wikinym.kb.store import KnowledgeBase, sample_checksums
 
 
 def export_slim(kb: KnowledgeBase, output: Path) -> int:
     """Return the number of files in its index."""
-    kept = {name: checksum for name, checksum in kb.manifest.arrays.items() if serves_linking(name)}
     with replaced_folder(output, SLIM_KNOWLEDGE_BASE) as folder:
+        manifest, arrays = slim_parts(kb)
         (folder / "index").mkdir()
-        for name, checksum in kept.items():
-            # From the map and not from the file, which a rebuild may have replaced by now.
-            values = kb.array(name)
-            if zlib.crc32(values) != checksum:
-                raise damaged(array_path(kb.folder, name), "does not match its checksum")
+        for name, values in arrays.items():
             with array_path(folder, name).open("wb") as file:
-                file.writelines([HEADER.pack(MAGIC, values.format.encode(), checksum, values.nbytes), values])
+                header = HEADER.pack(MAGIC, values.format.encode(), manifest.arrays[name], values.nbytes)
+                file.writelines([header, values])
         (folder / LANGUAGE_FILE).write_bytes(msgspec.json.encode(kb.language))
-        # Without a recipe, a build into this folder does not take it for done.
-        manifest = msgspec.structs.replace(kb.manifest, slim=True, recipe="", arrays=kept, tables={})
         manifest.samples = sample_checksums(folder)
         write_manifest(folder / MANIFEST_FILE, manifest)
-    return len(kept)
+    return len(arrays)
+
+
+def export_file(kb: KnowledgeBase, output: str) -> int:
+    """Return its size."""
+    from wikinym.exports.linker_file import Packing
+
+    with create_stored(output) as file:
+        manifest, arrays = slim_parts(kb)
+        # What would not open must not replace what does.
+        check_values(kb.folder, manifest, kb.language, arrays)
+        packing = Packing(manifest, kb.language, arrays)
+        packing.write(file)
+    return packing.size
+
+
+def slim_parts(kb: KnowledgeBase) -> "tuple[Manifest, dict[str, memoryview[Any]]]":
+    """The arrays come from the maps and not from the files, which a rebuild may have replaced by now."""
+    kept = {name: checksum for name, checksum in kb.manifest.arrays.items() if serves_linking(name)}
+    for name, checksum in kept.items():
+        if zlib.crc32(kb.array(name)) != checksum:
+            raise damaged(array_path(kb.folder, name), "does not match its checksum")
+    # Without a recipe, a build into the folder does not take it for done.
+    manifest = msgspec.structs.replace(kb.manifest, slim=True, recipe="", arrays=kept, samples={}, tables={})
+    return manifest, {name: kb.array(name) for name in kept}

@@ -43,14 +43,14 @@ def _cut_suffix(name: str) -> tuple[str, str]:
     return (stem, f".{ending.lower()}") if stem and ending else (name, "")
 
 
-def file_system(url: Location) -> tuple[Any, str]:
+def file_system(url: Location, **options: Any) -> tuple[Any, str]:
     """The fsspec file system of a URL or path, and the path within it."""
     import fsspec
 
     if not is_url(url):
         return fsspec.filesystem("file"), os.fspath(url)
     try:
-        return fsspec.url_to_fs(url)
+        return fsspec.url_to_fs(url, **options)
     except (ImportError, ValueError) as error:
         raise WikinymError(f"Cannot open {url}: {error}") from error
 

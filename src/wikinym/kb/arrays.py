@@ -17,7 +17,7 @@ SUFFIX = ".array"
 # Reading all of a large index takes seconds, so opening reads only pieces of each file over this size.
 _READ_WHOLE, _PIECES, _PIECE_SIZE = 1 << 16, 8, 512
 # Reading a smaller array is quicker than mapping it, and lets a sanitizer see a read past its end.
-_MAPPED_FROM = 1 << 16
+MAPPED_FROM = 1 << 16
 # The arrays in use, by their files. However often a knowledge base is opened, the process maps it once, since Linux
 # allows it only 65,530 maps.
 _shared: "WeakValueDictionary[tuple[int, ...], memoryview[Any]]" = WeakValueDictionary()
@@ -56,7 +56,7 @@ def map_array(path: Path, checksum: int | None = None, *, private: bool = False)
         identity = (status.st_dev, status.st_ino, status.st_mtime_ns, size, found)
         values = None if private else _shared.get(identity)
         if values is None:
-            if size < _MAPPED_FROM and not private:
+            if size < MAPPED_FROM and not private:
                 content = memoryview(file.read())
             else:
                 content = map_file(file, status.st_size, private=private)[HEADER.size :]
@@ -80,6 +80,11 @@ def sample_checksum(path: Path) -> int:
 
 
 def damaged(path: Path, fault: str) -> WikinymError:
+    """A part of a linker file is named by the path that it would have in a folder."""
+    whole = path.parent.parent if path.suffix == SUFFIX else path.parent
+    if whole.is_file():
+        part = f"the array {path.stem}" if path.suffix == SUFFIX else f"the {path.stem}"
+        return WikinymError(f"The knowledge base is damaged: {part} of {whole} {fault}. Copy or export it again.")
     can_upgrade = path.suffix == SUFFIX and (path.parent.parent / "tables").is_dir()
     remedy = "make its index anew with `wikinym upgrade`" if can_upgrade else "rebuild it"
     return WikinymError(f"The knowledge base is damaged: {path} {fault}. Copy it again, or {remedy}.")

@@ -26,15 +26,21 @@ def stored_rules(folder: Path, manifest: Manifest) -> dict[str, Any]:
 
 
 def read_language(folder: Path, manifest: Manifest) -> Language:
+    return language_of(stored_rules(folder, manifest), manifest, folder)
+
+
+def language_of(stored: dict[str, Any], manifest: Manifest, folder: Path) -> Language:
     """A key that is newer than the knowledge base takes its shipped value. One that this version lacks is dropped."""
-    rules = known_rules(stored_rules(folder, manifest))
-    if _lacks_keys(rules, _DEFAULTS):
-        rules["text"] = _FORMAT_1_FOLDING | rules.get("text", {})
-        rules = _completed(rules, msgspec.to_builtins(load_language(manifest.language)), _DEFAULTS)
+    rules = known_rules(stored)
     try:
-        return msgspec.convert(rules, Language)
+        language = msgspec.convert(rules, Language)
     except msgspec.ValidationError as error:
         raise damaged(folder / LANGUAGE_FILE, f"cannot be read ({error})") from error
+    if not _lacks_keys(rules, _DEFAULTS):
+        return language
+    rules["text"] = _FORMAT_1_FOLDING | rules.get("text", {})
+    shipped = msgspec.to_builtins(load_language(manifest.language))
+    return msgspec.convert(_completed(rules, shipped, _DEFAULTS), Language)
 
 
 # In `_DEFAULTS`, a section has keys, while a table whose keys are free, such as that of templates, is empty.

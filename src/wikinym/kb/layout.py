@@ -1,18 +1,38 @@
-"""Every array of the index, declared once: its type, its length and the part of the index that it belongs to.
+"""Every array of the index, declared once: its type, its length, its valid values and the part that it belongs to.
 
 Compiled code reads these arrays without checking bounds, so opening a knowledge base holds them against this list.
-A model's arrays are not in it, since a model describes itself.
+A model describes itself, so its arrays are in it only if they depend on the rows of the index.
 """
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from wikinym.documents import ENTITY_TYPES, GENDERS
 from wikinym.kb.arrays import array_path, damaged
 from wikinym.kb.manifest import Manifest
 
 # The profiles of `kb/profiles.pxd` have 24 bits for an entity, and 0 means none.
 MOST_ENTITIES = 2**24 - 1
+# No search, group or run of a real wiki comes near this length. A longer one could make linking all but hang.
+MOST_IN_A_ROW = 1 << 16
+# Far beyond any weight or setting of a model, and small enough for sums of them to stay finite.
+LARGEST_WEIGHT = 1e6
+
+
+class Range(NamedTuple):
+    """The valid values of a column that is used as an index. Of 64 unsigned bits, only the lower half counts."""
+
+    # A number, or what the values are rows of.
+    below: str | int
+    column: int = 0
+    least: int = 0
+    # 1 where a row is stored plus one, or where a value may be the end of the last row.
+    plus: int = 0
+    # The bits that hold it.
+    mask: int = -1
+    # For offsets: the least and the greatest rise from one to the next.
+    steps: tuple[int, int] | None = None
 
 
 class Values(NamedTuple):
@@ -29,6 +49,9 @@ class Values(NamedTuple):
     is_hash_table: bool = False
     # The first format that has it.
     since: int = 1
+    ranges: tuple[Range, ...] = ()
+    # Where rows form groups: the column and the flag that mark the last row of each.
+    group_end: tuple[int, int] | None = None
 
 
 class Runs(NamedTuple):
@@ -38,16 +61,24 @@ class Runs(NamedTuple):
     rows: str
     is_statistic: bool = False
     since: int = 1
+    ranges: tuple[Range, ...] = ()
+    longest: int = MOST_IN_A_ROW
+
+
+def _rows(typecode: str, rows: str, of: str | int) -> Values:
+    """An array of rows of something else. If it is signed, -1 stands for none."""
+    return Values(typecode, rows, ranges=(Range(of, least=-typecode.islower()),))
 
 
 _BY_TITLE = Values("I", width=3, is_hash_table=True)
+_UNLIMITED = 1 << 62
 # A part is the arrays that one stage writes.
 PARTS: dict[str, dict[str, Values | Runs]] = {
     "articles": {
         "article_group_starts": Values("q", has_end_row=True),
         "article_shard_groups": Values("q", has_end_row=True),
     },
-    "first_sentences": {"first_sentences": Runs("bytes", "articles")},
+    "first_sentences": {"first_sentences": Runs("bytes", "articles", longest=_UNLIMITED)},
     "folds": {"article_fold": Values("B", "articles")},
     "endings": {"endings": Runs("bytes", "endings"), "ending_bases": Runs("bytes", "endings")},
     "name_endings": {
@@ -57,26 +88,38 @@ PARTS: dict[str, dict[str, Values | Runs]] = {
     "prefixes": {"prefixes": Runs("bytes", "prefixes", since=2), "prefix_bases": Runs("bytes", "prefixes", since=2)},
     "entities": {
         "titles": Runs("bytes", "entities"),
-        "entity_by_title": _BY_TITLE,
+        "entity_by_title": _BY_TITLE._replace(ranges=(Range("entities", column=2, plus=1),)),
         "entity_page_id": Values("I", "entities"),
-        "entity_article": Values("i", "entities"),
-        "article_entity": Values("i", "articles"),
+        "entity_article": _rows("i", "entities", of="articles"),
+        "article_entity": _rows("i", "articles", of="entities"),
         "page_ids": Values("I", "page ids"),
-        "page_entities": Values("I", "page ids"),
+        "page_entities": _rows("I", "page ids", of="entities"),
     },
     "ids": {
         "entity_wikidata": Values("I", "entities"),
         "wikidata_ids": Values("I", "wikidata_ids"),
-        "wikidata_entities": Values("I", "wikidata_ids"),
+        "wikidata_entities": _rows("I", "wikidata_ids", of="entities"),
     },
     "links": {"entity_links": Values("I", "entities", is_statistic=True)},
-    "titles": {"title_words": Runs("members", "entities"), "title_slots": Values("Q", is_hash_table=True)},
+    "titles": {
+        "title_words": Runs("members", "entities"),
+        "title_slots": Values("Q", is_hash_table=True, ranges=(Range("entities", least=1, plus=1),)),
+    },
     "names": {
         "names": Runs("bytes", "names"),
-        "name_slots": Values("Q", is_hash_table=True),
-        "name_rows": Values("I", "names", 5, has_end_row=True, is_statistic=True),
-        "sense_rows": Values("I", "senses", 4, is_statistic=True),
-        "entity_names": Runs("members", "entities"),
+        # `kb/names.pxd` says what the bits and the columns of these three are.
+        "name_slots": Values("Q", is_hash_table=True, ranges=(Range("names", plus=1, mask=~(1 << 30)),)),
+        "name_rows": Values(
+            "I",
+            "names",
+            5,
+            has_end_row=True,
+            is_statistic=True,
+            ranges=(Range("senses", column=1, plus=1, steps=(1, MOST_ENTITIES)),),
+            group_end=(4, 8),
+        ),
+        "sense_rows": Values("I", "senses", 4, is_statistic=True, ranges=(Range("entities"),)),
+        "entity_names": Runs("members", "entities", ranges=(Range("names"),), longest=_UNLIMITED),
     },
     "contexts": {
         "context_words": Runs("members", "entities", is_statistic=True),
@@ -88,12 +131,12 @@ PARTS: dict[str, dict[str, Values | Runs]] = {
     },
     "types": {
         "entity_is_name": Values("B", "entities"),
-        "entity_type": Values("B", "entities"),
+        "entity_type": _rows("B", "entities", of=len(ENTITY_TYPES) + 1),
         "entity_type_confidence": Values("B", "entities"),
-        "entity_gender": Values("B", "entities"),
-        "entity_fine_type": Values("H", "entities"),
-        "entity_infobox": Values("I", "entities"),
-        "entity_head_noun": Values("I", "entities"),
+        "entity_gender": _rows("B", "entities", of=len(GENDERS)),
+        "entity_fine_type": _rows("H", "entities", of="fine types"),
+        "entity_infobox": _rows("I", "entities", of="infoboxes"),
+        "entity_head_noun": _rows("I", "entities", of="head nouns"),
         "fine_types": Runs("bytes", "fine types"),
         "infoboxes": Runs("bytes", "infoboxes"),
         "head_nouns": Runs("bytes", "head nouns"),
@@ -131,6 +174,8 @@ PARTS: dict[str, dict[str, Values | Runs]] = {
         "wiki_parents": Runs("members", "categories"),
     },
 }
+# The arrays of models that hold rows of the index.
+MODEL_ARRAYS = {"redirects_targets": Values("i", "entities", ranges=(Range("entities"),))}
 _NOT_IN_SLIM = ("articles", "folds", "wiki")
 # Only a language with rules for pronouns has the first. A missing list of affixes is an empty one.
 _OPTIONAL = ("references", "name_endings", "prefixes")
@@ -146,41 +191,51 @@ def serves_linking(array: str) -> bool:
     return ".withheld_" not in array and part_of(array) not in _NOT_IN_SLIM
 
 
-def check_layout(folder: Path, manifest: Manifest, arrays: "Mapping[str, memoryview[Any]]") -> None:
-    """Raise an error that names the first array that is missing, or has another type or length than it should."""
+def check_layout(folder: Path, manifest: Manifest, arrays: "Mapping[str, memoryview[Any]]") -> dict[str, int]:
+    """Raise an error that names the first array that is missing, or has another type or length than it should.
+
+    Returns how many rows there are of each kind.
+    """
     counts = dict(manifest.counts)
-    for name, shape in _expected(manifest, arrays):
+    for name, shape in declared_arrays(manifest, arrays):
         if name not in arrays:
             raise damaged(array_path(folder, name), "is missing")
         values = arrays[name]
         if values.format != shape.typecode:
             raise damaged(array_path(folder, name), f"has the type '{values.format}' in place of '{shape.typecode}'")
-        rows = counts.setdefault(shape.rows or name, max(len(values) // shape.width - shape.has_end_row, 0))
-        length = (max(rows, shape.is_hash_table) + shape.has_end_row) * shape.width
+        kind = shape.rows or name
+        counts[kind] = max(counts.get(kind, len(values) // shape.width - shape.has_end_row), int(shape.is_hash_table))
+        length = (counts[kind] + shape.has_end_row) * shape.width
         if len(values) != length:
             raise damaged(array_path(folder, name), f"has {len(values):,} values in place of {length:,}")
         if name.endswith(".offsets"):
-            counts[name] = values[-1]
+            counts[f"{name} end"] = values[-1]
+    return counts
 
 
-def _expected(manifest: Manifest, arrays: Mapping[str, object]) -> Iterator[tuple[str, Values]]:
+def declared_arrays(manifest: Manifest, arrays: Mapping[str, object]) -> Iterator[tuple[str, Values]]:
+    """Those that a knowledge base must have, given that it has these."""
+    present = {name.partition(".")[0] for name in arrays}
     for part, shapes in PARTS.items():
         files = [
             file
             for name, shape in shapes.items()
-            if shape.since <= manifest.wikinym_format
+            if shape.since <= manifest.wikinym_format or name in present
             for file in _files(name, shape, with_withheld=not manifest.slim)
         ]
         is_needed = part not in _OPTIONAL and not (manifest.slim and part in _NOT_IN_SLIM)
         if is_needed or any(name in arrays for name, _ in files):
             yield from files
+    yield from ((name, shape) for name, shape in MODEL_ARRAYS.items() if name in arrays)
 
 
 def _files(name: str, shape: Values | Runs, *, with_withheld: bool) -> Iterator[tuple[str, Values]]:
     if isinstance(shape, Runs):
         offsets, name = f"{name}.offsets", f"{name}.{shape.content}"
-        yield offsets, Values("q", shape.rows, has_end_row=True)
-        shape = Values("B" if shape.content == "bytes" else "I", offsets, is_statistic=shape.is_statistic)
+        valid = Range(f"{offsets} end", plus=1, steps=(0, shape.longest))
+        yield offsets, Values("q", shape.rows, has_end_row=True, ranges=(valid,))
+        typecode = "B" if shape.content == "bytes" else "I"
+        shape = Values(typecode, f"{offsets} end", is_statistic=shape.is_statistic, ranges=shape.ranges)
     yield name, shape
     if shape.is_statistic and with_withheld:
         yield f"{name}.withheld_positions", Values("I", f"{name}.withheld")

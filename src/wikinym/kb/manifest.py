@@ -66,18 +66,22 @@ def read_manifest(folder: Path) -> Manifest:
     if not folder.exists():
         raise WikinymError(f"The knowledge base {str(folder)!r} does not exist. `wikinym build` makes one.")
     if not path.is_file():
-        reason = f"it has no {MANIFEST_FILE}" if folder.is_dir() else "it is a file, and not a folder"
-        raise WikinymError(f"{folder} is not a knowledge base: {reason}. `wikinym build` makes one.")
+        if not folder.is_dir():
+            raise WikinymError(f"{folder} is a file, and this needs the folder of a full knowledge base.")
+        raise WikinymError(f"{folder} is not a knowledge base: it has no {MANIFEST_FILE}. `wikinym build` makes one.")
     content = path.read_bytes()
     try:
-        found = msgspec.json.decode(content, type=_Version).wikinym_format
-        if found > FORMAT:
-            raise WikinymError(
-                f"{folder} has format {found}, which is newer than this wikinym reads ({FORMAT}). Upgrade wikinym."
-            )
+        require_known_format(msgspec.json.decode(content, type=_Version).wikinym_format, folder)
         return msgspec.json.decode(content, type=Manifest)
     except msgspec.DecodeError as error:
         raise WikinymError(f"{folder} is not a knowledge base, or its {MANIFEST_FILE} is damaged: {error}") from error
+
+
+def require_known_format(found: int, name: object) -> None:
+    if found > FORMAT:
+        raise WikinymError(
+            f"{name} has format {found}, which is newer than this wikinym reads ({FORMAT}). Upgrade wikinym."
+        )
 
 
 def write_manifest(path: Path, manifest: Manifest) -> None:

@@ -6,6 +6,9 @@ import sys
 from functools import cache
 from typing import Any, BinaryIO
 
+# The same on Linux, macOS and the BSDs. The module `mmap` lacks it.
+_MAP_FIXED = 0x10
+
 
 def map_file(file: BinaryIO, size: int, *, private: bool = False) -> memoryview:
     """The file's bytes, for as long as any view of them lives. A `private` map can be written to, but not the file."""
@@ -16,6 +19,31 @@ def map_file(file: BinaryIO, size: int, *, private: bool = False) -> memoryview:
     if sys.version_info >= (3, 13):
         return memoryview(mmap.mmap(file.fileno(), size, access=access, trackfd=False))
     return _map_with_c_library(file, size, private)
+
+
+def map_extended(file: BinaryIO, start: int, stored: memoryview, size: int, width: int) -> memoryview:
+    """The bytes `stored` from `start` on in the file, and then their last `width` again and again, up to `size`.
+
+    The file's pages are laid over the start of fresh memory, whose zeros take no room.
+    """
+    before = start % mmap.PAGESIZE
+    if sys.platform == "win32":
+        memory, shared = mmap.mmap(-1, before + size), 0
+    else:
+        import ctypes
+
+        memory = mmap.mmap(-1, before + size, flags=mmap.MAP_PRIVATE)
+        if shared := (before + len(stored)) // mmap.PAGESIZE * mmap.PAGESIZE:
+            address, flags = ctypes.addressof(ctypes.c_char.from_buffer(memory)), mmap.MAP_SHARED | _MAP_FIXED
+            if _c_library().mmap(address, shared, mmap.PROT_READ, flags, file.fileno(), start - before) != address:
+                raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()), file.name)
+    content, copied_from = memoryview(memory)[before:], max(shared - before, 0)
+    content[copied_from : len(stored)] = stored[copied_from:]
+    if any(stored[-width:]):
+        filling = stored[-width:].tobytes() * 4096
+        for first in range(len(stored), size, len(filling)):
+            content[first : first + len(filling)] = filling[: size - first]
+    return content.toreadonly()
 
 
 def _map_with_c_library(file: BinaryIO, size: int, private: bool) -> memoryview:

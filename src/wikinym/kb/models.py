@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 
 from wikinym.errors import WikinymError
 from wikinym.kb.arrays import array_path, damaged
+from wikinym.kb.layout import LARGEST_WEIGHT
 from wikinym.kb.store import KnowledgeBase
 
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 # A model of format 1 has no description of its own. This file has them.
 _FORMAT_1 = Path(__file__).with_name("format_1_models.toml")
+_Length = Annotated[int, msgspec.Meta(ge=-1, lt=1 << 32)]
+_Setting = Annotated[float, msgspec.Meta(ge=-LARGEST_WEIGHT, le=LARGEST_WEIGHT)]
 
 
 class Description(msgspec.Struct, frozen=True):
@@ -23,8 +26,8 @@ class Description(msgspec.Struct, frozen=True):
 
     features: list[str]
     # By part. One length may be -1, for whatever the array has.
-    shapes: dict[str, list[int]]
-    settings: dict[str, float] = {}
+    shapes: dict[str, Annotated[list[_Length], msgspec.Meta(min_length=1, max_length=8)]]
+    settings: dict[str, _Setting] = {}
 
 
 class StoredModel:
@@ -47,6 +50,8 @@ class StoredModel:
         return values
 
     def shape(self, part: str) -> list[int]:
+        if not self.has(part):
+            raise self.damaged(part, "is missing")
         shape = self._shapes[part]
         rest = max(1, math.prod(length for length in shape if length >= 0))
         return [length if length >= 0 else len(self._kb.array(f"{self._name}_{part}")) // rest for length in shape]
@@ -78,7 +83,7 @@ def open_model(kb: KnowledgeBase, name: str) -> StoredModel | None:
     if kb.has(f"{name}_description"):
         try:
             return StoredModel(kb, name, msgspec.json.decode(kb.array(f"{name}_description"), type=Description))
-        except msgspec.DecodeError as error:
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise damaged(array_path(kb.folder, f"{name}_description"), f"cannot be read ({error})") from error
     if not any(array.startswith(f"{name}_") for array in kb.manifest.arrays):
         return None

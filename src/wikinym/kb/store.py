@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from wikinym.errors import WikinymError
+from wikinym.files.locations import absolute, is_url
 from wikinym.kb.arrays import MappedArray, array_names, array_path, damaged, map_array, sample_checksum
 from wikinym.kb.language import read_language
 from wikinym.kb.layout import check_layout
+from wikinym.kb.linker_file import open_linker_file
 from wikinym.kb.lookup import Groups, Lookup, StringTable
 from wikinym.kb.manifest import LANGUAGE_FILE, Manifest, read_manifest
 
@@ -22,20 +24,34 @@ WITHHELD_COPY = ".withheld_copy"
 
 
 class KnowledgeBase:
-    """Every array is mapped on opening, so a rebuild of the folder leaves an open knowledge base as it was."""
+    """A folder, a linker file or the URL of one.
+
+    Every array is mapped on opening, so a rebuild of the folder leaves an open knowledge base as it was.
+    """
 
     def __init__(self, path: str | os.PathLike[str], unfinished: Manifest | None = None) -> None:
         """`unfinished` is for the build, whose folder has no manifest yet.
 
         Its arrays are mapped on first use: a task needs few of them, and Windows cannot replace a mapped file.
         """
-        self.manifest = unfinished or read_manifest(Path(path))
-        self.folder = Path(path).resolve()
+        # What another process or machine opens it by.
+        self.location = absolute(os.fspath(path))
+        local = _fetched(self.location) if is_url(self.location) else Path(self.location if is_url(path) else path)
+        # For a linker file, the file.
+        self.folder = local.resolve()
+        self.file = open_linker_file(self.folder) if local.is_file() else None
+        self.manifest = self.file.manifest if self.file else unfinished or read_manifest(local)
         self.is_withheld = False
         self._unfinished = unfinished
         self._identity = self._folder_identity()
         self._checksums = dict.fromkeys(array_names(self.folder)) if unfinished else self.manifest.arrays
         self._arrays: dict[str, MappedArray] = {}
+        if self.file:
+            self.language = self.file.language
+            self._arrays = {
+                name: MappedArray(self.file.arrays[name], self.manifest.arrays[name]) for name in self.file.arrays
+            }
+            return
         arrays = {} if unfinished else {name: self.array(name) for name in self._checksums}
         self.language = read_language(self.folder, self.manifest)
         for name, checksum in self.manifest.samples.items():
@@ -45,7 +61,8 @@ class KnowledgeBase:
             check_layout(self.folder, self.manifest, arrays)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _reopen, (self.folder, self._unfinished, self.manifest.fingerprint, self.is_withheld)
+        location = self.location if is_url(self.location) else self.folder
+        return _reopen, (location, self._unfinished, self.manifest.fingerprint, self.is_withheld)
 
     def has(self, name: str) -> bool:
         return any(name + part in self._checksums for part in ("", ".offsets"))
@@ -165,12 +182,21 @@ class KnowledgeBase:
         return {path.relative_to(tables).as_posix(): path.stat().st_size for path in sorted(tables.rglob("*.parquet"))}
 
     def verify(self) -> None:
-        """Raise an error if any byte of the index, or the size of any table, has changed since the build."""
+        """Raise an error if any byte of the index, or the size of any table, has changed since the build.
+
+        So does an offset or a row that is out of range.
+        """
+        from wikinym.kb.checks import check_values
+
+        if self.file:
+            self.file.check()
+            return
         for name in self.manifest.tables:
             self.table_file(name)
         for name, checksum in self.checksums().items():
             if zlib.crc32(self.array(name)) != checksum:
                 raise damaged(array_path(self.folder, name), "does not match its checksum")
+        check_values(self.folder, self.manifest, self.language, {name: self.array(name) for name in self._checksums})
 
     def _mapped(self, name: str) -> MappedArray:
         if name not in self._checksums:
@@ -213,12 +239,20 @@ def sample_checksums(folder: Path) -> dict[str, int]:
     return {path.relative_to(folder).as_posix(): sample_checksum(path) for path in paths}
 
 
+def _fetched(url: str, fingerprint: str | None = None) -> Path:
+    from wikinym.kb.fetching import fetched
+
+    return fetched(url, fingerprint)
+
+
 def _rebuilt(folder: Path) -> WikinymError:
     return WikinymError(f"{folder} was rebuilt or removed after it was opened. Open it again.")
 
 
-def _reopen(folder: Path, unfinished: Manifest | None, fingerprint: str, withheld: bool) -> KnowledgeBase:
-    kb = KnowledgeBase(folder, unfinished)
+def _reopen(location: str | Path, unfinished: Manifest | None, fingerprint: str, withheld: bool) -> KnowledgeBase:
+    if is_url(location):
+        _fetched(str(location), fingerprint)  # this machine's cache may have an older file from there
+    kb = KnowledgeBase(location, unfinished)
     if kb.manifest.fingerprint != fingerprint:
-        raise _rebuilt(folder)
+        raise _rebuilt(kb.folder)
     return kb.withheld() if withheld else kb

@@ -9,6 +9,7 @@ from typing import Any
 
 from wikinym.documents import Document
 from wikinym.errors import WikinymError
+from wikinym.files.locations import split_name
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.familiarity import Familiarity
 from wikinym.linking.linker import Batches, Linker, Pairs, PathLike, checked_text
@@ -24,14 +25,15 @@ _BATCH_CHARACTERS = 300_000
 
 
 def by_name(paths: Sequence[PathLike], linkers: Sequence[Linker]) -> dict[str, Linker]:
-    """Each is named by its language, or by its folder if another has the same language."""
+    """Each is named by its language, or by its folder or file if another has the same language."""
     languages = Counter(linker.kb.manifest.language for linker in linkers)
     named: dict[str, Linker] = {}
     for path, linker in zip(paths, linkers, strict=True):
         language = linker.kb.manifest.language
-        name = language if languages[language] == 1 and _NAME.fullmatch(language) else Path(path).absolute().name
+        own_name = split_name(path)[0] if linker.kb.file else Path(path).absolute().name
+        name = language if languages[language] == 1 and _NAME.fullmatch(language) else own_name
         if name in named or not _NAME.fullmatch(name):
-            raise WikinymError(f"{path} cannot go under the name {name!r}. Give its folder another name.")
+            raise WikinymError(f"{path} cannot go under the name {name!r}. Rename it.")
         named[name] = linker
     return named
 

@@ -1,12 +1,12 @@
 """What one server holds: its knowledge bases by name, and its settings."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import msgspec
 
 from wikinym.documents import Mention
 from wikinym.errors import WikinymError
+from wikinym.files.locations import Location
 from wikinym.formats.annotated import Namespace, WriteOptions
 from wikinym.kb.entities import EntityTable
 from wikinym.linking.allowed import find_reference
@@ -71,7 +71,7 @@ class Service(msgspec.Struct, frozen=True):
 
 
 def open_all(
-    paths: Sequence[Path], entities: str | None, dictionary_only: bool, model: str | None = None
+    paths: Sequence[Location], entities: str | None, dictionary_only: bool, model: str | None = None
 ) -> dict[str, Served]:
     """Each is named by its language, or by its folder if another has the same language."""
     pairs = zip(paths, model_for_each(paths, model), strict=True)

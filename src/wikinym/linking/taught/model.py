@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated
 
 import msgspec
@@ -10,7 +9,6 @@ import msgspec
 from wikinym.errors import WikinymError
 from wikinym.files.locations import Location, display_name
 from wikinym.files.reading import damaged, open_bytes
-from wikinym.kb.manifest import read_manifest
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.taught.labeller import MOST_LABELS  # type: ignore[attr-defined]
 
@@ -108,7 +106,7 @@ def is_model(source: Location) -> bool:
 def model_for_each(kbs: Sequence[Location], model: Location | None) -> list[Location | None]:
     """A model goes to the knowledge bases of its language. If there is none, all get it, and refuse it."""
     language = model and read_model(model).description.language
-    chosen = [model if model and read_manifest(Path(kb)).language == language else None for kb in kbs]
+    chosen = [model if model and KnowledgeBase(kb).manifest.language == language else None for kb in kbs]
     return chosen if any(chosen) else [model] * len(kbs)
 
 

@@ -1,5 +1,5 @@
 """Fetching a wiki's newest complete dump from Wikimedia or a mirror."""
 
-from wikinym.sources.download.fetching import cache_folder, download, is_wiki_name
+from wikinym.sources.download.fetching import download, is_wiki_name
 
-__all__ = ["cache_folder", "download", "is_wiki_name"]
+__all__ = ["download", "is_wiki_name"]

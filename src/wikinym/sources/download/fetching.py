@@ -11,6 +11,7 @@ from pathlib import Path
 
 from wikinym.errors import WikinymError
 from wikinym.files.atomic import atomic
+from wikinym.files.cache import cache_folder
 from wikinym.files.locks import locked
 from wikinym.runner.progress import Progress
 from wikinym.sources.download.runs import RemoteFile, Run, find_run
@@ -26,13 +27,6 @@ _WITHOUT_TABLES = "This dump has no SQL tables, which would add Wikidata ids, la
 
 def is_wiki_name(text: str) -> bool:
     return bool(re.fullmatch(r"[a-z][a-z0-9_-]*wiki", text))
-
-
-def cache_folder() -> Path:
-    """Where dumps are kept unless the user names a folder."""
-    if own := os.environ.get("WIKINYM_CACHE"):
-        return Path(own).expanduser()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "wikinym"
 
 
 def download(
