@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import wikinym
+from wikinym.formats.registry import read_documents
 
 TEXT = "Marie Curie left Warsaw <script>x</script> for Paris and met Orla Vintersund."
 
@@ -197,3 +198,33 @@ def test_ids_convert_in_any_direction(run_cli, kb_with_ids, scheme):
     assert [mention["id"] for mention in converted["mentions"]] == [IDS[scheme]] * 7 + ["Q1", None]
     assert converted["other"] == 1
     assert ("1 mentions have no" in done.stderr) == (scheme != "wikidata")
+
+
+def test_stored_mentions_are_refreshed(kb_with_ids, run_cli, tmp_path):
+    """The band's article had another title, and no Wikidata id, when these were stored."""
+    then = {"title": "Old title", "url": "https://en.wikipedia.org/wiki/Old_title", "wikidata": None}
+    today = {"id": IDS["wikidata"], "title": IDS["title"], "url": IDS["wikipedia"], "wikidata": IDS["wikidata"]}
+    deleted, own = then | {"id": "enwiki:99"}, {"id": "ours", "title": "AC/DC", "url": None, "wikidata": None}
+    cases = [
+        (then | {"id": "enwiki:1"}, today),  # moved
+        (then | {"id": "enwiki:2", "title": "Acca Dacca"}, today),  # merged
+        (today | {"id": "ours", "title": "Old title"}, today | {"id": "ours"}),
+        (deleted, deleted),
+        (own, own),
+        (dict.fromkeys(today), dict.fromkeys(today)),
+    ]
+    mentions = [{"start": number, "end": number + 1, **stored} for number, (stored, _) in enumerate(cases)]
+    line, output = json.dumps({"text": "x" * len(cases), "mentions": mentions, "other": 1}), tmp_path / "new.parquet"
+    done = run_cli("convert", "-", "--kb", kb_with_ids, "--ids", "wikinym", "-o", output, input=line)
+    assert "1 mentions have no entity" in done.stderr
+    [document] = read_documents(output)
+    assert [{key: getattr(each, key) for key in today} for each in document.mentions] == [new for _, new in cases]
+    assert document.fields == {"other": 1}
+
+
+def test_a_page_id_outweighs_a_title_that_is_now_another_articles(demo_kb, run_cli):
+    university = wikinym.Wiki(demo_kb).entity("University of Paris")
+    line = json.dumps({"text": "x", "mentions": [{"start": 0, "end": 1, "id": university.id, "title": "Paris"}]})
+    [mention] = json.loads(run_cli("convert", "-", "--kb", demo_kb, "--ids", "wikinym", input=line).stdout)["mentions"]
+    assert (mention["id"], mention["url"]) == (university.id, university.url)
+    assert "needs --kb" in run_cli("convert", "-", "--ids", "wikinym", input=line).stderr

@@ -55,9 +55,12 @@ _ROWS_PER_READ = 256
 
 def to_arrow(documents: Iterable[Document]) -> pa.Table:
     """A row for each document, for `.to_pandas()`, `polars.from_arrow` or DuckDB."""
+    return pa.Table.from_batches(to_batches(documents), SCHEMA)
+
+
+def to_batches(documents: Iterable[Document]) -> Iterator[pa.RecordBatch]:
     remaining = iter(documents)
-    groups = iter(lambda: list(islice(remaining, _DOCUMENTS_PER_BATCH)), [])
-    return pa.Table.from_batches(map(to_batch, groups), SCHEMA)
+    return map(to_batch, iter(lambda: list(islice(remaining, _DOCUMENTS_PER_BATCH)), []))
 
 
 def to_batch(documents: Sequence[Document]) -> pa.RecordBatch:

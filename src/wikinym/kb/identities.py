@@ -7,11 +7,12 @@ from typing import Any, Literal
 from wikinym.documents import Mention
 from wikinym.formats.annotated import DEFAULT_WIKI, parts_of
 from wikinym.formats.iris import Reference, dbpedia_iri, parse_reference, wikipedia_iri
+from wikinym.kb.entities import EntityTable, Identity
 from wikinym.kb.store import KnowledgeBase
 from wikinym.languages import Language, load_language
 from wikinym.wikitext.titles import normalise_title
 
-IdScheme = Literal["title", "wikidata", "freebase", "dbpedia", "wikipedia"]
+IdScheme = Literal["title", "wikidata", "freebase", "dbpedia", "wikipedia", "wikinym"]
 _Names = tuple[str | None, str | None, str | None, str | None]
 # A file of any size is converted in bounded memory.
 _REMEMBERED_ENTITIES = 2**17
@@ -26,6 +27,7 @@ class Identities:
         self._entities = _Entities(kb) if kb else None
         self._resolve = lru_cache(_REMEMBERED_ENTITIES)(self._resolve_anew)
         self._ids = lru_cache(_REMEMBERED_ENTITIES)(self._ids_anew)
+        self._current = lru_cache(_REMEMBERED_ENTITIES)(self._current_anew)
 
     def keys(self, mention: Mention) -> frozenset[str]:
         """Every id of a mention's entity, such as "title:Paris" and "wikidata:Q90". An unknown entity has none."""
@@ -65,12 +67,37 @@ class Identities:
     def convert(self, mention: Mention, scheme: IdScheme) -> int:
         """Give a mention and its parts ids of this scheme. Those that have none stay as they are, and are counted."""
         unconverted = sum(self.convert(part, scheme) for part in parts_of(mention))
+        if scheme == "wikinym":
+            return unconverted + self._refresh(mention)
         ids = self._ids(_names(mention), scheme)
         if scheme not in ids or "own_id" in ids:
             return unconverted + bool(ids)
         mention.id, mention.title, mention.wikidata = ids[scheme], ids.get("title"), ids.get("wikidata")
         mention.url = mention.url or ids.get("wikipedia")
         return unconverted
+
+    def _refresh(self, mention: Mention) -> bool:
+        """Name the entity as the linker would today. True if the knowledge base does not have it."""
+        names = _names(mention)
+        keys = self._resolve(names)[1]
+        is_own = any(key.startswith("own_id:") for key in keys)
+        # An own entity's title says nothing of the wiki, unless the list tied it to an article.
+        if not keys or (is_own and not mention.url):
+            return False
+        if (current := self._current(names)) is None:
+            return True
+        mention.title, mention.wikidata, mention.url = current.title, current.wikidata, current.url
+        mention.id = mention.id if is_own else current.id
+        return False
+
+    def _current_anew(self, names: _Names) -> Identity | None:
+        """The id goes before the title: once a page has been moved, its old title may be another article's."""
+        assert self.kb
+        assert self._entities
+        _, _, id, _ = names
+        row = self.kb.find_id(id) if id else None
+        row = self._resolve(names)[0] if row is None else row
+        return None if row is None else self._entities.table.identity(row)
 
     def _ids_anew(self, names: _Names, scheme: IdScheme) -> dict[str, str]:
         """The entity's ids by their kind, with that of this scheme if it has one."""
@@ -118,6 +145,10 @@ class _Entities:
         ids, rows = self._by_freebase
         place = bisect_left(ids, freebase, key=lambda scalar: scalar.as_py())
         return rows[place].as_py() if place < len(ids) and ids[place].as_py() == freebase else None
+
+    @cached_property
+    def table(self) -> EntityTable:
+        return EntityTable(self._kb)
 
     @cached_property
     def _freebase_ids(self) -> Any:
