@@ -1,4 +1,4 @@
-"""The examples of the README and the docs run, in order, page by page. The server's have their own test."""
+"""The examples of the README and the docs run in order, and print what they show. The server's have their own test."""
 
 import os
 import re
@@ -9,13 +9,28 @@ from pathlib import Path
 
 import pytest
 
+from wikinym.demo import ENGLISH_WIKI
+from wikinym.demo.miniature import MiniatureWiki
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TEXT = "Marie Curie left Warsaw."
 
 
-def blocks(page, language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text("utf-8"))
+def blocks(text, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", text)
+
+
+def anchor_of(heading):
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
+def write_next_dump(folder):
+    """The demo's wiki after a page has been moved, which keeps its page id and leaves a redirect."""
+    wiki, old, new = MiniatureWiki.read(ENGLISH_WIKI), "University of Paris", "Sorbonne University"
+    wiki.pages = {new if title == old else title: text for title, text in wiki.pages.items()}
+    wiki.pages[old] = f"#REDIRECT [[{new}]]"
+    wiki.write_dump(folder)
 
 
 @pytest.fixture(scope="module")
@@ -33,39 +48,40 @@ def sample_files(tmp_path_factory, demo_kb, german_kb, run_cli):
         assert run_cli("link", demo_kb, "--text", TEXT, "-o", folder / name).returncode == 0
     shutil.copy(folder / "news.jsonl", folder / "linked.jsonl")
     assert run_cli("convert", folder / "gold.ttl", "-o", folder / "theirs.jsonl").returncode == 0
-    (folder / "entities.csv").write_text(blocks(ROOT / "docs" / "own-entities.md", "csv")[0], "utf-8")
-    (folder / "own.toml").write_text(blocks(ROOT / "docs" / "languages.md", "toml")[0], "utf-8")
+    for name, page in {"entities.csv": "customising.md", "own.toml": "languages.md"}.items():
+        [first, *_] = blocks((ROOT / "docs" / page).read_text("utf-8"), name.partition(".")[2])
+        (folder / name).write_text(first, "utf-8")
+    write_next_dump(folder / "next-dump")
     return folder
 
 
-@pytest.mark.parametrize(
-    ("page", "language"),
-    [
-        pytest.param(page, language, id=f"{page.stem}-{language}")
-        for page in PAGES
-        for language in ("sh", "python")
-        if page.stem != "server" and blocks(page, language)
-    ],
-)
-def test_examples(sample_files, tmp_path, page, language):
+def parts_that_run():
+    """A page's examples build on each other, but each recipe must stand alone."""
+    for page in PAGES:
+        text = page.read_text("utf-8")
+        for part in re.split(r"(?m)^(?=## )", text) if page.stem == "recipes" else [text]:
+            if page.stem != "server" and re.search(r"(?m)^```(sh|python)$", part):
+                yield pytest.param(part, id=f"{page.stem}-{anchor_of(part.splitlines()[0].lstrip('# '))}")
+
+
+@pytest.mark.parametrize("part", list(parts_that_run()))
+def test_examples(sample_files, tmp_path, part):
     shutil.copytree(sample_files, tmp_path, dirs_exist_ok=True)
-    script = "\n".join(blocks(page, language))
-    commands = {
-        "sh": ["bash", "-euo", "pipefail", "-c", f'wikinym() {{ "$PYTHON" -m wikinym "$@"; }}\n{script}'],
-        "python": [sys.executable, "-c", script],
-    }
-    environment = os.environ | {"PYTHON": sys.executable}
-    result = subprocess.run(
-        commands[language], cwd=tmp_path, env=environment, capture_output=True, text=True, check=False
-    )
+    shell, python = ("\n".join(blocks(part, language)) for language in ("sh", "python"))
+    script = f'wikinym() {{ "$PYTHON" -m wikinym "$@"; }}\n{shell}\n"$PYTHON" -c "$EXAMPLES"'
+    environment = os.environ | {"PYTHON": sys.executable, "EXAMPLES": python, "PYTHONUTF8": "1"}
+    command = ["bash", "-euo", "pipefail", "-c", script]
+    result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8", check=False)
     assert result.returncode == 0, result.stderr
+    for shown in re.findall(r"(?ms)^```\n\n```text\n(.*?)^```", part):
+        assert shown in result.stdout
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md"], ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!https?:)([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
         path = page.parent / target if target else page
         assert path.exists(), target
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8"))
-            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+            assert anchor in map(anchor_of, headings)
