@@ -19,6 +19,5 @@ cdef class WordIndex:
 
     cdef int find(self, uint64_t folded) noexcept nogil
     cdef void look_up(self, Tokens tokens) noexcept nogil
-    cdef bint is_telling(self, int word) noexcept nogil
     cdef float weight(self, int word) noexcept nogil
     cdef float capital_share(self, const Token* token) noexcept nogil

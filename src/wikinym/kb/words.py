@@ -10,7 +10,7 @@ from cython.cimports.wikinym.kb import words as records
 from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, prefetch, probe_from
 from cython.cimports.wikinym.text.memory import address_of
 from cython.cimports.wikinym.text.tokens import Tokens
-from cython.cimports.wikinym.text.traits import PUNCTUATION, Token
+from cython.cimports.wikinym.text.traits import PUNCTUATION, TELLING, Token
 
 from wikinym.kb.store import KnowledgeBase
 
@@ -37,18 +37,19 @@ class WordIndex:
         return slot if self.words[slot].documents else -1
 
     def look_up(self, tokens: Tokens) -> cython.void:
-        """Set `word` on every token but punctuation."""
-        index: cython.int
-        for index in range(-AHEAD, tokens.count):
-            if index + AHEAD < tokens.count:
-                prefetch(self.words + home_slot(mix(0, tokens.items[index + AHEAD].folded), self.size))
-            if index >= 0 and not tokens.items[index].flags & PUNCTUATION:
-                tokens.items[index].word = self.find(tokens.items[index].folded)
-
-    def is_telling(self, word: cython.int) -> cython.bint:
-        """Whether the word in this slot tells of a text's topic: it is known, and not in very many articles."""
-        documents: uint32_t = self.words[word].documents if word >= 0 else 0
-        return (documents >= 2) & (documents <= self.most_documents)
+        """Set `word` on every token but punctuation, and TELLING if that is known and not in very many articles."""
+        items: cython.pointer[Token] = tokens.items
+        count: cython.Py_ssize_t = tokens.count
+        index: cython.Py_ssize_t
+        for index in range(min(AHEAD, count)):
+            prefetch(self.words + home_slot(mix(0, items[index].folded), self.size))
+        for index in range(count):
+            prefetch(self.words + home_slot(mix(0, items[min(index + AHEAD, count)].folded), self.size))
+            token: cython.pointer[Token] = items + index
+            slot: uint64_t = _find_slot(self.words, self.size, mix(0, token.folded))
+            documents: uint32_t = self.words[slot].documents * (token.flags & PUNCTUATION == 0)
+            token.word = cython.cast(cython.int, slot) | -(documents == 0)
+            token.flags |= TELLING * ((documents >= 2) & (documents <= self.most_documents))
 
     def weight(self, word: cython.int) -> cython.float:
         """How much a telling word says."""

@@ -241,7 +241,7 @@ class Engine:
         return self._fill_gaps()
 
     def _missed_a_plain_name(self) -> cython.bint:
-        """False for most sentences, which spares them a pass of the dictionary."""
+        """One beside a capital, as in a list. False for most texts, which spares them a pass of the dictionary."""
         number: cython.int = 0
         index: cython.int
         for index in range(self.spotter.count):
@@ -250,7 +250,8 @@ class Engine:
                 number += 1
             if number < self.spans.count and self.spans.items[number].first < spot.end:
                 continue
-            if self.dictionary.as_name(spot, False) > _PLAINLY_A_NAME:
+            beside: uint32_t = self.tokens.items[spot.first - 1].flags | self.tokens.items[spot.end].flags
+            if beside & traits.HAS_UPPER and self.dictionary.as_name(spot, False) > _PLAINLY_A_NAME:
                 return True
         return False
 

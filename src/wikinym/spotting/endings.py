@@ -28,7 +28,11 @@ Rule = tuple[str, str]
 class Endings:
     def __init__(self, folding: Folding, endings: Iterable[Rule], prefixes: Iterable[Rule]) -> None:
         by_affix: dict[int, list[int]] = {}
+        # The tails of endings are entered too, as -1. An invisible character makes an empty one.
+        tails = set()
         for ending, base in endings:
+            folded = folding.fold(ending)
+            tails |= {mix(limits.ENDING, folding.hash(folded[start:])) for start in range(len(folded) + 1)}
             by_affix.setdefault(mix(limits.ENDING, folding.hash(ending)), []).extend(polynomial(folding.fold(base)))
         for prefix, base in prefixes:
             by_affix.setdefault(mix(limits.PREFIX, folding.hash(prefix)), []).extend(polynomial(folding.fold(base)))
@@ -37,7 +41,9 @@ class Endings:
         # For each affix, the factor and term that append each of its bases, and then 0, which is no factor.
         rules = array("Q")
         self.first_rules = KeyTable()
-        self.first_rules.clear(4 * len(by_affix))
+        self.first_rules.clear(4 * (len(by_affix) + len(tails)))
+        for key in tails:
+            self.first_rules.at(key)[0] = -1
         for key, numbers in by_affix.items():
             self.first_rules.at(key)[0] = len(rules) + 1
             rules.extend((*numbers, 0))
@@ -49,14 +55,26 @@ class Endings:
         count: cython.int = 0
         if token.flags & (traits.DIGIT | traits.DOTTED):
             return 0
-        cut: cython.int
-        for cut in range(max(token.start + limits.SHORTEST_STEM, token.end - limits.LONGEST_ENDING), token.end):
-            rule: cython.Py_ssize_t = self.first_rules.get(mix(limits.ENDING, tokens.folded_hash(cut, token.end))) - 1
+        # The last characters are read backwards, for as long as some ending has them.
+        rules = cython.declare(cython.int[4])
+        ending: uint64_t = 0
+        factor: uint64_t = 1
+        length: cython.int = 0
+        while length < min(limits.LONGEST_ENDING, token.end - token.start - limits.SHORTEST_STEM):
+            character: cython.pointer[traits.Character] = tokens.characters + tokens.text[token.end - 1 - length]
+            ending, factor = ending + character.folded_term * factor, factor * character.folded_factor
+            rules[length] = self.first_rules.get(mix(limits.ENDING, ending))
+            if not rules[length]:
+                break
+            length += 1
+        while length:
+            rule: cython.Py_ssize_t = rules[length - 1] - 1
             if rule >= 0:
-                stem: uint64_t = tokens.folded_hash(token.start, cut)
+                stem: uint64_t = tokens.folded_hash(token.start, token.end - length)
                 while self.rules[rule] and count < limits.MAX_BASES:
                     found[count] = stem * self.rules[rule] + self.rules[rule + 1]
                     count, rule = count + 1, rule + 2
+            length -= 1
         return count
 
     def add_unprefixed(
@@ -100,7 +118,7 @@ class Endings:
         while depth and last - index < limits.LONGEST_ENDING and tokens.items[last].flags & traits.INSIDE_WORD:
             ending: uint64_t = tokens.folded_hash(tokens.items[index].start, tokens.items[last].end)
             last += 1
-            if self.first_rules.get(mix(limits.ENDING, ending)) and self.ends_word(tokens, last, depth - 1):
+            if self.first_rules.get(mix(limits.ENDING, ending)) > 0 and self.ends_word(tokens, last, depth - 1):
                 return True
         return False
 

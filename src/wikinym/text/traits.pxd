@@ -37,6 +37,7 @@ cdef enum:
     FIRST_WORD = 1 << 22  # first word of a sentence, quotation or clause after a colon: its capital proves nothing
     LINE_START = 1 << 23
     PARAGRAPH_START = 1 << 24  # starts the text or follows a blank line
+    TELLING = 1 << 25  # its word tells of a text's topic; set with `word`
 
 # A string's hash is a polynomial over its decomposed code points. So composed and decomposed spellings agree,
 # and a character is appended with one multiplication and one addition.

@@ -13,6 +13,7 @@ from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.ranking.contexts import row_of
 from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.tokens import Tokens
+from cython.cimports.wikinym.text.traits import TELLING
 
 from wikinym.kb.store import ORDINARY, KnowledgeBase
 from wikinym.kb.writing import Array
@@ -91,7 +92,7 @@ class EntityTraits:
         end: cython.Py_ssize_t = self.count + _MOST_OPENING_WORDS
         index: cython.int
         for index in range(self.tokens.count):
-            if self.count < end and self.words.is_telling(self.tokens.items[index].word):
+            if self.count < end and self.tokens.items[index].flags & TELLING:
                 self._add(9, self.tokens.items[index].folded)
         return 0
 

@@ -18,6 +18,7 @@ from cython.cimports.wikinym.linking.ranking.candidates import (
 from cython.cimports.wikinym.linking.ranking.contexts import Contexts, topic_row
 from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.key_table import KeyTable
+from cython.cimports.wikinym.text.traits import TELLING
 from cython.cimports.wikinym.training import vector_examples as columns
 
 from wikinym.corpus.articles import Article, read_articles
@@ -91,7 +92,7 @@ class _Collector:
         index: cython.int
         for index in range(tokens.count):
             self.words_before[index] = self.word_count + count
-            if self.labeller.words.is_telling(tokens.items[index].word):
+            if tokens.items[index].flags & TELLING:
                 words[count] = topic_row(self.contexts, index)
                 count += 1
         self.words_before[tokens.count] = self.word_count = self.word_count + count

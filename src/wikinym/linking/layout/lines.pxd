@@ -11,6 +11,7 @@ cdef struct Line:
     int32_t depth  # of quoting
     int32_t blanks  # lines before it
     bint has_gaps  # a tab or two spaces in a row
+    bint has_wide_gaps  # a tab or three
     bint is_untidy  # marks of quoting or a lone carriage return stand between it and the line before
     # These tell of the break after it.
     bint is_closed  # by the end of a sentence

@@ -41,6 +41,8 @@ class Lines:
             is_return: cython.bint = code == "\r" and code_at(text, at + 1) not in "\r\n"
             if at < len(text) and not is_return and not kind_at(text, at) & traits.NEWLINE:
                 line.has_gaps |= code != "\r"
+                is_wide: cython.bint = (kind_at(text, at - 2) | kind_at(text, at + 1)) & traits.SPACE != 0
+                line.has_wide_gaps |= code != "\r" and (is_wide or code not in " \xa0")
                 continue
             # A form feed beside a line break adds no blank line: a sentence goes on over the page.
             if at > start or not (code == "\f" or code_at(text, at - 1) == "\f"):
@@ -64,7 +66,7 @@ class Lines:
             line.end -= 1
         if line.start == line.end:
             line.blanks += 1
-            line.has_gaps = False
+            line.has_gaps = line.has_wide_gaps = False
             return 0
         line.width, line.is_closed = line.end - start, self._ends_sentence(line)
         self.items = cython.cast(cython.pointer[Line], self.memory.reserve((self.count + 1) * cython.sizeof(Line)))
@@ -151,7 +153,7 @@ class Lines:
 
     def is_row(self, line: cython.pointer[cython.const[Line]]) -> cython.bint:
         """Whether it is set in columns. The gaps of justified prose are all about as wide."""
-        if not line.has_gaps:
+        if not line.has_wide_gaps:
             return False
         narrowest: cython.int = line.width
         widest: cython.int = 0

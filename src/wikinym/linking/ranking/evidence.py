@@ -62,7 +62,7 @@ class Evidence:
         """The source of a word's clue is the last token where it was noted."""
         index: cython.int
         for index in range(first, end):
-            if self.words.is_telling(self.tokens.items[index].word):
+            if self.tokens.items[index].flags & traits.TELLING:
                 word: uint32_t = word_id(self.tokens.items[index].folded)
                 clue: cython.pointer[Clue] = place_of(self.word_clues, word)
                 self.word_count += clue.id != word

@@ -7,6 +7,7 @@ from typing import Any
 import cython
 from cython.cimports.libc.string import memset
 from cython.cimports.wikinym.linking.ranking import features as records
+from cython.cimports.wikinym.linking.ranking.forest import MOST_FEATURES
 
 
 def _paths(fields: dict[str, Any], prefix: str = "") -> Iterator[str]:
@@ -40,18 +41,30 @@ for _number in range(_SUPPORT_COUNT):
 def add_leads(rows: cython.pointer[records.Features], count: cython.int) -> cython.void:
     """Set each support's lead over the best of the other rows. Without a rival, that is its value."""
     number: cython.int
-    row: cython.int
-    for number in range(_SUPPORT_COUNT):
-        column: cython.p_float = cython.cast(cython.p_float, rows) + _SUPPORT_COLUMNS[number]
-        best: cython.float = column[0]
-        if count == 1:
-            column[1] = best
-            continue
-        second: cython.float = -1e9
-        for row in range(1, count):
-            value: cython.float = column[row * _WIDTH]
-            second = max(second, min(best, value))
-            best = max(best, value)
-        for row in range(count):
-            value = column[row * _WIDTH]
-            column[row * _WIDTH + 1] = value - (second if value == best else best)
+    column: cython.Py_ssize_t
+    row: cython.p_float = cython.cast(cython.p_float, rows)
+    end: cython.p_float = row + count * _WIDTH
+    if count == 1:
+        for number in range(_SUPPORT_COUNT):
+            row[_SUPPORT_COLUMNS[number] + 1] = row[_SUPPORT_COLUMNS[number]]
+        return
+    # All columns are compared, since the processor does several at once where they lie side by side.
+    best = cython.declare(cython.float[MOST_FEATURES])
+    second = cython.declare(cython.float[MOST_FEATURES])
+    for column in range(_WIDTH):
+        best[column], second[column] = row[column], -1e9
+    row += _WIDTH
+    while row < end:
+        for column in range(_WIDTH):
+            second[column] = max(second[column], min(best[column], row[column]))
+            best[column] = max(best[column], row[column])
+        row += _WIDTH
+    row = cython.cast(cython.p_float, rows)
+    while row < end:
+        for number in range(_SUPPORT_COUNT):
+            column = _SUPPORT_COLUMNS[number]
+            # The best row is measured against the second, and the others against the best.
+            row[column + 1] = (row[column] - best[column]) + (best[column] - second[column]) * (
+                row[column] == best[column]
+            )
+        row += _WIDTH

@@ -12,6 +12,7 @@ from cython.cimports.wikinym.linking.spans import Span
 from cython.cimports.wikinym.text.hashing import prefetch
 from cython.cimports.wikinym.text.memory import Buffer, address_of
 from cython.cimports.wikinym.text.tokens import Tokens
+from cython.cimports.wikinym.text.traits import TELLING, Token
 
 from wikinym.kb.entities import TYPE_NAMES
 from wikinym.kb.models import StoredModel
@@ -77,13 +78,15 @@ class Vectors:
         rows = cython.cast(cython.pointer[uint32_t], self.row_memory.reserve(4 * length))
         count: cython.int = 0
         index: cython.int
+        tokens: cython.pointer[Token] = self.contexts.tokens.items + self.first_token
+        # The telling words are listed without a branch, which the processor would often guess wrong.
         for index in range(length):
-            self.words_before[index] = count
-            if self.contexts.words.is_telling(self.contexts.tokens.items[self.first_token + index].word):
-                rows[count] = topic_row(self.contexts, self.first_token + index)
-                prefetch(self.topic_vectors + rows[count] * cython.cast(cython.size_t, DIMENSIONS))
-                count += 1
+            self.words_before[index], rows[count] = count, self.first_token + index
+            count += tokens[index].flags & TELLING != 0
         self.words_before[length] = count
+        for index in range(count):
+            rows[index] = topic_row(self.contexts, rows[index])
+            prefetch(self.topic_vectors + rows[index] * cython.cast(cython.size_t, DIMENSIONS))
 
         self.running = cython.cast(cython.pointer[int16_t], self.running_memory.reserve(2 * DIMENSIONS * (count + 1)))
         total = cython.declare(int16_t[DIMENSIONS])
@@ -96,14 +99,15 @@ class Vectors:
         # 256 vectors can be told from the running sums before those wrap around.
         weight: cython.int = min(count, _MOST_TOPIC_WORDS)
         dimension: cython.int
-        for dimension in range(DIMENSIONS):
+        memcpy(self.topic.values, total, cython.sizeof(total))
+        for dimension in range(DIMENSIONS if count > weight else 0):
             column: cython.pointer[int16_t] = self.running + dimension
             whole: cython.int = 0
             index = 0
             while index < count:
                 whole += cython.cast(int16_t, column[min(index + 256, count) * DIMENSIONS] - column[index * DIMENSIONS])
                 index += 256
-            self.topic.values[dimension] = whole * weight // max(count, 1)
+            self.topic.values[dimension] = whole * weight // count
         self.topic.scale = self.topic_unit / sqrtf(max(weight, 1))
         return 0
 
