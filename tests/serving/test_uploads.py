@@ -22,6 +22,18 @@ def test_a_file_is_linked_as_by_the_library(server, linker, name):
     assert [each.get("page") for each in names] == ([1, 2] if name == "a.pdf" else [None, None])
 
 
+def test_a_file_gives_its_entities_on_request(server):
+    reply = server.post("/link-file?name=a.txt&entities=true", content=b"Marie Curie left. Curie wept.").json()
+    assert [(each["name"], len(each["mentions"])) for each in reply["entities"]] == [("Marie Curie", 2)]
+
+
+@pytest.mark.parametrize("path", ["/link-file", "/extract"])
+def test_a_form_is_not_taken_for_the_file_in_it(server, path):
+    reply = server.post(f"{path}?name=a.txt", files={"file": b"Oslo froze."})
+    assert reply.status_code == 400
+    assert "--data-binary" in reply.json()["error"]
+
+
 def test_the_code_of_a_pdf_is_passed_on_and_holds_no_mentions(server):
     canvas = Canvas(file := io.BytesIO())
     canvas.drawString(50, 700, "The ships lay in the harbour of Oslo until the spring came.")

@@ -28,6 +28,9 @@ class Exchanges:
     async def _content(self, endpoint: Endpoint, request: Request) -> Content:
         check_host(request, self._service.host_names)
         check_site(request, self._service.origins)
+        if endpoint.body_type is bytes and request.header(b"content-type").lower().startswith("multipart/form-data"):
+            # The form's own lines would be taken for a part of the file.
+            raise WikinymError("Send the file itself as the body, and not in a form. With curl: --data-binary @FILE")
         with Share(self._scheduler.queue) as queued:
             body = await request.read_body(self._service.limits.max_body, queued)
             work, size = partial(self._work, endpoint, request, body), len(request.query) + len(body)

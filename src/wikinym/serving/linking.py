@@ -94,7 +94,7 @@ class Rendering(msgspec.Struct):
 def link(call: Call, query: Query, body: LinkRequest) -> LinkedText:
     """Link one text."""
     call = call.for_text(body.text, body.markup)
-    return _reply(call, _linked(call, body), body.entities)
+    return reply_with(call, _linked(call, body), body.entities)
 
 
 def batch(call: Call, query: Query, body: BatchRequest) -> LinkedBatch:
@@ -103,7 +103,7 @@ def batch(call: Call, query: Query, body: BatchRequest) -> LinkedBatch:
         requests = (LinkRequest(text=text, entities=body.entities, **body.keywords()) for text in body.texts)
         return LinkedBatch([link(call, query, request) for request in requests])
     documents = call.link_all(body.texts, **body.keywords())
-    return LinkedBatch([_reply(call, document, body.entities) for document in documents])
+    return LinkedBatch([reply_with(call, document, body.entities) for document in documents])
 
 
 def render(call: Call, query: Query, body: LinkRequest) -> Rendering:
@@ -122,7 +122,7 @@ def download(call: Call, query: DownloadQuery, body: LinkRequest) -> Content:
     return Content(data, FILE, "wikinym" + registry.FORMATS[query.format].suffixes[0])
 
 
-def _reply(call: Call, document: Document, with_entities: bool) -> LinkedText:
+def reply_with(call: Call, document: Document, with_entities: bool) -> LinkedText:
     return LinkedText(
         document.text, document.mentions, call.entities(document) if with_entities else UNSET, call.chosen
     )

@@ -8,7 +8,7 @@ from wikinym.formats.extraction import Extracted
 from wikinym.serving.calls import Call
 from wikinym.serving.endpoints import Endpoint, KnowledgeBaseName, Query
 from wikinym.serving.extracting import extract_within
-from wikinym.serving.linking import Choices, LinkedText
+from wikinym.serving.linking import Choices, LinkedText, WithEntities, reply_with
 
 FileName = Annotated[str, Meta(min_length=1, max_length=255, description="The file's name. Its suffix says its kind.")]
 
@@ -20,6 +20,7 @@ class FileQuery(Query, kw_only=True):
 class LinkFileQuery(Choices, kw_only=True):
     name: FileName
     kb: KnowledgeBaseName | None = None
+    entities: WithEntities = False
     # A query has no lists.
     types: Annotated[str | None, Meta(description="Keep only these types, with commas.")] = None  # type: ignore[assignment]
     only: Annotated[str | None, Meta(description="Link only these ids, with commas.")] = None  # type: ignore[assignment]
@@ -39,7 +40,7 @@ def link_file(call: Call, query: LinkFileQuery, body: bytes) -> LinkedText:
     extracted = extract(call, FileQuery(name=query.name), body)
     call = call.for_text(extracted.text, query.markup or extracted.markup)
     document = extracted.link(call.link, **query.keywords())
-    return LinkedText(document.text, document.mentions, kb=call.chosen)
+    return reply_with(call, document, query.entities)
 
 
 ENDPOINTS = [Endpoint("POST", "/link-file", link_file), Endpoint("POST", "/extract", extract)]
