@@ -18,6 +18,17 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
         raise WikinymError(
-            f"This needs {error.name}, which comes with the extra '{extra}'. "
-            f'In the wikinym checkout, run: pip install ".[{extra}]"'
+            f"This needs {error.name}, which comes with the extra '{extra}'. {_how_to_install(extra)}"
         ) from error
+
+
+def _how_to_install(extra: str) -> str:
+    """The extra's own packages are named, since someone who installed a wheel has no checkout."""
+    from importlib import metadata
+
+    try:
+        requirements = [line.partition(";") for line in metadata.requires("wikinym") or []]
+    except metadata.PackageNotFoundError:
+        requirements = []
+    packages = " ".join(f'"{package.strip()}"' for package, _, marker in requirements if f'"{extra}"' in marker)
+    return f"Run: pip install {packages}" if packages else f'In the wikinym checkout, run: pip install ".[{extra}]"'

@@ -4,6 +4,7 @@ import inspect
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 from argparse import ArgumentParser
@@ -14,6 +15,8 @@ import pytest
 
 import wikinym
 from wikinym import cli
+from wikinym.cli.commands import COMMANDS
+from wikinym.cli.parsing import parse
 from wikinym.sources.download import download
 
 PLAIN_C = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
@@ -27,10 +30,20 @@ def options_of(command):
 
 def test_help_and_version(run_cli):
     assert run_cli("--version").stdout == f"wikinym {wikinym.__version__}\n"
-    assert set(cli.COMMANDS) <= set(run_cli().stdout.split())
+    assert set(COMMANDS) <= set(run_cli().stdout.split())
+    assert run_cli("help", "link").stdout.startswith("usage: wikinym link KB [FILE...] [options]\n")
 
 
-@pytest.mark.parametrize("command", cli.COMMANDS)
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_usage_names_what_is_required_and_the_examples_are_valid(command):
+    required = [each for each in options_of(command) if each.required or not each.option_strings]
+    assert re.findall(r"[A-Z|]+", COMMANDS[command].arguments) == [each.metavar for each in required]
+    for example in COMMANDS[command].examples:
+        module, _ = parse([command, *shlex.split(example)])
+        assert module.__name__ == f"wikinym.cli.{command}"
+
+
+@pytest.mark.parametrize("command", COMMANDS)
 def test_every_option_is_in_the_help_and_in_the_docs(command, capsys):
     with pytest.raises(SystemExit, match="0"):
         cli.run([command, "-h"])
@@ -60,6 +73,10 @@ def test_options_are_keywords_of_the_function_and_the_help_has_its_defaults(comm
         (["lookup", "Paris", "KB"], 1, "The knowledge base 'Paris' does not exist"),
         (["info", "."], 1, "it has no manifest.json"),
         (["link", "KB", "--threshold", "50"], 2, "from 0 to 1"),
+        (["lnk", "KB"], 2, "no command 'lnk'. Did you mean link?"),
+        (["link", "KB", "--treshold=0.5"], 2, "Did you mean --threshold?"),
+        (["info", "KB", "--", "a.txt"], 2, "arguments: a.txt. `wikinym info --help` lists"),
+        (["build", "memory://dump.xml", "-o", "new"], 1, "reads no URL"),
         (["link", "KB", "--text"], 2, "expected one argument"),
         (["link", "KB", "-o", "--", "a.txt"], 2, "expected one argument"),
         (["link", "KB", "--text", os.fsdecode(b"Z\xfcrich")], 2, "not UTF-8"),
@@ -96,11 +113,21 @@ def test_a_name_that_is_not_utf8_is_named_where_it_cannot_be_used(run_cli, demo_
     assert result.stderr.endswith("caf\\xe9/out' is not UTF-8, which this command needs. Rename it.\n")
 
 
-@pytest.mark.parametrize("name", [["Marie", "Curie"], ["Curie"], ["Q7186"]])
+@pytest.mark.parametrize(
+    "name", [["Marie", "Curie"], ["Curie"], ["Q7186"], ["https://en.wikipedia.org/wiki/Marie_Curie"]]
+)
 def test_lookup_takes_a_title_a_name_or_an_id_in_any_locale(run_cli, demo_kb, name):
     shown = run_cli("lookup", demo_kb, *name, env=PLAIN_C).stdout
     assert "Names of Marie Curie:" in shown
     assert "Maria Skłodowska" in shown
+
+
+def test_a_linker_file_says_what_it_can_do(run_cli, demo_kb, tmp_path):
+    wikinym.export(demo_kb, "linker", file := tmp_path / "demo.wikinym")
+    shown = run_cli("info", file).stdout
+    assert "for linking only" in shown
+    assert "links by dictionary" in shown
+    assert "without a gold file" in run_cli("evaluate", file).stderr
 
 
 def test_a_text_argument_is_utf8_in_any_locale(run_cli, demo_kb):

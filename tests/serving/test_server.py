@@ -1,6 +1,7 @@
 import contextlib
 import http.client
 import json
+import re
 import shutil
 import signal
 import socket
@@ -195,3 +196,4 @@ def test_a_missing_extra_is_named(demo_kb):
     code = "import sys; sys.modules['starlette'] = None; from wikinym.cli import main; main()"
     result = subprocess.run([sys.executable, "-c", code, "serve", demo_kb], capture_output=True, text=True, check=False)
     assert "the extra 'serve'" in result.stderr
+    assert re.search(r'pip install ("starlette[^"]*" "uvicorn[^"]*"|"\.\[serve\]")$', result.stderr)

@@ -11,6 +11,7 @@ import msgspec
 
 from wikinym.building.settings import BUILT_BY, BuildSettings
 from wikinym.errors import WikinymError
+from wikinym.files.locations import is_url
 from wikinym.kb.manifest import FORMAT, Extraction, Manifest, read_manifest
 from wikinym.languages import Language, is_language_code, read_own_rules
 from wikinym.sources.dumps import DumpFiles, Site, apply_siteinfo, find_files, missing_pages, read_site
@@ -116,6 +117,8 @@ def _located(
         from wikinym.sources.download import download
 
         source = download(str(source), date=date, mirror=mirror, or_cached=True, progress=progress, say=notify)
+    elif is_url(source):
+        raise WikinymError(f"A build reads no URL. Save {source} as a file, or give a wiki's name such as enwiki.")
     elif isinstance(source, str) and not Path(source).exists() and is_language_code(source):
         raise WikinymError(f"{source} is not a file or a folder, nor a wiki's name such as enwiki.")
     return Path(source).resolve()

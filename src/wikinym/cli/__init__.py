@@ -4,34 +4,15 @@ Each subcommand is a module with `add_arguments` and `run`. Only the chosen one 
 when it runs, so that help and short commands start quickly.
 """
 
-import importlib
 import io
 import os
 import signal
 import sys
-from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from types import ModuleType
 
-from wikinym import __version__
-from wikinym.cli.options import discard, shielded, unshielded
+from wikinym.cli.options import discard
+from wikinym.cli.parsing import parse
 from wikinym.runner.failures import explain
-
-COMMANDS = {
-    "demo": "Build a miniature wiki that comes with the package, and link a paragraph.",
-    "download": "Download a wiki's dump, and print the folder to build from.",
-    "build": "Build a knowledge base from a Wikipedia dump.",
-    "upgrade": "Give a knowledge base this version's types, index and models, without the dump.",
-    "link": "Find, type and link the names in texts.",
-    "train": "Learn your own labels, conventions and senses from labelled text.",
-    "lookup": "Show a name's senses, and the other names of its likeliest entity.",
-    "info": "Describe a knowledge base or a model.",
-    "corpus": "Turn the articles into training data for NER.",
-    "export": "Write gazetteers, translations, articles and more.",
-    "evaluate": "Measure accuracy on gold sets, or on the articles that the build held out.",
-    "convert": "Convert annotated documents to another format or kind of id.",
-    "serve": "Serve a web page, a JSON API, NIF and DBpedia Spotlight's API.",
-}
 
 
 def main() -> None:
@@ -69,7 +50,7 @@ def _name_that_is_not_utf8() -> str | None:
 
 
 def run(arguments: Sequence[str]) -> None:
-    command, options = _parse(arguments)
+    command, options = parse(arguments)
     try:
         command.run(options)
         print(end="", flush=True)
@@ -77,26 +58,3 @@ def run(arguments: Sequence[str]) -> None:
         if getattr(options, "output", None) not in (None, "-"):
             raise
         discard(sys.stdout)  # a reader such as `head` has all it wants
-
-
-def _parse(arguments: Sequence[str]) -> tuple[ModuleType, Namespace]:
-    # In two steps, since argparse's own subcommands take no files after an option.
-    name = _choose_command(arguments[:1] or ["--help"])
-    command = importlib.import_module(f"wikinym.cli.{name}")
-    parser = ArgumentParser(f"wikinym {name}", description=COMMANDS[name], allow_abbrev=False)
-    command.add_arguments(parser)
-    parser.register("type", None, unshielded)
-    return command, parser.parse_intermixed_args(list(shielded(arguments[1:])))
-
-
-def _choose_command(arguments: Sequence[str]) -> str:
-    parser = ArgumentParser(
-        "wikinym",
-        description="Find, type and link names in text with a knowledge base built from any Wikipedia.",
-        epilog="`wikinym COMMAND --help` lists the options of a command.",
-    )
-    parser.add_argument("--version", action="version", version=f"wikinym {__version__}")
-    commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
-        commands.add_parser(name, help=summary)
-    return parser.parse_args(arguments).command

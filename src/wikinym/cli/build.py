@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from wikinym.cli.options import add_machine, add_server, flag, pass_on_only_given, say
+from wikinym.cli.options import add_machine, add_server, flag, note, pass_on_only_given, say
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     flag(baselines, "--ignore-case", "Fold case and diacritics in all names.")
     flag(baselines, "--generic", "Use no language's rules for text and names.")
     baselines.add_argument(
-        "--commonness-floor", metavar="P", type=float, help="Drop senses with a smaller share of a name's links."
+        "--commonness-floor", metavar="P", type=float, help="Drop candidates whose prior is under this."
     )
     add_machine(parser)
 
@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from wikinym.building.pipeline import build
 
-    say_ready(build(**vars(options), progress=True, notify=lambda notice: say(f"Note: {notice}")))
+    say_ready(build(**vars(options), progress=True, notify=note))
 
 
 def say_ready(folder: Path) -> None:

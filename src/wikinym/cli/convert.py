@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="Annotated documents in any format, or - for standard input.")
     add("-o", "--output", metavar="FILE", default="-", help="Its name chooses the format. Default: standard output.")
-    add("--format", help="The format to write, whatever the name. Default: jsonl.")
+    add("--format", help="jsonl, parquet, conll, nif, html and more. Default: as the name says, or jsonl.")
     add("--input-format", metavar="FORMAT", help="The format to read. Default: told from the content.")
     add("--kb", help="A knowledge base, to follow redirects and translate ids.")
     add(

@@ -3,13 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from typing import get_args
 
-from wikinym.cli.options import add_knowledge_base, add_machine, flag, pass_on_only_given, say
+from wikinym.cli.options import add_full_knowledge_base, add_machine, flag, pass_on_only_given, say
 from wikinym.corpus.settings import Labels, Recipe, TagScheme
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     pass_on_only_given(parser)
-    add_knowledge_base(parser)
+    add_full_knowledge_base(parser)
     add = parser.add_argument
     add("-o", "--output", metavar="DIR", required=True, help="The corpus's folder.")
     add(

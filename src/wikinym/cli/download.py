@@ -6,7 +6,6 @@ from wikinym.cli.options import add_server, say
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "Running it again resumes."
     add = parser.add_argument
     add("wiki", metavar="WIKI", help="The name of a Wikipedia, such as simplewiki or dewiki.")
     add("-o", "--output", dest="folder", metavar="DIR", help="The folder for the files. Default: one in the cache.")

@@ -22,7 +22,6 @@ from wikinym.errors import WikinymError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "A terminal gets highlighted text, and anything else gets JSON Lines."
     add_knowledge_base(parser)
     parser.add_argument(
         "files",
@@ -51,7 +50,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     add = parser.add_argument_group("output").add_argument
     add("-o", "--output", metavar="PATH", help="A file, or a folder for one output per input file.")
-    add("--format", help="jsonl, parquet, text, html, nif, conll, qlever and more. Default: as the name says.")
+    add(
+        "--format",
+        help="jsonl, parquet, text, html, nif, conll, qlever and more. "
+        "Default: as the output's name says. Without one, highlighted text on a terminal, and else JSON Lines.",
+    )
     add(
         "--per-entity",
         action="store_true",
@@ -62,15 +65,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--rejects", metavar="FILE", help="Write bad records to this file instead of stopping.")
 
     linking = parser.add_argument_group("linking")
-    flag(linking, "--concepts", "Also link common nouns.")
-    flag(linking, "--references", "Also link pronouns and descriptions.")
+    flag(linking, "--concepts", "Also link common nouns, such as jazz.")
+    flag(linking, "--references", 'Coreference: also link pronouns, and phrases such as "the city".')
     linking.add_argument(
         "--kb",
         dest="other_kbs",
         metavar="KB",
         action="append",
         default=[],
-        help="A further knowledge base. Each document gets the one whose words it has. May be repeated.",
+        help="A knowledge base in a further language. One is chosen for each document. May be repeated.",
     )
     add_reference_rule(linking)
     add_threshold(linking)

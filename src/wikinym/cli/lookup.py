@@ -13,13 +13,14 @@ if TYPE_CHECKING:
 def add_arguments(parser: ArgumentParser) -> None:
     add_knowledge_base(parser)
     add = parser.add_argument
-    add("words", metavar="NAME", nargs="+", help="A name, a title or an id.")
-    add("--limit", metavar="N", type=whole_number(1), default=20, help="The most senses and names to show.")
+    add("words", metavar="NAME", nargs="+", help="A name, a title, an id or an article's URL.")
+    add("--limit", metavar="N", type=whole_number(1), default=20, help="The most candidates and aliases to show.")
     add_entities(parser)
     flag(parser, "--json", "Print JSON.")
 
 
 def run(options: Namespace) -> None:
+    from wikinym.linking.allowed import find_reference
     from wikinym.linking.linker import load
 
     name, limit = " ".join(options.words), options.limit
@@ -31,7 +32,7 @@ def run(options: Namespace) -> None:
     else:
         entity = linker.kb.find_entity(name)
         if entity is None:
-            entity = linker.kb.find_entity(likeliest.title) if likeliest else linker.kb.find_id(name)
+            entity = linker.kb.find_entity(likeliest.title) if likeliest else find_reference(linker.kb, None, name)
         if entity is None:
             raise WikinymError(f"{options.kb} has no name or title {name!r}.")
         title, synonyms = linker.kb.titles[entity], linker.names.synonyms(entity, limit)

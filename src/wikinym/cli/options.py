@@ -60,8 +60,12 @@ def add_knowledge_base(parser: ArgumentParser) -> None:
     parser.add_argument("kb", metavar="KB", help="A knowledge base: a folder, or a .wikinym file or its URL.")
 
 
+def add_full_knowledge_base(parser: ArgumentParser) -> None:
+    parser.add_argument("kb", metavar="KB", help="The folder that `wikinym build` made.")
+
+
 def add_entities(group: Group) -> None:
-    group.add_argument("--entities", metavar="FILE", help="A list of your own entities.")
+    group.add_argument("--entities", metavar="FILE", help="Your own entities: a CSV with id, names and type.")
 
 
 def add_only(group: Group) -> None:
@@ -73,11 +77,16 @@ def add_model(group: Group) -> None:
 
 
 def add_dictionary_only(group: Group) -> None:
-    flag(group, "--dictionary-only", "Use no model: link each name to its commonest sense.")
+    flag(group, "--dictionary-only", "Use no model: link each name to its most frequent entity.")
 
 
 def add_threshold(group: Group) -> None:
-    group.add_argument("--threshold", metavar="P", type=probability, help="The lowest score that is linked.")
+    group.add_argument(
+        "--threshold",
+        metavar="P",
+        type=probability,
+        help="The lowest score that is linked. A lower one gives more links.",
+    )
 
 
 def add_reference_rule(group: Group) -> None:
@@ -89,7 +98,7 @@ def add_reference_rule(group: Group) -> None:
 
 
 def add_server(group: Group) -> None:
-    group.add_argument("--date", help="The run to download, such as 2026-11-01. Default: the newest complete one.")
+    group.add_argument("--date", help="The dump to download, such as 2026-11-01. Default: the newest complete one.")
     group.add_argument(
         "--mirror", metavar="URL", help="A server laid out like dumps.wikimedia.org. Also set by WIKINYM_MIRROR."
     )
@@ -101,6 +110,10 @@ def add_machine(parser: ArgumentParser, *, with_memory: bool = True) -> None:
     if with_memory:
         add("--memory", metavar="SIZE", help="For all processes, such as 4GB. Default: half the machine's.")
     add("--cluster", metavar="ADDRESS", help="The address of a Dask scheduler.")
+
+
+def note(notice: str) -> None:
+    say(f"Note: {notice}")
 
 
 def say(message: str) -> None:

@@ -7,7 +7,6 @@ from wikinym.errors import WikinymError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "link, evaluate and serve take the result as --model."
     add_knowledge_base(parser)
     add = parser.add_argument
     add("labelled", metavar="LABELLED", nargs="+", help="JSON Lines, CoNLL, Label Studio, Prodigy, DocBin and more.")

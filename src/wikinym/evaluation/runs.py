@@ -51,6 +51,8 @@ def evaluate_knowledge_base(
     from wikinym.linking.linker import Linker, open_taught
 
     kb = KnowledgeBase(path)
+    if not golds:
+        kb.require_full("hold-out articles to score without a gold file")
     linker = Linker(kb if golds else kb.withheld(), model=open_taught(model), dictionary_only=dictionary_only)
     name = f"{path} (dictionary only)" if dictionary_only else f"{path} with {model}" if model else str(path)
     return [evaluate_linker(linker, gold, settings, name) for gold in golds or [hold_out(kb)]]
