@@ -106,3 +106,37 @@ def test_a_doc_bin_that_spacy_wrote(tmp_path):
     assert ["partial" in each.fields for each in documents] == [False, True, False]
     with pytest.raises(WikinymError, match="not a DocBin"):
         read(tmp_path / "a.spacy", "plain text")
+
+
+SENTENCE = "Marie Curie left Warsaw."
+TRIPLES = [[17, 23, "LOC"], [0, 11, "PER"]]
+TAGGED = {"tokens": ["Marie", "Curie", "left", "Warsaw", "."], "ner_tags": ["B-PER", "I-PER", "O", "B-LOC", "O"]}
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        *({"text": SENTENCE, key: TRIPLES} for key in ("label", "labels", "entities")),
+        {"text": SENTENCE, "mentions": [{"start": start, "end": end, "label": label} for start, end, label in TRIPLES]},
+        TAGGED,
+        TAGGED | {"text": SENTENCE},
+    ],
+)
+def test_other_tools_json_is_told_from_its_content(tmp_path, record):
+    [document] = read(tmp_path / "a.jsonl", json.dumps(record | {"id": 7, "partial": True}))
+    assert (document.id, spans(document), document.fields) == (7, LINKED, {"partial": True})
+    assert document.text == record.get("text", "Marie Curie left Warsaw .")
+
+
+@pytest.mark.parametrize(
+    ("record", "cause"),
+    [
+        (TAGGED | {"ner_tags": [1, 2, 0, 5, 0]}, "its tags are numbers"),
+        (TAGGED | {"ner_tags": ["O"]}, "5 tokens, but 1 tags"),
+        (TAGGED | {"ner_tags": ["PER", "PER", "O", "LOC", "O"]}, "not 'PER'"),
+        ({"text": SENTENCE, "label": [[17, 99, "LOC"]]}, "outside its text"),
+    ],
+)
+def test_labels_that_cannot_be_understood_are_refused(tmp_path, record, cause):
+    with pytest.raises(WikinymError, match=f"line 1: .*{cause}"):
+        read(tmp_path / "a.jsonl", json.dumps(record))

@@ -78,6 +78,8 @@ def read(lines: Iterable[str], name: str) -> Iterator[Document]:
     waiting: list[Document] | None = []
     for line, record, place in decode_lines(lines, name, _Line):
         fields = {key: value for key, value in record.items() if key not in _OWN_KEYS}
+        if any(mention.type is None for mention in line.mentions):
+            _take_labels_for_types(line.mentions, record["mentions"])
         document = Document(line.text, checked(map(_simplified, line.mentions), line.text, place), line.id, fields)
         if waiting is None:
             yield document
@@ -93,6 +95,13 @@ def read(lines: Iterable[str], name: str) -> Iterator[Document]:
             f'{name} has no annotations: none of its first {len(waiting):,} records has "mentions", only '
             f"{', '.join(map(repr, record))}. `wikinym link` finds them."
         )
+
+
+def _take_labels_for_types(mentions: list[Label], written: list[dict[str, Any]]) -> None:
+    """Most other tools call a mention's type its label."""
+    for mention, fields in zip(mentions, written, strict=True):
+        if mention.type is None and isinstance(fields.get("label"), str):
+            mention.type = fields["label"]
 
 
 def _simplified(label: Label) -> Mention:

@@ -41,6 +41,8 @@ FORMATS = {
     ),
     "prodigy": Format("prodigy:read", "prodigy:writer", (".prodigy.jsonl",)),
     "spacy": Format("doc_bin:read_documents", "doc_bin:writer", (".spacy",)),
+    "doccano": Format("doccano:read"),
+    "huggingface": Format("huggingface:read"),
     "gap": Format("gap:read"),
     "winerli": Format("winerli:read"),
     "gmb": Format("gmb:read"),
@@ -136,6 +138,10 @@ def _json_layout(head: str, as_gold: bool) -> str:
         return "label-studio"
     if has_annotations("spans") or re.search(r'"_input_hash"\s*:', head):
         return "prodigy"
+    if re.search(r'"(?:labels?|entities)"\s*:\s*\[\s*\[\s*\d', head):
+        return "doccano"
+    if re.search(r'"ner_tags"\s*:\s*\[', head):
+        return "huggingface"
     if has_annotations("labels") and (as_gold or not has_predictions):
         return "elevant-benchmark"
     return "elevant" if has_predictions else "jsonl"
