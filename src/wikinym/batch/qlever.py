@@ -105,7 +105,10 @@ class Encoder:
         if not mention.title or mention.url != article_url(self.entities.article_url, mention.title):
             return -1
         title: bytes = mention.title.encode()
-        return self.by_title.find(hash_bytes(title, len(title)))
+        row: cython.int = self.by_title.find(hash_bytes(title, len(title)))
+        # The hash table of a pruned linker lacks its rarest titles.
+        found = row if row >= 0 else self.kb.find_entity(mention.title)
+        return -1 if found is None else found
 
     @cython.cfunc
     def _iri(self, mention: Mention, row: cython.int) -> bytes:

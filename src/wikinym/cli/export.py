@@ -39,6 +39,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--language", dest="languages", metavar="CODE", action="append", help="Only translations into this language.")
     add("--min-count", metavar="N", type=whole_number(0), help="Only names linked to their entity this often.")
 
+    linker = parser.add_argument_group("linker")
+    linker.add_argument("--max-size", metavar="SIZE", help="Leave out what matters least, to fit a size such as 80MB.")
+
     qlever = parser.add_argument_group("qlever")
     qlever.add_argument(
         "--ids", choices=("wikipedia", "wikidata", "freebase", "dbpedia"), help="Whose IRIs name the entities."

@@ -1,7 +1,9 @@
 """`wikinym.export`: checks the request, and hands it to the export that it names."""
 
 import os
+import sys
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -12,6 +14,7 @@ from wikinym.formats.annotated import Namespace
 from wikinym.kb.linker_file import SUFFIX, names_linker_file
 from wikinym.kb.store import KnowledgeBase
 from wikinym.runner import Runner
+from wikinym.runner.resources import parse_size
 
 What = Literal["gazetteer", "translations", "disambiguations", "contexts", "articles", "linker", "qlever"]
 
@@ -22,7 +25,7 @@ _OPTIONS = {
     "disambiguations": (*_TABLE_OPTIONS, "min_count"),
     "contexts": _TABLE_OPTIONS,
     "articles": _TABLE_OPTIONS,
-    "linker": (),
+    "linker": ("max_size",),
     "qlever": ("ids", "concepts", "threshold"),
 }
 
@@ -40,6 +43,7 @@ def export(
     ids: Namespace | None = None,
     concepts: bool = False,
     threshold: float | None = None,
+    max_size: int | str | None = None,
     workers: int | None = None,
     memory: int | str | None = None,
     cluster: str | None = None,
@@ -47,7 +51,8 @@ def export(
 ) -> int:
     """Write a resource made from a knowledge base. It appears whole or not at all.
 
-    A linker is one file if `output` ends in .wikinym, and else a folder.
+    A linker is one file if `output` ends in .wikinym, and else a folder. To keep the file to `max_size`, in bytes or
+    as "80MB", it leaves out what matters least. Its manifest says what that costs, and so does `progress`.
 
     Returns how many it wrote: the rows of a table, the records for QLever, or a linker's bytes or index files.
     """
@@ -62,6 +67,7 @@ def export(
         "ids": ids,
         "concepts": concepts,
         "threshold": threshold is not None,
+        "max_size": max_size is not None,
     }
     if unused := [name for name, value in given.items() if value and name not in _OPTIONS[what]]:
         raise WikinymError(f"The export {what} has no use for the option '{unused[0].replace('_', '-')}'.")
@@ -73,7 +79,12 @@ def export(
     if what == "linker" and names_linker_file(location):
         from wikinym.exports.slim import export_file
 
-        return export_file(opened, location)
+        size = parse_size(max_size) if isinstance(max_size, str) else max_size
+        return export_file(opened, location, size, partial(print, file=sys.stderr) if progress else None)
+    if max_size is not None:
+        raise WikinymError(
+            f"Only a linker that is one file has a max-size. Give the output a name that ends in {SUFFIX}."
+        )
     if what in ("linker", "qlever") and not is_local(location):
         other = f", or a file that ends in {SUFFIX}" * (what == "linker")
         raise WikinymError(f"The export {what} is a folder on this machine{other}. Name one with -o.")

@@ -1,6 +1,7 @@
 """`export KB linker`: a knowledge base with only what linking reads, as a folder or as one file."""
 
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from wikinym.kb.folder import SLIM_KNOWLEDGE_BASE
 from wikinym.kb.layout import serves_linking
 from wikinym.kb.manifest import LANGUAGE_FILE, MANIFEST_FILE, Manifest, write_manifest
 from wikinym.kb.store import KnowledgeBase, sample_checksums
+from wikinym.runner.progress import Progress
 
 
 def export_slim(kb: KnowledgeBase, output: Path) -> int:
@@ -31,8 +33,10 @@ def export_slim(kb: KnowledgeBase, output: Path) -> int:
     return len(arrays)
 
 
-def export_file(kb: KnowledgeBase, output: str) -> int:
-    """Return its size."""
+def export_file(
+    kb: KnowledgeBase, output: str, max_size: int | None = None, notify: Callable[[str], None] | None = None
+) -> int:
+    """Return its size. `notify` is told what was left out to keep to `max_size`."""
     from wikinym.exports.linker_file import Packing
 
     with create_stored(output) as file:
@@ -40,6 +44,16 @@ def export_file(kb: KnowledgeBase, output: str) -> int:
         # What would not open must not replace what does.
         check_values(kb.folder, manifest, kb.language, arrays)
         packing = Packing(manifest, kb.language, arrays)
+        if max_size is not None and packing.size > max_size:
+            from wikinym.exports.pruning.fitting import prune
+
+            kb.require_full("tables and held-out articles, which --max-size needs")
+            with Progress("Choosing what to keep", shown=notify is not None):
+                manifest, arrays = prune(kb, manifest, packing.size, max_size)
+            check_values(kb.folder, manifest, kb.language, arrays)
+            packing = Packing(manifest, kb.language, arrays)
+            if notify:
+                notify(manifest.notices[-1])
         packing.write(file)
     return packing.size
 

@@ -66,6 +66,8 @@ def _fault_of_manifest(manifest: Manifest) -> str | None:
         msgspec.convert(manifest.reports, _Reports)
     except msgspec.ValidationError as error:
         return f"has a wrong count ({error})"
+    if not 0 <= manifest.sorted_titles <= manifest.counts["entities"]:
+        return "has more sorted titles than entities"
     if manifest.language and not is_language_code(manifest.language):
         return "has no valid language code"
     if re.search(r"\d{20}", manifest.built_by + manifest.extraction.by):

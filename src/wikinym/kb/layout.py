@@ -1,7 +1,7 @@
 """Every array of the index, declared once: its type, its length, its valid values and the part that it belongs to.
 
 Compiled code reads these arrays without checking bounds, so opening a knowledge base holds them against this list.
-A model describes itself, so its arrays are in it only if they depend on the rows of the index.
+A model describes the shapes of its own arrays, so of those it says only what they have rows for, and what they index.
 """
 
 from collections.abc import Iterator, Mapping
@@ -63,6 +63,13 @@ class Runs(NamedTuple):
     since: int = 1
     ranges: tuple[Range, ...] = ()
     longest: int = MOST_IN_A_ROW
+
+
+class Weights(NamedTuple):
+    """A model's array in which no value is an index. The code that opens the model checks its shape."""
+
+    # What it has a row for, if that is something of the index.
+    rows: str = ""
 
 
 def _rows(typecode: str, rows: str, of: str | int) -> Values:
@@ -174,8 +181,21 @@ PARTS: dict[str, dict[str, Values | Runs]] = {
         "wiki_parents": Runs("members", "categories"),
     },
 }
-# The arrays of models that hold rows of the index.
-MODEL_ARRAYS = {"redirects_targets": Values("i", "entities", ranges=(Range("entities"),))}
+MODEL_ARRAYS: dict[str, Values | Weights] = {
+    "tagger_weights": Weights("hashed features"),
+    "tagger_scales": Weights(),
+    "tagger_classes": Weights("word slots"),
+    "vectors_beside": Weights("hashed features"),
+    "vectors_topic": Weights("hashed features"),
+    "vectors_entities": Weights("entities"),
+    "vectors_types": Weights(),
+    "redirects_targets": Values("i", "entities", ranges=(Range("entities"),)),
+    # `Forest` checks the numbers of the features while it translates them into this version's.
+    "ranker_splits": Weights(),
+    "ranker_values": Weights(),
+    "ranker_type_odds": Weights(),
+    "salience_weights": Weights(),
+}
 _NOT_IN_SLIM = ("articles", "folds", "wiki")
 # Only a language with rules for pronouns has the first. A missing list of affixes is an empty one.
 _OPTIONAL = ("references", "name_endings", "prefixes")
@@ -185,6 +205,13 @@ _PART_OF = {name: part for part in PARTS for name in PARTS[part]}
 def part_of(array: str) -> str:
     """The part that a file of the index belongs to. Any that is not declared is a model's."""
     return _PART_OF.get(array.partition(".")[0], "models")
+
+
+def declaration(name: str) -> Values | Runs | Weights:
+    """Of an array, or of a pair of them without `.offsets` or the like. A model's description is like its weights."""
+    if name in _PART_OF:
+        return PARTS[_PART_OF[name]][name]
+    return Weights() if name.endswith("_description") else MODEL_ARRAYS[name]
 
 
 def serves_linking(array: str) -> bool:
@@ -226,7 +253,7 @@ def declared_arrays(manifest: Manifest, arrays: Mapping[str, object]) -> Iterato
         is_needed = part not in _OPTIONAL and not (manifest.slim and part in _NOT_IN_SLIM)
         if is_needed or any(name in arrays for name, _ in files):
             yield from files
-    yield from ((name, shape) for name, shape in MODEL_ARRAYS.items() if name in arrays)
+    yield from ((name, shape) for name, shape in MODEL_ARRAYS.items() if name in arrays and isinstance(shape, Values))
 
 
 def _files(name: str, shape: Values | Runs, *, with_withheld: bool) -> Iterator[tuple[str, Values]]:

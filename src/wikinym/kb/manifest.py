@@ -45,6 +45,8 @@ class Manifest(msgspec.Struct, kw_only=True):
     fingerprint: str = ""
     # Made by `export KB linker`, and so without tables.
     slim: bool = False
+    # In a pruned linker, so many of the last entities are found by the order of their titles, and not by a hash table.
+    sorted_titles: int = 0
     counts: dict[str, int] = {}
     seconds: dict[str, float] = {}
     notices: list[str] = []

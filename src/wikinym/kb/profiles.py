@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import cython
-from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
+from cython.cimports.libc.stdint import int64_t, uint8_t, uint32_t, uint64_t
 from cython.cimports.wikinym.kb import profiles as records
+from cython.cimports.wikinym.kb.lookup import Groups
 from cython.cimports.wikinym.kb.profiles import MOST_TITLES_FOR_KEY
 from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import AHEAD, home_slot, mix, next_slot, prefetch, slot_by_check
@@ -127,6 +128,39 @@ def insert_title_keys(table: Any, row_array: Any, key_array: Any) -> None:
         prefetch(cython.address(slots[home_slot(keys[min(index + AHEAD, keys.shape[0] - 1)], size)]))
         if _rows_of(cython.address(slots[0]), size, keys[index], taken, cython.address(free)) < MOST_TITLES_FOR_KEY:
             slots[free] = keys[index] >> 32 << 32 | (rows[index] + 1)
+
+
+def renumber_neighbours(neighbours: Groups, entities: Any, new_rows: Any, room: Any) -> tuple[Any, Any]:
+    """The sizes and the items of the profiles of `entities`, in which each neighbour has its new row, or goes with -1.
+
+    Each keeps as many as it has `room` for: the most often seen, and of those the least popular.
+    """
+    rows = cython.declare(cython.const[cython.int][::1], entities)
+    renumbered = cython.declare(cython.const[cython.int][::1], new_rows)
+    most = cython.declare(cython.const[uint8_t][::1], room)
+    arrays = array("B", [0]) * len(entities), array("I", [0]) * (int(room.sum()) + 1)
+    sizes: uint8_t[::1] = arrays[0]
+    items: uint32_t[::1] = arrays[1]
+    best = cython.declare(uint32_t[257])
+    end: cython.Py_ssize_t = 0
+    number: cython.Py_ssize_t
+    place: int64_t
+    for number in range(rows.shape[0]):
+        count: cython.int = 0
+        for place in range(neighbours.offsets[rows[number]], neighbours.offsets[rows[number] + 1]):
+            item: uint32_t = neighbours.members[place]
+            row: uint32_t = records.popularity_rank(item >> 8) - 1
+            if row < renumbered.shape[0] and renumbered[row] >= 0:
+                at: cython.int = count
+                key: uint32_t = item << 24 | renumbered[row]
+                while at and best[at - 1] < key:
+                    best[at] = best[at - 1]
+                    at -= 1
+                best[at], count = key, min(count + 1, most[number])
+        for place in range(count):
+            items[end + place] = records.entity_id(best[place] & 0xFFFFFF) << 8 | best[place] >> 24
+        sizes[number], end = count, end + count
+    return arrays[0], arrays[1][:end]
 
 
 def add_to_profiles(offset_array: Any, item_array: Any, observations: Any) -> None:

@@ -3,6 +3,7 @@
 import os
 import zlib
 from bisect import bisect_left
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -111,12 +112,19 @@ class KnowledgeBase:
 
     def find_entity(self, title: str) -> int | None:
         """The row of the entity with this title, spelt in any way that a link may be. Redirects are followed."""
-        row = self._entity_by_title.get(title)
+        row = self._find_title(title)
         if row is None:
             from wikinym.wikitext.titles import normalise_title
 
-            row = self._entity_by_title.get(normalise_title(title, self.language))
+            row = self._find_title(normalise_title(title, self.language))
         return row
+
+    def _find_title(self, title: str) -> int | None:
+        row = self._entity_by_title.get(title)
+        if row is not None or not self.manifest.sorted_titles:
+            return row
+        row = bisect_left(self.titles, title, self.entity_count - self.manifest.sorted_titles)
+        return row if row < self.entity_count and self.titles[row] == title else None
 
     def find_wikidata(self, wikidata_id: str) -> int | None:
         """The row of the entity with this Wikidata id, such as "Q42"."""
@@ -164,6 +172,13 @@ class KnowledgeBase:
                 view._arrays[name] = map_array(array_path(self.folder, name), view._checksums[name], private=True)
                 positions = np.asarray(view.array(f"{name}.withheld_positions"))
                 np.asarray(view.array(name))[positions] = view.array(f"{name}.withheld_values")
+        return view
+
+    def with_index(self, manifest: Manifest, arrays: "Mapping[str, memoryview[Any]]") -> Self:
+        """The same with another index, which is only in this process's memory."""
+        view = type(self)(self.folder, self._unfinished)
+        view.manifest, view._checksums = manifest, manifest.arrays
+        view._arrays = {name: MappedArray(arrays[name], checksum) for name, checksum in manifest.arrays.items()}
         return view
 
     def statistics(self) -> list[str]:

@@ -1,6 +1,8 @@
 # cython: language_level=3
 """The mapped table of words: how often each is capitalised, and in how many articles it occurs."""
 
+from array import array
+from collections.abc import Sequence
 from typing import Any
 
 import cython
@@ -67,6 +69,20 @@ class WordIndex:
         tokens.load(word)
         slot: cython.int = self.find(tokens.items[0].folded) if tokens.count else -1
         return self.words[slot] if slot >= 0 else None
+
+
+def find_words(index: WordIndex, tokens: Tokens, words: Sequence[str]) -> tuple[Any, Any]:
+    """The slot or -1, and the key, of each word as the table `words` spells it."""
+    arrays = array("i", [0]) * len(words), array("Q", [0]) * len(words)
+    slots: cython.int[::1] = arrays[0]
+    keys: uint64_t[::1] = arrays[1]
+    row: cython.Py_ssize_t
+    for row in range(len(words)):
+        word: str = words[row]
+        tokens.load(word)
+        folded: uint64_t = tokens.items[0].folded if tokens.count == 1 else tokens.folded_hash(0, len(word))
+        slots[row], keys[row] = index.find(folded), mix(0, folded)
+    return arrays
 
 
 def insert_words(table: Any, keys: Any) -> Any:

@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 
 from wikinym.files.atomic import atomic
 from wikinym.kb.arrays import HEADER, MAGIC, array_path
+from wikinym.kb.layout import Values, declaration
 from wikinym.kb.lookup import SLOT_WIDTH, StringTable, insert_strings, string_buffers
 from wikinym.kb.store import KnowledgeBase
 
@@ -115,6 +116,14 @@ def write_strings(folder: Path, name: str, batches: Iterable[pa.Array]) -> None:
 def string_table(strings: pa.Array) -> Sequence[str]:
     """An Arrow array as a sequence of strings, each made when it is asked for."""
     return cast(Sequence[str], StringTable(*string_buffers(strings)))
+
+
+def mapped_rows(kb: KnowledgeBase, name: str) -> Array:
+    """An array of the index without a copy. It has two dimensions if its rows have several values."""
+    values, shape = np.asarray(kb.array(name)), declaration(name.partition(".")[0])
+    return (
+        values.reshape(-1, shape.width) if isinstance(shape, Values) and shape.width > 1 and "." not in name else values
+    )
 
 
 def mapped_strings(kb: KnowledgeBase, name: str) -> pa.Array:

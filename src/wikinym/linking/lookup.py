@@ -48,7 +48,7 @@ class NameTable:
         self._own_spotter = own and Spotter(tokens, own.names, self._spotter.endings)
         self._index = self._spotter.names
         self._entities = own or EntityTable(kb)
-        self._spellings = kb.strings("names")
+        self._spellings, self._titles = kb.strings("names"), kb.titles
         self._entity_names = kb.groups("entity_names")
 
     def lookup(self, name: str) -> list[Name]:
@@ -60,13 +60,13 @@ class NameTable:
         replaced = {each.name for each in own}
         # A build takes the quotes off a name that is all inside them.
         rows = self._spotter.rows_of(name) or self._spotter.rows_of(name.strip("\"'“”„‘’«»「」『』《》"))
-        known = [self._name(row) for row in rows if self._spellings[row] not in replaced]
+        known = [self._name(row) for row in rows if self._spelling(row) not in replaced]
         return sorted([each for each in own if each.senses] + known, key=lambda each: each.name != name)
 
     def synonyms(self, entity: int, limit: int | None = None) -> list[Synonym]:
         """The entity's names, the most linked first."""
         return [
-            Synonym(self._spellings[row], sense["count"])
+            Synonym(self._spelling(row), sense["count"])
             for row in self._entity_names[entity][:limit]
             for sense in self._index.senses_of(row)
             if sense["entity"] == entity
@@ -76,6 +76,10 @@ class NameTable:
         """The names of one of the user's entities."""
         row = self._own.row_of(id) if self._own else None
         return [Synonym(name, 0) for name in dict.fromkeys(row.names)] if row else []
+
+    def _spelling(self, row: int) -> str:
+        """A pruned linker does not store one that is the title of the name's first sense."""
+        return self._spellings[row] or "".join(self._titles[each["entity"]] for each in self._index.senses_of(row)[:1])
 
     def _own_names(self, name: str) -> Iterator[Name]:
         if self._own and self._own_spotter:
@@ -87,7 +91,7 @@ class NameTable:
     def _name(self, row: int) -> Name:
         counts, senses = self._index.counts_of(row), self._index.senses_of(row)
         shares = [sense["count"] / counts["links"] if counts["links"] else 1 / len(senses) for sense in senses]
-        return Name(self._spellings[row], senses=list(map(self._sense, senses, shares)), **counts)
+        return Name(self._spelling(row), senses=list(map(self._sense, senses, shares)), **counts)
 
     def _sense(self, sense: dict[str, int], commonness: float) -> Sense:
         sources = [source.name.lower() for source in Source if sense["sources"] & source]

@@ -121,6 +121,12 @@ def _refit_vector_weights(model: Model, kb: KnowledgeBase) -> Any:
     size = len(anchors.vectors) // max(1, len(anchors.entities))
     if len(vectors) != size * kb.entity_count:
         pairs = []
+    # In a pruned linker, a rare entity has a vector of zeros, which says nothing of how the two builds differ.
+    pairs = [
+        (number, row)
+        for number, row in pairs
+        if any(vectors[row * size : (row + 1) * size]) and any(anchors.vectors[number * size : (number + 1) * size])
+    ]
     _require_anchors(model, kb, len(pairs), max(1, len(anchors.entities)), "entity vectors")
     former = array("b", b"".join(anchors.vectors[number * size : (number + 1) * size] for number, _ in pairs))
     present = array("b", b"".join(vectors[row * size : (row + 1) * size] for _, row in pairs))

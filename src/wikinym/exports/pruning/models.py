@@ -1,0 +1,66 @@
+"""The parts of a linker that do not depend on what else stays: the models' hashed tables, and the table of words."""
+
+import math
+
+import numpy as np
+
+from wikinym.kb.layout import MODEL_ARRAYS
+from wikinym.kb.models import open_model
+from wikinym.kb.store import KnowledgeBase
+from wikinym.kb.words import WordIndex, find_words, insert_words
+from wikinym.kb.writing import Array, mapped_rows, read_batches, string_table
+from wikinym.text.tokens import Tokens
+
+# The most that each may take of the file. Halving the tagger's table costs far more than halving any other.
+_SHARE_OF_TAGGER, _SHARE_OF_OTHER_TABLE, _SHARE_OF_WORDS = 1 / 9, 1 / 24, 1 / 12
+_MOST_HALVINGS = 3
+# A slot in all the arrays that have one for each word.
+_BYTES_OF_WORD_SLOT = 30
+
+
+def tight_slots(count: int) -> int:
+    """The size of a hash table that is fuller than those of a knowledge base."""
+    return count * 5 // 4 + 8
+
+
+def folded_tables(kb: KnowledgeBase, size: int) -> dict[str, Array]:
+    """Those tables of hashed features that are too large for a file of this size, with fewer rows."""
+    tables = {}
+    for name, shape in MODEL_ARRAYS.items():
+        owner, _, part = name.partition("_")
+        if shape.rows == "hashed features" and (model := open_model(kb, owner)) and model.has(part):
+            table = np.asarray(kb.array(name)).reshape(model.shape(part))
+            room = size * (_SHARE_OF_TAGGER if owner == "tagger" else _SHARE_OF_OTHER_TABLE)
+            if table.nbytes > room:
+                halvings = min(math.ceil(math.log2(table.nbytes / room)), _MOST_HALVINGS)
+                tables[name] = _folded(table, max(len(table) >> halvings, 2))
+    return tables
+
+
+def _folded(table: Array, rows: int) -> Array:
+    """A feature's row is its hash, scaled to the table. So a new row is the sum of those that its hashes had."""
+    former = np.arange(len(table))
+    first, last = former * rows // len(table), ((former + 1) * rows - 1) // len(table)
+    sums = np.zeros((rows, *table.shape[1:]), np.int32)
+    for places, values in ((first, table), (last[last > first], table[last > first])):
+        new, starts = np.unique(places, return_index=True)
+        sums[new] += np.add.reduceat(values, starts, dtype=np.int32)
+    limit = np.iinfo(table.dtype).max
+    return sums.clip(-limit, limit).astype(table.dtype)
+
+
+def kept_word_slots(kb: KnowledgeBase, size: int) -> Array:
+    """For each slot of a new table of the words that are in most articles, its former slot."""
+    words, index, tokens = mapped_rows(kb, "word_rows"), WordIndex(kb), Tokens(kb.language)
+    documents = np.sort(words[:, 3])[::-1]
+    room = int(size * _SHARE_OF_WORDS / _BYTES_OF_WORD_SLOT) * 4 // 5
+    too_few = documents[room] if room < len(documents) else 0
+    new = np.zeros((tight_slots(int(np.count_nonzero(documents > too_few))), words.shape[1]), np.uint32)
+    # A free slot takes the values of one that was free.
+    kept = np.full(len(new), np.argmin(words[:, 0]))
+    # A slot holds only half of its word's key, and the other half says where the word belongs.
+    for batch in read_batches(kb.table("words"), "word"):
+        slots, keys = map(np.asarray, find_words(index, tokens, string_table(batch["word"])))
+        stays = (slots >= 0) & (words[slots, 3] > too_few)
+        kept[insert_words(new, keys[stays])] = slots[stays]
+    return kept
