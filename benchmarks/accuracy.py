@@ -18,6 +18,7 @@ from wikinym.evaluation import Result, Settings, evaluate_knowledge_base, evalua
 from wikinym.evaluation.gold import GoldSet
 from wikinym.evaluation.tables import Table, percent, percent_range, title_of
 from wikinym.evaluation.terminal import aligned
+from wikinym.kb.store import KnowledgeBase
 
 BENCHMARKS = Path(__file__).parent
 LANGUAGES = ["en", "fr", "pt", "ru"]
@@ -46,6 +47,7 @@ RUNS = [
     Run("en", "oke2016-en.ttl", ("given_accuracy", "linking", "typing")),
     Run("en", "elevant/kore50.benchmark.jsonl", ("given_accuracy", "linking", "mentions_in_kb"), KNOWN_ONLY),
     Run("en", "elevant/wiki-fair-v2-no-coref.benchmark.jsonl", ("linking", "mentions_in_kb"), KNOWN_ONLY),
+    Run("en", "elevant/wiki-fair-v2-no-coref.benchmark.jsonl", ("linking",)),
     Run("en", "winerli.tsv", ("token_detection", "token_typing", "token_linking")),
     Run("en", "gap-development.tsv", ("pronouns", "pronouns/feminine", "pronouns/masculine")),
     Run("en", None, ("given_accuracy", "candidate_recall"), GIVEN_SPANS),
@@ -106,12 +108,16 @@ def score_spacy(model: str, gold: GoldSet, peers: Path) -> Result:
     return evaluate_predictions(path, gold)
 
 
-def scorer_check(data: Path) -> Table:
-    table = Table(["ReFinED's stored predictions", "Linking", "With unknown entities"], [])
+def score_refined(data: Path, english: Path) -> Table:
+    """ELEVANT has published the first two columns, so they also check the scorer."""
+    table = Table(["ReFinED's stored predictions", "Linking", "With unknown entities", "Known only"], [])
     for name in ("kore50", "wiki-fair-v2-no-coref"):
         gold = read_gold(data / f"gold/elevant/{name}.benchmark.jsonl")
-        result = evaluate_predictions(data / f"gold/elevant/refined.{name}.linked_articles.jsonl", gold)
-        table.rows.append([name, figure(result, "linking")[0], figure(result, "linking_with_unknown")[0]])
+        predictions = data / f"gold/elevant/refined.{name}.linked_articles.jsonl"
+        whole = evaluate_predictions(predictions, gold)
+        known = evaluate_predictions(predictions, gold, KNOWN_ONLY, KnowledgeBase(english))
+        scored = [(whole, "linking"), (whole, "linking_with_unknown"), (known, "linking")]
+        table.rows.append([name, *(figure(*each)[0] for each in scored)])
     return table
 
 
@@ -136,7 +142,9 @@ def main() -> None:
     for run in RUNS:
         if run.language in arguments.languages:
             table.rows.extend(rows(run, arguments.data, arguments.kb / run.language))
-    print(aligned(table), aligned(scorer_check(arguments.data)), sep="\n\n", flush=True)
+    print(aligned(table), flush=True)
+    if "en" in arguments.languages:
+        print("\n" + aligned(score_refined(arguments.data, arguments.kb / "en")), flush=True)
     for script in [] if arguments.gold_only else sorted(BENCHMARKS.glob("accuracy_*.py")):
         print(f"\n{script.name}", flush=True)
         subprocess.run([sys.executable, script, arguments.kb, arguments.data], check=True)

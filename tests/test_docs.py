@@ -77,6 +77,22 @@ def test_examples(sample_files, tmp_path, part):
         assert shown in result.stdout
 
 
+def test_the_readme_repeats_only_figures_that_have_a_method():
+    measured = re.findall(r"\*\*([\d.,]+)\*\*(?! s)", (ROOT / "README.md").read_text("utf-8"))
+    cells = re.findall(r"\| ([\d.,]+)(?= \|)", (ROOT / "docs" / "figures.md").read_text("utf-8"))
+    assert measured
+    assert set(measured) <= set(cells)
+
+
+def test_the_code_names_only_pages_and_the_docs_only_benchmarks_that_exist():
+    sources = [*ROOT.glob("src/**/*.py"), *ROOT.glob("benchmarks/*.py"), ROOT / "Dockerfile"]
+    named = {name for path in sources for name in re.findall(r"\bdocs/\w[\w-]*\.\w+", path.read_text("utf-8"))}
+    named |= {name for page in PAGES for name in re.findall(r"\bbenchmarks/\w+\.py", page.read_text("utf-8"))}
+    figures = (ROOT / "docs" / "figures.md").read_text("utf-8")
+    named |= {f"benchmarks/{name}" for name in re.findall(r"`(\w+\.py)\b", figures)}
+    assert {name for name in named if not (ROOT / name).exists()} == set()
+
+
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md"], ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!https?:)([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
