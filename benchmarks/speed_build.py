@@ -2,8 +2,8 @@
 
 Usage: python benchmarks/speed_build.py DATA FOLDER [--wikis en pt generated generated+sql] [--size 10] [--train]
 
-The generated wiki is that of `scale_run`, whose pieces stay in FOLDER for the next time. Its parts are alike, so `bzcat`
-is timed on one of them. The stage `train` does nothing unless --train is given, and its time never counts.
+The generated wiki is that of `scale_run`, whose pieces stay in FOLDER for the next time. Its parts are alike, so
+`bzcat` is timed on one of them. The stage `train` does nothing unless --train is given, and its time never counts.
 
 "One thread" is the time in which at most one thread of all the build's processes can run, which more cores would not
 shorten. "One process" also counts the time in which DuckDB's threads are all that runs.

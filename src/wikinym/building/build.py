@@ -1,9 +1,9 @@
 """What the stages of one build or upgrade share."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,6 @@ from wikinym.building.inputs import Inputs
 from wikinym.building.settings import BuildSettings
 from wikinym.kb.draft import Draft
 from wikinym.kb.sql import connect, parquet
-from wikinym.kb.store import find_table
 from wikinym.kb.writing import table_path
 from wikinym.languages import Language
 from wikinym.runner import Runner
@@ -35,8 +34,8 @@ class Build(Draft):
     engine: duckdb.DuckDBPyConnection
     # None in an upgrade.
     dump: Inputs | None
-    # Of the stage that is running: the tables that it has declared, and whether it needs the dump.
-    readable_tables: Sequence[str] = ()
+    # Of the stage that is running: the Parquet that it has declared, by name, and whether it needs the dump.
+    views: dict[str, Path] = field(default_factory=dict)
     is_extracting: bool = False
 
     @property
@@ -67,25 +66,13 @@ class Build(Draft):
 
     @contextmanager
     def sql(self) -> Iterator[duckdb.DuckDBPyConnection]:
-        """An empty database in which each table that the stage reads is a view."""
+        """An empty database with the stage's `views`."""
         with self.engine.cursor() as database:
             database.execute("SET enable_progress_bar = false; ATTACH ':memory:' AS stage; USE stage")
-            for name in self.readable_tables:
-                if name == "articles":
-                    self._add_articles_view(database)
-                else:
-                    database.execute(f"CREATE VIEW {name} AS FROM {parquet(find_table(self.folder, name))}")
+            for name, path in self.views.items():
+                database.execute(f"CREATE VIEW {name} AS FROM {parquet(path)}")
             yield database
         self.engine.execute("DETACH stage")
-
-    def _add_articles_view(self, database: duckdb.DuckDBPyConnection) -> None:
-        kb = self.kb()
-        group_starts = kb.array("article_group_starts")
-        starts = [group_starts[group] for group in kb.array("article_shard_groups")]
-        database.execute(f"""
-            CREATE VIEW articles AS
-            SELECT *, ({starts}[file_index::BIGINT + 1] + file_row_number)::INTEGER AS article
-            FROM {parquet(kb.table("articles"))}""")
 
     @contextmanager
     def timed(self, name: str) -> Iterator[None]:

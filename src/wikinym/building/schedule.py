@@ -5,9 +5,11 @@ A product is the dump, a table, a part of the index, or a file or folder in the 
 
 import shutil
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from wikinym.building.build import Build, Task
+from wikinym.kb.store import find_table
 
 Products = tuple[str, ...]
 # All that a user gives to a build: the dump, the files beside it, and files of their own.
@@ -67,6 +69,13 @@ def needs_dump(stage: Stage, stages: Sequence[Stage]) -> bool:
     )
 
 
+def _views(build: Build, stage: Stage) -> dict[str, Path]:
+    """The tables and the scratch Parquet that the stage reads, but for `articles`, which `ArticleStore` gives."""
+    files = [build.scratch / name for name in named("scratch", stage.reads) if name.endswith(".parquet")]
+    files += [find_table(build.folder, name) for name in named("tables", stage.reads) if name != "articles"]
+    return {path.stem: path for path in files}
+
+
 def run_stages(build: Build, stages: Sequence[Stage], finished: list[str], record: Callable[[], None]) -> None:
     """Run the stages that are not `finished`. After each, add it to them and call `record`."""
     planned = plan(stages, DUMP if build.dump else ())
@@ -90,7 +99,7 @@ def run_stages(build: Build, stages: Sequence[Stage], finished: list[str], recor
 
     for stage in [stage for stage in planned if stage.name not in finished]:
         wait_for([other for other in running if stage.alone or set(other.writes) & set(stage.reads)])
-        build.readable_tables, build.is_extracting = named("tables", stage.reads), needs_dump(stage, stages)
+        build.views, build.is_extracting = _views(build, stage), needs_dump(stage, stages)
         with build.timed(stage.name):
             tasks = stage.run(build)
             wait = build.runner.launch(tasks, stage.background) if tasks else None

@@ -18,7 +18,7 @@ from wikinym.building.extract.given import store_given
 from wikinym.building.extract.ids import make_ids
 from wikinym.building.extract.outside_data import convert_outside_data
 from wikinym.building.extract.reading import read_dump
-from wikinym.building.extract.sql_tables import convert_link_tables, read_page_flags
+from wikinym.building.extract.sql_tables import FLAG_TABLES, LINK_TABLES, convert_link_tables, read_page_flags
 from wikinym.building.index.articles import index_articles
 from wikinym.building.index.entities import index_entities, index_ids
 from wikinym.building.index.gazetteer import make_gazetteer
@@ -40,7 +40,9 @@ def _in_a_worker(stage: Callable[[KnowledgeBase], None]) -> Callable[[Build], li
 
 # An article's number is its place in the files, which the index knows.
 _ARTICLES = tables("articles") + index("articles")
-_PAGES = _ARTICLES + tables("pages") + scratch(files.SQL_TABLES, files.SQL_LINKS)
+_OUTLINES = scratch(files.ARTICLES, files.PAGES)
+_SQL_FLAGS, _SQL_LINKS = (scratch(*map(files.sql_table, names)) for names in (FLAG_TABLES, LINK_TABLES))
+_PAGES = _OUTLINES + _SQL_FLAGS + _SQL_LINKS
 _AFFIXES = index("endings name_endings prefixes")
 _CATEGORIES = tables("categories category_links")
 _OUTSIDE_CLASSES = tables("wikidata_classes wikidata_subclasses dbpedia_classes dbpedia_subclasses")
@@ -48,13 +50,13 @@ GIVEN_TABLES = tables("namespaces language_rules seeds outside_types")
 
 # fmt: off
 STAGES = [
-    Stage("sql", read_page_flags, DUMP, scratch(files.SQL_TABLES, files.DISAMBIGUATION_IDS, files.REDIRECT_IDS)),
-    Stage("sql_links", convert_link_tables, DUMP, scratch(files.SQL_LINKS), background="Reading the SQL tables"),
+    Stage("sql", read_page_flags, DUMP, _SQL_FLAGS + scratch(files.DISAMBIGUATION_IDS, files.REDIRECT_IDS)),
+    Stage("sql_links", convert_link_tables, DUMP, _SQL_LINKS, background="Reading the SQL tables"),
     Stage("outside", convert_outside_data, DUMP, scratch(files.ITEMS, files.STATEMENTS),
           background="Reading Wikidata and DBpedia"),
     Stage("read", read_dump, DUMP + scratch(files.DISAMBIGUATION_IDS, files.REDIRECT_IDS),
           tables("articles pages") + scratch(files.USES, files.PIECES, files.WAITING)),
-    Stage("article_index", index_articles, tables("articles"), index("articles first_sentences")),
+    Stage("article_index", index_articles, tables("articles pages"), index("articles first_sentences") + _OUTLINES),
     # A build leaves it out, since `read` has listed the uses in passing.
     Stage("list_uses", list_uses, _ARTICLES, scratch(files.USES)),
     Stage("endings", _in_a_worker(learn_endings), _ARTICLES, tables("endings prefixes") + _AFFIXES,
@@ -68,8 +70,8 @@ STAGES = [
           tables("ids language_links") + _OUTSIDE_CLASSES),
     Stage("id_index", index_ids, tables("ids") + index("entities"), index("ids")),
     Stage("given", store_given, DUMP + tables("ids language_links categories") + index("entities"), GIVEN_TABLES),
-    Stage("folds", assign_folds, _ARTICLES, index("folds")),
-    Stage("uses", sum_uses, _ARTICLES + tables("entities redirects") + index("folds entities") + scratch(files.USES),
+    Stage("folds", assign_folds, _OUTLINES, index("folds")),
+    Stage("uses", sum_uses, _OUTLINES + tables("entities redirects") + index("folds entities") + scratch(files.USES),
           index("links") + scratch(files.SUMMED_USES)),
     Stage("evidence", gather_evidence, _ARTICLES + tables("language_links") + index("entities links"),
           scratch(files.EVIDENCE), background="Typing titles and pages"),
@@ -89,7 +91,7 @@ STAGES = [
           index("gazetteer"), background="Making gazetteers"),
     Stage("references", make_references, tables("given_names") + index("usage types"), index("references")),
     Stage("wiki", make_wiki_index,
-          _ARTICLES + tables("pages namespaces entities redirects ids language_links types") + _CATEGORIES
+          _ARTICLES + _OUTLINES + tables("namespaces entities redirects ids language_links types") + _CATEGORIES
           + index("entities ids links types"),
           index("wiki") + scratch(files.LINKS_IN)),
     Stage("train", train, tables("articles") + index(" ".join(PARTS)), index("models"), alone=True),

@@ -60,7 +60,7 @@ class EvidenceFolder:
     def write(self, view: View, part: int | str, rows: pa.RecordBatch) -> None:
         # Arrow does not close a file that it opens here, and Windows cannot rename an open one.
         with (
-            atomic(self.path / f"{view}-{part:0>5}.arrow") as path,
+            atomic(self.path / f"{view}-{part:0>5}.arrow", one_of_many=True) as path,
             pa.OSFile(str(path), "wb") as file,
             pa.ipc.new_file(file, rows.schema) as writer,
         ):
@@ -78,7 +78,7 @@ class EvidenceFolder:
         return parts
 
     def write_findings(self, shard: int, findings: ShardFindings) -> None:
-        with atomic(self.path / f"findings-{shard:05}.npz") as path, path.open("wb") as file:
+        with atomic(self.path / f"findings-{shard:05}.npz", one_of_many=True) as path, path.open("wb") as file:
             np.savez(file, **vars(findings))
 
     def findings(self) -> Iterator[ShardFindings]:
@@ -159,7 +159,7 @@ def read_shard(
     language = rules.Rules(kb.language.types)
     nouns = language.head_nouns(pages["first_sentence"])
     votes = _page_votes(language, pages, nouns, templates)
-    with atomic(folder.descriptions / shard_file(shard)) as path:
+    with atomic(folder.descriptions / shard_file(shard), one_of_many=True) as path:
         pq.write_table(pa.table({"entity": entities, "infobox": pages["infobox"], "head_noun": nouns}), path)
 
     texts, infoboxes = _strings(pages["text"]), _strings(pages["infobox"])

@@ -72,11 +72,12 @@ def scalar(database: duckdb.DuckDBPyConnection, query: str) -> Any:
     return database.execute(query).fetchall()[0][0]
 
 
-def write_query(database: duckdb.DuckDBPyConnection, query: str, path: Path, compression: str = "zstd") -> None:
+def write_query(database: duckdb.DuckDBPyConnection, query: str, path: Path, compression: str = "zstd") -> int:
+    """Returns the number of rows."""
     # Looking for repeated values takes as long as the rest, and the codec finds them anyway.
     options = f"DICTIONARY_SIZE_LIMIT 0, COMPRESSION {compression}" + ", COMPRESSION_LEVEL 1" * (compression == "zstd")
     with atomic(path) as temporary:
-        database.execute(f"COPY ({query}) TO {literal(temporary)} (FORMAT parquet, {options})")
+        return scalar(database, f"COPY ({query}) TO {literal(temporary)} (FORMAT parquet, {options})")
 
 
 def write_columns(folder: Path, database: duckdb.DuckDBPyConnection, query: str, **arrays: type) -> None:

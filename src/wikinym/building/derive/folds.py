@@ -1,14 +1,12 @@
 """Which articles are withheld from the statistics, so that models learn and are scored on text that is new to them."""
 
 import numpy as np
-import pyarrow as pa
 
 from wikinym.building.build import Build
 from wikinym.building.extract.shard_reader import NO_DRAW
 from wikinym.errors import WikinymError
-from wikinym.kb.articles import ArticleStore
-from wikinym.kb.store import CALIBRATION, HOLD_OUT, ORDINARY, TRAINING, KnowledgeBase
-from wikinym.kb.writing import Array, write_array
+from wikinym.kb.store import CALIBRATION, HOLD_OUT, TRAINING
+from wikinym.kb.writing import write_array
 
 # The training sample: this share of the text, but no more than this, so that training takes as long for any wiki.
 _SAMPLE_SHARE = 0.15
@@ -19,7 +17,8 @@ _DEFAULT_HOLD_OUT_ARTICLES = 200
 
 
 def assign_folds(build: Build) -> None:
-    draws, characters = _columns(build.kb(), "draw", "characters")
+    with build.sql() as database:
+        draws, characters = database.sql("SELECT draw, characters FROM articles").fetchnumpy().values()
     order = np.argsort(draws, kind="stable")[: np.count_nonzero(draws != NO_DRAW)]
 
     hold_out = build.settings.hold_out
@@ -38,14 +37,3 @@ def assign_folds(build: Build) -> None:
     folds[order[:hold_out]] = HOLD_OUT
     write_array(build.folder, "article_fold", folds)
     build.manifest.counts |= {"hold_out_articles": hold_out, "characters": int(characters.sum())}
-
-
-def last_withheld_draw(kb: KnowledgeBase) -> int:
-    """An article is withheld if its draw is at most this."""
-    [draws] = _columns(kb, "draw")
-    return int(draws.astype(np.int64).max(where=np.asarray(kb.array("article_fold")) != ORDINARY, initial=-1))
-
-
-def _columns(kb: KnowledgeBase, *names: str) -> list[Array]:
-    table = pa.Table.from_batches(ArticleStore(kb).batches(names))
-    return [table[name].to_numpy() for name in names]

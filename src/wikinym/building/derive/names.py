@@ -10,16 +10,12 @@ import pyarrow.parquet as pq
 
 from wikinym.building.build import Build
 from wikinym.building.derive.senses import ORDER, Names, Senses, names_and_senses
-from wikinym.building.scratch import KEYED_USES, NAMES, SUMMED_USES
+from wikinym.building.scratch import KEYED_USES, NAMES
 from wikinym.errors import WikinymError
 from wikinym.files.atomic import atomic
 from wikinym.kb.names import Source, name_keys
 from wikinym.kb.sql import batches, literal, parquet
-from wikinym.kb.writing import (
-    BATCH_ROWS,
-    string_table,
-    table_writer,
-)
+from wikinym.kb.writing import BATCH_ROWS, string_table, table_writer
 from wikinym.languages.names import NameRewrite, NameRules
 from wikinym.text.tokens import Tokens
 
@@ -95,7 +91,7 @@ def _cleaned_uses(build: Build) -> str:
         WITH cleaned AS MATERIALIZED (
             SELECT * REPLACE ({_cleaned(rules)} AS name) FROM (
                 SELECT * EXCLUDE (in_title) REPLACE (CASE WHEN in_title THEN name {possessives} ELSE name END AS name)
-                FROM {parquet(build.scratch / SUMMED_USES)}))
+                FROM summed_uses))
         FROM (
             FROM cleaned UNION ALL
             SELECT variant, entity, {"0::UINTEGER, " * 4}{Source.VARIANT}::UTINYINT,

@@ -73,6 +73,6 @@ def _write_words(path: Path, words: list[str], keys: Array, counts: Array, withh
     without = counts.copy()
     without[: len(withheld)] -= withheld
     names = ["key", "word", *WORD_COLUMNS, *kept(WORD_COLUMNS)]
-    with atomic(path) as temporary:
+    with atomic(path, one_of_many=True) as temporary:
         table = pa.table([keys, pa.array(words, pa.string()), *counts.T, *without.T], names)
         pq.write_table(table, temporary, compression="none", use_dictionary=False, write_statistics=False)

@@ -12,13 +12,12 @@ import numpy as np
 import pyarrow as pa
 
 from wikinym.building.build import Build
-from wikinym.building.derive.folds import last_withheld_draw
 from wikinym.building.extract.name_uses import NameUses
 from wikinym.building.scratch import SUMMED_USES, USES
 from wikinym.kb.articles import ArticleStore, shard_file, split_rows
 from wikinym.kb.names import Source
-from wikinym.kb.sql import columns_of, parquet
-from wikinym.kb.store import KnowledgeBase
+from wikinym.kb.sql import columns_of
+from wikinym.kb.store import ORDINARY, KnowledgeBase
 from wikinym.kb.writing import statistic_writer, table_writer
 
 # What `NameUses` reads of a page.
@@ -33,7 +32,7 @@ _SUMS = f"""
         count_if(first_in_prose)::UINTEGER, count_if(first_in_prose AND is_kept)::UINTEGER,
         bit_or(source)::UTINYINT, bit_or(if(is_kept, source, 0))::UTINYINT, contains(target, name)
     FROM (
-        SELECT name, target, count, source, first_in_prose, is_kept FROM uses
+        SELECT name, target, count, source, first_in_prose, is_kept FROM split_uses
         UNION ALL SELECT title, title, 0::UINTEGER, {Source.TITLE}::UINTEGER, false, true FROM entities
         UNION ALL SELECT title, title, 0::UINTEGER, {Source.REDIRECT}::UINTEGER, false, true FROM redirects
     ) GROUP BY name, target"""
@@ -72,12 +71,13 @@ def sum_uses(build: Build) -> None:
     kb = build.kb()
     by_title = kb.lookup("entity_by_title")
     with build.sql() as database:
-        database.execute(f"""
-            CREATE VIEW uses AS
-            SELECT *, draw > {last_withheld_draw(kb)} AS is_kept FROM {parquet(build.scratch / USES)}""")
+        # The withheld articles are those with the lowest draws.
+        draws = database.sql("SELECT draw::BIGINT AS draw FROM articles").fetchnumpy()["draw"]
+        last_withheld = np.max(draws, where=np.asarray(kb.array("article_fold")) != ORDINARY, initial=-1)
+        database.execute(f"CREATE VIEW split_uses AS SELECT *, draw > {last_withheld} AS is_kept FROM uses")
         links = database.sql("SELECT links FROM entities").fetchnumpy()["links"]
         kept_links = np.array(links)
-        for (targets,) in columns_of(database, "SELECT target FROM uses WHERE count = 1 AND NOT is_kept"):
+        for (targets,) in columns_of(database, "SELECT target FROM split_uses WHERE count = 1 AND NOT is_kept"):
             entities = by_title.get_all(targets)
             np.subtract.at(kept_links, entities[entities >= 0], np.uint32(1))
         with statistic_writer(build.folder, "entity_links") as append:

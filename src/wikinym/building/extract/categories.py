@@ -1,15 +1,15 @@
 """The stage `categories`: the category graph, from the wikitext and from the SQL tables."""
 
 from wikinym.building.build import Build
-from wikinym.building.extract.sql_tables import add_sql_views, report_sql_rows
-from wikinym.kb.sql import parquet, scalar, write_query
+from wikinym.building.extract.sql_tables import PAGE_TITLES, report_sql_rows
+from wikinym.kb.sql import scalar, write_query
 from wikinym.sources.dumps.pages import CATEGORY
 
 
 def make_categories(build: Build) -> None:
     report_sql_rows(build)
     with build.sql() as database:
-        add_sql_views(build, database)
+        database.execute(PAGE_TITLES)
         database.execute(f"""
             CREATE TABLE category_pages AS
             SELECT title, min(page_id)::UINTEGER AS page_id
@@ -30,14 +30,12 @@ def make_categories(build: Build) -> None:
                 coalesce(page_id IN (SELECT page_id FROM sql_page_props WHERE hidden), false) AS hidden
             FROM (SELECT parent AS title FROM members UNION SELECT title FROM category_pages)
             LEFT JOIN category_pages USING (title) WHERE title IS NOT NULL""")
-        write_query(database, "FROM numbered ORDER BY category", build.table("categories"))
         links = """
             SELECT DISTINCT parents.category, article, children.category AS subcategory
             FROM members JOIN numbered AS parents ON parent = parents.title
             LEFT JOIN numbered AS children ON child = children.title ORDER BY ALL"""
-        write_query(database, links, build.table("category_links"))
-        for name in ("categories", "category_links"):
-            build.manifest.counts[name] = scalar(database, f"SELECT count(*) FROM {parquet(build.table(name))}")
+        for name, query in (("categories", "FROM numbered ORDER BY category"), ("category_links", links)):
+            build.manifest.counts[name] = write_query(database, query, build.table(name))
         if "linktarget" not in build.files.tables and (
             unnamed := scalar(database, "SELECT count(*) FROM sql_categorylinks WHERE title IS NULL")
         ):

@@ -4,9 +4,8 @@ import duckdb
 
 from wikinym.building.build import Build
 from wikinym.building.extract.spellings import merge_spellings
-from wikinym.building.extract.sql_tables import add_sql_views
-from wikinym.building.scratch import USES
-from wikinym.kb.sql import literal, parquet, scalar, write_query
+from wikinym.building.extract.sql_tables import PAGE_TITLES
+from wikinym.kb.sql import literal, scalar, write_query
 from wikinym.sources.dumps.names import part_number
 from wikinym.text.folding import folding_of
 
@@ -16,12 +15,18 @@ _REDIRECT_ROUNDS = 10
 
 def make_entities(build: Build) -> None:
     with build.sql() as database:
-        add_sql_views(build, database)
+        database.execute(PAGE_TITLES)
         _resolve_redirects(database)
         _list_targets(build, database)
         merge_spellings(database, folding_of(build.language))
         _number_entities(build, database)
-        _write_tables(build, database)
+        with_page, links = database.execute("SELECT count(article), sum(links) FROM numbered").fetchall()[0]
+        build.manifest.counts |= {
+            "entities": write_query(database, "FROM numbered", build.table("entities")),
+            "entities_with_page": with_page,
+            "redirects": write_query(database, "FROM aliases", build.table("redirects")),
+            "links": links or 0,
+        }
 
 
 def _resolve_redirects(database: duckdb.DuckDBPyConnection) -> None:
@@ -61,7 +66,7 @@ def _list_targets(build: Build, database: duckdb.DuckDBPyConnection) -> None:
             coalesce(is_disambiguation, {named_as_disambiguation} OR title IN ({flagged})) AS is_disambiguation
         FROM (
             SELECT coalesce(hops.target, uses.target) AS title, coalesce(sum(count), 0)::UINTEGER AS links
-            FROM {parquet(build.scratch / USES)} AS uses FULL JOIN hops ON uses.target = hops.title GROUP BY ALL
+            FROM uses FULL JOIN hops ON uses.target = hops.title GROUP BY ALL
         ) FULL JOIN main_pages USING (title)
         WHERE title != ''""")
 
@@ -86,18 +91,3 @@ def _number_entities(build: Build, database: duckdb.DuckDBPyConnection) -> None:
             f"{without_page:.0%} of the links lead to no page in this dump, and are left out as red links. "
             "If the dump is only a part of a wiki, add what is missing or build with --partial."
         )
-
-
-def _write_tables(build: Build, database: duckdb.DuckDBPyConnection) -> None:
-    write_query(database, "FROM numbered", build.table("entities"))
-    write_query(database, "FROM aliases", build.table("redirects"))
-    entities, with_page, links = database.execute(
-        "SELECT count(*), count(article), sum(links) FROM numbered"
-    ).fetchall()[0]
-    redirects = scalar(database, "SELECT count(*) FROM aliases")
-    build.manifest.counts |= {
-        "entities": entities,
-        "entities_with_page": with_page,
-        "redirects": redirects,
-        "links": links or 0,
-    }

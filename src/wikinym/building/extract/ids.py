@@ -3,8 +3,7 @@
 import duckdb
 
 from wikinym.building.build import Build
-from wikinym.building.extract.sql_tables import add_sql_views
-from wikinym.building.scratch import ITEMS, STATEMENTS
+from wikinym.building.extract.sql_tables import PAGE_TITLES
 from wikinym.kb.sql import literal, parquet, scalar, write_query
 from wikinym.sources.dumps.pages import CATEGORY, TEMPLATE
 from wikinym.sources.dumps.site import language_code
@@ -12,10 +11,8 @@ from wikinym.sources.dumps.site import language_code
 
 def make_ids(build: Build) -> None:
     with build.sql() as database:
-        add_sql_views(build, database)
-        database.execute(f"""
-            CREATE VIEW items AS FROM {parquet(build.scratch / ITEMS)};
-            CREATE VIEW dbpedia AS FROM {parquet(build.scratch / STATEMENTS)};
+        database.execute(PAGE_TITLES)
+        database.execute("""
             CREATE TABLE known_titles AS
             SELECT title, entity, false AS by_redirect FROM entities
             UNION ALL SELECT title, entity, true FROM redirects""")
@@ -77,9 +74,7 @@ def _write_language_links(build: Build, database: duckdb.DuckDBPyConnection) -> 
         WHERE (namespace != 0 OR entity IS NOT NULL) AND code != {literal(language_code(build.site.wiki))}
         QUALIFY row_number() OVER (PARTITION BY namespace, links.title, code ORDER BY source, foreign_title) = 1
         ORDER BY namespace, entity, links.title, code"""
-    write_query(database, query, build.table("language_links"))
-    count = scalar(database, f"SELECT count(*) FROM {parquet(build.table('language_links'))}")
-    build.manifest.counts["language_links"] = count
+    build.manifest.counts["language_links"] = write_query(database, query, build.table("language_links"))
 
 
 def _write_dbpedia_classes(build: Build, database: duckdb.DuckDBPyConnection) -> None:
@@ -96,10 +91,8 @@ def _write_dbpedia_classes(build: Build, database: duckdb.DuckDBPyConnection) ->
             SELECT entity, min(distance) AS distance FROM found GROUP BY entity
         )
         SELECT DISTINCT entity, unnest(classes) AS class FROM found JOIN best USING (entity, distance) ORDER BY ALL"""
-    write_query(database, classes, build.table("dbpedia_classes"))
+    matched = write_query(database, classes, build.table("dbpedia_classes"))
     subclasses = "SELECT DISTINCT subclass AS class, unnest(classes) AS parent FROM dbpedia WHERE title IS NULL"
     write_query(database, f"{subclasses} ORDER BY ALL", build.table("dbpedia_subclasses"))
-    if build.settings.dbpedia and not scalar(
-        database, f"SELECT count(*) FROM {parquet(build.table('dbpedia_classes'))}"
-    ):
+    if build.settings.dbpedia and not matched:
         build.say(f"No instance type in the DBpedia files is about an entity of {build.site.wiki}.")

@@ -1,11 +1,14 @@
 """The stage `read`: the dump, unpacked once, becomes the tables `articles` and `pages`."""
 
+import shutil
+
 from wikinym.building.build import Build
 from wikinym.building.extract.repeats import find_repeats
 from wikinym.building.extract.shard_reader import ShardReader
 from wikinym.building.extract.waiting_pages import WaitingPages
 from wikinym.building.scratch import PIECES, WAITING
 from wikinym.errors import WikinymError
+from wikinym.files.atomic import SHARED_ATTEMPTS
 from wikinym.sources.dumps import plan_shards
 from wikinym.wikitext.parser import MAX_PAGE_LENGTH
 
@@ -25,6 +28,8 @@ def read_dump(build: Build) -> None:
             reader.marker(number).unlink()
         for (number, _), outcome in zip(again, build.runner.map(reader, again, "Leaving out copies"), strict=True):
             outcomes[number] = outcome
+    for table in ("articles", "pages"):
+        shutil.rmtree(reader.tables / table / SHARED_ATTEMPTS, ignore_errors=True)
     if too_long := [title for outcome in outcomes for title in outcome.too_long]:
         others = f" and {len(too_long) - 1:,} more" if too_long[1:] else ""
         build.say(f"Left out for having over {MAX_PAGE_LENGTH:,} characters: the page {too_long[0]!r}{others}.")

@@ -16,18 +16,20 @@ def find_repeats(build: Build, shards: list[DumpShard]) -> dict[int, Counter[Pag
     A page is its id together with its title, since samples and exports of other wikis number their pages afresh.
     """
     shard = "parse_filename(filename, true, 'system')::INTEGER AS shard"
-    query = f"""
-        WITH found AS NOT MATERIALIZED (
-            SELECT coalesce(page_id, 0) AS id, 0 AS namespace, title, characters AS version, {shard}
-            FROM {parquet(build.folder / "tables" / "articles")}
-            UNION ALL SELECT coalesce(page_id, 0), namespace, title, -1, {shard}
-            FROM {parquet(build.folder / "tables" / "pages")})
+    # One table after the other, since each keeps shards open while it is being read.
+    listing = f"""
+        CREATE TABLE found AS SELECT coalesce(page_id, 0) AS id, 0 AS namespace, title, characters AS version, {shard}
+        FROM {parquet(build.folder / "tables" / "articles")};
+        INSERT INTO found SELECT coalesce(page_id, 0), namespace, title, -1, {shard}
+        FROM {parquet(build.folder / "tables" / "pages")}"""
+    query = """
         SELECT id, namespace, title, list(shard ORDER BY shard) AS shards, min(version) != max(version) AS differs
         FROM found WHERE id IN (SELECT id FROM found GROUP BY id HAVING count(*) > 1)
         GROUP BY ALL HAVING count(*) > 1 ORDER BY differs DESC, id, title"""
     repeats: dict[int, Counter[PageKey]] = defaultdict(Counter)
     example = ""
-    with build.engine.cursor() as database:
+    with build.sql() as database:
+        database.execute(listing)
         for row in (row for batch in batches(database, query) for row in batch.to_pylist()):
             first, last = (shards[row["shards"][place]].source for place in (0, -1))
             if row["differs"] and not (build.settings.partial or first == last or are_of_one_run(first, last)):

@@ -32,7 +32,7 @@ class RowGroups:
 def row_groups(rows: Rows, path: Path, group_size: int) -> Iterator[RowGroups]:
     # The fastest level of zstd saves a twelfth of the space, and takes half as long again.
     options = {"compression": "lz4", "use_dictionary": False, "write_statistics": False}
-    with atomic(path) as temporary, pq.ParquetWriter(temporary, rows.schema, **options) as file:
+    with atomic(path, one_of_many=True) as temporary, pq.ParquetWriter(temporary, rows.schema, **options) as file:
         groups = RowGroups(rows, file, group_size)
         yield groups
         groups.write()

@@ -91,7 +91,7 @@ class ShardReader:
                 parser = Parser(self.language, site.namespaces, site.first_letter, site.own_prefixes(), templates)
                 pages = waiting.pages(number, shard) if waiting else read_pages(shard, site)
                 outcome = self._read(pages, parser, shard_file(number))
-            with atomic(marker) as path:
+            with atomic(marker, one_of_many=True) as path:
                 path.write_bytes(msgspec.json.encode(outcome))
         if self.waiting:
             self.waiting.release(number)

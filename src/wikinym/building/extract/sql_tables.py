@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from wikinym.building.build import Build, Task
 from wikinym.building.extract.conversion import Conversion, convert_small
-from wikinym.building.scratch import DISAMBIGUATION_IDS, REDIRECT_IDS, SQL_LINKS, SQL_TABLES
+from wikinym.building.scratch import DISAMBIGUATION_IDS, REDIRECT_IDS, sql_table
 from wikinym.files.atomic import atomic
 from wikinym.kb.sql import batches, parquet, scalar
 from wikinym.sources.dumps import missing_pages
@@ -17,13 +17,21 @@ from wikinym.sources.dumps.names import page_range
 from wikinym.sources.sql import TABLES, read_table
 
 # One worker has to unpack a whole table. So the others, which are far larger, are read beside the dump.
-_NEEDED_TO_READ_PAGES = ("page_props", "redirect")
+FLAG_TABLES = ("page_props", "redirect")
+LINK_TABLES = tuple(name for name in TABLES if name not in FLAG_TABLES)
+# The title of each page id. The files of a run are made days apart, and where they differ, the XML is right.
+PAGE_TITLES = """
+    CREATE VIEW xml_titles AS
+    SELECT page_id, 0 AS namespace, title, false AS is_redirect FROM articles
+    UNION ALL SELECT page_id, namespace, title, redirect IS NOT NULL FROM pages;
+
+    CREATE VIEW page_titles AS FROM xml_titles UNION ALL FROM sql_page ANTI JOIN xml_titles USING (page_id)"""
 # The share of its pages that a wiki may have gained between the XML and the tables.
 _MOST_NEW_PAGES = 0.05
 
 
 def read_page_flags(build: Build) -> None:
-    build.runner.run(_convert(build, _NEEDED_TO_READ_PAGES), "Reading the SQL tables")
+    build.runner.run(_convert(build, FLAG_TABLES), "Reading the SQL tables")
     with build.engine.cursor() as database:
         for name, rows in (
             (DISAMBIGUATION_IDS, f"{parquet(_path(build, 'page_props'))} WHERE disambiguation"),
@@ -37,7 +45,7 @@ def read_page_flags(build: Build) -> None:
 
 
 def convert_link_tables(build: Build) -> list[Task]:
-    return _convert(build, (name for name in TABLES if name not in _NEEDED_TO_READ_PAGES))
+    return _convert(build, LINK_TABLES)
 
 
 def report_sql_rows(build: Build) -> None:
@@ -47,7 +55,7 @@ def report_sql_rows(build: Build) -> None:
 
 
 def _path(build: Build, table: str) -> Path:
-    return build.scratch / (SQL_TABLES if table in _NEEDED_TO_READ_PAGES else SQL_LINKS) / f"{table}.parquet"
+    return build.scratch / sql_table(table)
 
 
 def _convert(build: Build, names: Iterable[str]) -> list[Task]:
@@ -74,17 +82,3 @@ def _notice_missing_end(build: Build, database: duckdb.DuckDBPyConnection) -> No
             f"This dump lacks its last part: {share:.0%} of the pages in {build.files.tables['page_props'].name} have "
             f"ids over {max(ends):,}. Links to those pages are left out. Add what is missing, or build with --partial."
         )
-
-
-def add_sql_views(build: Build, database: duckdb.DuckDBPyConnection) -> None:
-    """Add `sql_page_props` and the like, empty where a table is missing, and `page_titles`: the title of each id."""
-    for name in TABLES:
-        database.execute(f"CREATE VIEW sql_{name} AS FROM {parquet(_path(build, name))}")
-    database.execute("""
-        CREATE VIEW xml_titles AS
-        SELECT page_id, 0 AS namespace, title, false AS is_redirect FROM articles
-        UNION ALL SELECT page_id, namespace, title, redirect IS NOT NULL FROM pages;
-
-        -- The files of a run are made days apart. Where they differ, the XML is right.
-        CREATE VIEW page_titles AS
-        FROM xml_titles UNION ALL FROM sql_page ANTI JOIN xml_titles USING (page_id)""")

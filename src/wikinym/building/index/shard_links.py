@@ -24,5 +24,5 @@ def resolve_links(kb: KnowledgeBase, folder: Path, shard: int) -> None:
             parts.append((nodes << 32 | articles)[(nodes >= 0) & (article_nodes[articles] >= 0)])
     pairs = np.sort(np.concatenate(parts))
     table = pa.table({"pair": pairs[np.diff(pairs, prepend=-1) != 0]})
-    with atomic(folder / shard_file(shard)) as path:
+    with atomic(folder / shard_file(shard), one_of_many=True) as path:
         pq.write_table(table, path, compression="lz4", use_dictionary=False)
