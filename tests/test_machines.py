@@ -131,6 +131,11 @@ def read_a_damaged_table(folder):
     query(f"FROM '{folder}/a.parquet'", folder)
 
 
+def be_denied(name, _):
+    """The tests may run as root, whom nothing is denied."""
+    raise PermissionError(13, "Permission denied", name)
+
+
 @pytest.mark.parametrize(
     ("fail", "cause"),
     [
@@ -146,6 +151,9 @@ def read_a_damaged_table(folder):
         (lambda _: bytearray(2**60), "no more memory"),
         (read_a_damaged_table, "A table is damaged.*a.parquet"),
         (lambda folder: (folder / "absent").read_text(), "^No such file or directory: .*absent$"),
+        (partial(be_denied, "/srv/.kb.building"), r"^Permission denied: /srv\. An output"),
+        (partial(be_denied, "/srv/.out.jsonl.partial"), r"^Permission denied: /srv\. An output"),
+        (partial(be_denied, "/srv/in.partial"), "^Permission denied: /srv/in.partial$"),
         (lambda _: ctypes.CDLL("libabsent.so"), "^libabsent.so: cannot open"),
     ],
 )

@@ -59,6 +59,12 @@ def test_the_newest_complete_legacy_run_is_fetched_with_its_side_tables(legacy):
     assert fetch() == {LEGACY_PAGES: PAGES, "xxwiki-20261101-page_props.sql.gz": PROPERTIES}
 
 
+def test_a_cache_that_cannot_be_made_says_how_to_move_it(legacy, tmp_path):
+    (tmp_path / "cache").touch()
+    with pytest.raises(WikinymError, match="WIKINYM_CACHE"):
+        fetch()
+
+
 def test_an_export_without_a_legacy_run_takes_the_tables_of_the_nearest(legacy, tmp_path):
     day = "2026-12-01"
     legacy.add_export("xxwiki", day, {"p10p19.xml.bz2": PAGES, "p1p9.xml.bz2": PAGES})

@@ -36,7 +36,7 @@ def atomic(path: str | os.PathLike[str], *, one_of_many: bool = False) -> Iterat
     temporary = attempts / os.urandom(8).hex()
     try:
         with no_room(path):
-            _make_folder(attempts, path)
+            attempts.mkdir(parents=True, exist_ok=True)
             keep_private(attempts, target)
             yield temporary
             copy_access(target, temporary)
@@ -44,14 +44,6 @@ def atomic(path: str | os.PathLike[str], *, one_of_many: bool = False) -> Iterat
     finally:
         if not one_of_many:
             shutil.rmtree(attempts, ignore_errors=True)
-
-
-def _make_folder(hidden: Path, output: Path) -> None:
-    try:
-        hidden.mkdir(parents=True, exist_ok=True)
-    except PermissionError as error:
-        # The user knows nothing of the hidden name.
-        raise PermissionError(error.errno, error.strerror, str(output)) from error
 
 
 @contextlib.contextmanager

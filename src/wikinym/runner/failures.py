@@ -6,10 +6,14 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from wikinym.errors import WikinymError
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_NOT_ALLOWED = (errno.EACCES, errno.EROFS)
+# The hidden folders in which outputs are made. Their names would mean nothing to the user.
+_WORK_FOLDER = re.compile(r"\..+\.(building|partial)")
 # DuckDB gives no error number, but it quotes the system's words for one.
 _QUOTED = (*_NO_ROOM, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 # Nor does NumPy, when only a part of an array could be written.
@@ -67,6 +71,8 @@ def explain(error: BaseException, place: object = None) -> str | None:
         return "This user has no home folder. Set HOME, or for downloads WIKINYM_CACHE."
     if getattr(error, "winerror", None) in _IN_USE:
         return f"Another program has {file or place or 'a file'} open. Close it, and run the command again."
+    if number in _NOT_ALLOWED and file and _WORK_FOLDER.fullmatch(Path(str(file)).name):
+        return f"{os.strerror(number)}: {Path(file).parent}. An output is made beside its place, and then moved there."
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {file}" if file else f"{error.strerror.rstrip('.')}."
     if isinstance(error, OSError) or type(error).__name__ == "IOException":

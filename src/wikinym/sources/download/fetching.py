@@ -69,7 +69,7 @@ def download(
                 return Path(folder).absolute()
             run = find_run(server, wiki, earlier_day, tables, say)
         target = Path(folder or cache_folder() / f"{wiki}-{run.day}").absolute()
-        target.mkdir(parents=True, exist_ok=True)
+        _make_folder(target, is_in_cache=not folder)
         with locked(target / ".download.lock", f"Another download is writing to {target}."):
             pages, files = _choose_pages(target, wiki, run)
             files = [*files, *run.siteinfo, *(run.table_files(pages) if tables else ())]
@@ -82,6 +82,14 @@ def download(
             _record(target, names, (wiki, str(run.day)))
             _fetch_all(server, _prepare(target, files), progress)
     return target
+
+
+def _make_folder(folder: Path, is_in_cache: bool) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        advice = " Name another place for the cache in WIKINYM_CACHE." * is_in_cache
+        raise WikinymError(f"Cannot make the folder {folder}: {error.strerror}.{advice}") from error
 
 
 def _about_tables(lacking: list[str]) -> str:
