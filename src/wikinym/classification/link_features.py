@@ -38,6 +38,8 @@ _BEFORE_COMMA = cython.declare(cython.uint, 3)
 _START = cython.declare(cython.uint, 4)
 _END = cython.declare(cython.uint, 5)
 _UNRELATED = cython.declare(cython.uint, 6)
+# Another form of its first word, as in "[[Counties of Wales|county]]".
+_FIRST_WORD = cython.declare(cython.uint, 7)
 
 
 def prose_link_features(
@@ -73,6 +75,8 @@ def prose_link_features(
         relation: cython.uint = _relation(text, start, end, targets[row])
         case: cython.uint = _anchor_case(text, start, end)
         inside: cython.bint = before.shapes[0] <= CASELESS or before.shapes[0] == ord(",")
+        # An elided word, as in "de l'Empire romain", is a word before it like any other.
+        inside |= before.shapes[1] == LOWER and text[start - 1] in "'’"
 
         rows.add(40, 1 if is_item else _gap(text, links[row, 3], start))
         rows.add(41, 1 if is_item else _gap(text, end, links[row, 4]))
@@ -80,8 +84,11 @@ def prose_link_features(
         rows.add(43, mix(links[row, 7], case))
         if relation in (_UNRELATED, _INFLECTED):
             rows.add(44, mix(case, hash_text(text, max(start, token_start(text, end), end - 6), end)))
+            if token_start(text, end) == start:
+                # Adjectives are made mostly from places, and have a few endings.
+                rows.add(54, mix(mix(relation, case), hash_text(text, max(start, end - 3), end)))
         # The words around a piped link speak of its anchor, which may be another thing than its target.
-        piped: cython.uint = relation == _UNRELATED
+        piped: cython.uint = relation in (_UNRELATED, _FIRST_WORD)
         rows.add(45, mix(piped, before.words[0]))
         rows.add(46, mix(piped, after.words[0]))
         if not piped:
@@ -155,6 +162,9 @@ def _relation(text: str, start: cython.Py_ssize_t, end: cython.Py_ssize_t, title
         return _INFLECTED
     if end - start < length and hash_text(text, start, end) == hash_text(title, length - (end - start), length):
         return _END
+    word: cython.Py_ssize_t = token_end(title, 0, length)
+    if word < length and shared >= max(4, word - 3, end - start - 3):
+        return _FIRST_WORD
     return _UNRELATED
 
 

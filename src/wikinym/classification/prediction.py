@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wikinym.classification import linear
+from wikinym.classification.company import company_scores
 from wikinym.classification.evidence import VIEWS, EvidenceFolder, View, entity_blocks
 from wikinym.classification.labels import CLASSES, ONLY_CLASS, Source, Votes, elected
 from wikinym.classification.training import Examples, Floats, Model, probabilities
@@ -42,6 +43,7 @@ def score_entities(folder: EvidenceFolder, model: Model, runner: Runner) -> Floa
     count = len(model.beliefs) - 1
     folder.save("weights", model.weights)
     folder.save("beliefs", model.beliefs)
+    folder.save("gap_weights", model.gap_weights)
     scores = folder.new_array("scores", np.float32, count, len(CLASSES))
     blocks = entity_blocks(count)
     runs = [blocks[first : first + _BLOCKS_A_TASK] for first in range(0, len(blocks), _BLOCKS_A_TASK)]
@@ -54,9 +56,13 @@ def score_entities(folder: EvidenceFolder, model: Model, runner: Runner) -> Floa
 def _score_blocks(folder: EvidenceFolder, task: tuple[View, list[slice]]) -> Floats:
     view, blocks = task
     weights, beliefs, parts = folder.load("weights"), folder.load("beliefs"), folder.read(view)
-    return np.concatenate(
-        [linear.scores_of(weights, Examples(parts, np.r_[block]).vectors(beliefs)) for block in blocks]
-    )
+    scores = []
+    for block in blocks:
+        examples = Examples(parts, np.r_[block])
+        scores.append(linear.scores_of(weights, examples.vectors(beliefs)))
+        if view == "links":
+            scores[-1] += company_scores(examples.company(), folder.load("gap_weights"), beliefs)
+    return np.concatenate(scores)
 
 
 def decide(scores: Floats, votes: Votes, sources: NDArray[np.uint8], *, guess_types: bool) -> Decisions:
