@@ -1,12 +1,10 @@
-"""Build the English sample, and fail if NER or linking on the development sets has fallen by a point.
+"""Build the English sample, and fail if NER or linking has fallen by a point on any development set.
 
-Each is the mean over its sets, since one small set moves by a point with any change to training. `--record` stores
-today's figures as those to keep.
+A build gives the same figures on every run. `--record` stores today's as those to keep.
 """
 
 import argparse
 import json
-import statistics
 import sys
 from pathlib import Path
 
@@ -24,7 +22,6 @@ FIGURES = {
         "enwiki-links-dev.jsonl": "given_accuracy",
     },
 }
-MOST_LOSS, MOST_LOSS_ON_ONE_SET = 1, 3
 
 
 def measure(kb: Path, gold: Path, figure: str) -> float:
@@ -49,10 +46,8 @@ def main() -> None:
         RECORD.write_text(json.dumps(now, indent=2) + "\n")
     fallen = []
     for task, before in json.loads(RECORD.read_text()).items():
-        losses = [before[gold] - now[task][gold] for gold in before]
         print(task, *(f"{gold}: {now[task][gold]}, recorded {before[gold]}" for gold in before), sep="\n  ")
-        if statistics.mean(losses) >= MOST_LOSS or max(losses) >= MOST_LOSS_ON_ONE_SET:
-            fallen.append(task)
+        fallen += [gold for gold in before if round(before[gold] - now[task][gold], 1) >= 1]
     if fallen:
         sys.exit(f"Fallen: {', '.join(fallen)}")
 
