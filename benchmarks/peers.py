@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +55,16 @@ def run_wikipedia2vec(dumps: list[Path], peers: Path, scratch: Path) -> float:
         [program, "build-dictionary", pages, dictionary, "--pool-size", "2"],
         [program, "build-mention-db", pages, dictionary, scratch / "mentions", "--pool-size", "2"],
     )
+
+
+def bare_matcher(kb: Path) -> Callable[[str], Any]:
+    """`ahocorasick_rs` over the capitalised names. With all names it is slower, since it finds them inside words."""
+    import pyarrow.parquet as pq
+    from ahocorasick_rs import AhoCorasick, MatchKind
+
+    names = pq.read_table(kb / "tables" / "names.parquet", columns=["name"])["name"].to_pylist()
+    capitalised = [name for name in names if name[0].isupper() and len(name) > 2]
+    return AhoCorasick(capitalised, matchkind=MatchKind.LeftmostLongest).find_matches_as_indexes
 
 
 def load_spacy_ner(peers: Path, name: str = "en_core_web_sm") -> Any:

@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from peers import load_spacy_ner, run_wikiextractor, run_wikipedia2vec
+from peers import bare_matcher, load_spacy_ner, run_wikiextractor, run_wikipedia2vec
 from resources import measure
 
 import wikinym
@@ -85,11 +85,12 @@ def time_linking(gold: Path, kb: Path, peers: Path) -> None:
         tokens.load(text)
         sentences += [text[start:end] for start, end in tokens.sentences()]
 
-    spacy_ner = load_spacy_ner(peers)
+    spacy_ner, match = load_spacy_ner(peers), bare_matcher(kb)
     for unit, texts in (("articles", articles), ("sentences", sentences)):
         some = texts[: len(texts) * SPACY_WORDS // word_count(texts)]
         runs = {
             "spaCy NER with pipe": (spacy_ner.pipe, some),
+            "Bare matching by ahocorasick_rs": (lambda texts: map(match, texts), texts),
             "Dictionary only": (baseline.pipe, texts),
             "Default pipeline": (linker.pipe, texts),
             "Default pipeline, a call each": (lambda texts: map(linker, texts), texts),
@@ -103,6 +104,7 @@ def time_linking(gold: Path, kb: Path, peers: Path) -> None:
                 statistics.median(speeds[number] / speeds[0] for speeds in rounds),
             )
             show(f"{label}, {unit}", f"{speed:,.0f} words/s", f"{ratio:.0f}x spaCy")
+        show(f"Dictionary only against bare matching, {unit}", f"{statistics.median(s[2] / s[1] for s in rounds):.2f}x")
         one, two = (words_per_second(lambda texts, n=n: linker.pipe(texts, workers=n), texts * 8, 3) for n in (1, 2))
         show(f"Default pipeline on 2 cores, {unit}", f"{two:,.0f} words/s", f"{two / one:.2f}x one core")
 
