@@ -2,22 +2,22 @@
 """Mends words that were broken at a line's end. The wiki's words and names tell which hyphens belong to them."""
 
 import re
-from functools import cached_property
 
 import cython
-from cython.cimports.libc.stdint import uint32_t
+from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.wikinym.linking.layout.edits import Edits
 from cython.cimports.wikinym.linking.layout.scanner import Scanner
 from cython.cimports.wikinym.linking.layout.signs import code_at, is_hyphen, kind_at
 from cython.cimports.wikinym.linking.layout.vocabulary import Vocabulary
 from cython.cimports.wikinym.text import traits
+from cython.cimports.wikinym.text.hashing import mix
+from cython.cimports.wikinym.text.key_table import KeyTable
 
 _AFTER_HYPHENS = cython.declare(Scanner, Scanner([("\u2010\u00ad\u058a¬-", " \n")]))
 _IN_WORD = cython.declare(uint32_t, traits.LETTER | traits.MARK)
 _LONGEST_WORD = cython.declare(cython.int, 40)
-_WORD = re.compile(r"\w+")
+_KEY_FACTOR = cython.declare(uint64_t, 0x9E3779B97F4A7C15)
 _AFTER_WORD = re.compile(r"[\w,] $")
-_WORD_BEFORE_HYPHEN = re.compile(r"\b(\w+)-(?=(\w+))")
 
 
 def mend_hyphens(text: str, vocabulary: Vocabulary) -> Edits | None:
@@ -25,8 +25,7 @@ def mend_hyphens(text: str, vocabulary: Vocabulary) -> Edits | None:
     at: cython.Py_ssize_t = _next_break(text, 0)
     if at == len(text):
         return None
-    edits: Edits = Edits(text)
-    judge = _Judge(text, vocabulary)
+    breaks = []
     start: cython.Py_ssize_t
     end: cython.Py_ssize_t
     while at < len(text):
@@ -45,10 +44,12 @@ def mend_hyphens(text: str, vocabulary: Vocabulary) -> Edits | None:
                 break
             at = end
         is_one_word = len(parts) > 2 and vocabulary.articles_with("".join(parts))
-        for number, hyphen in enumerate(hyphens):
-            joint = "" if is_one_word else judge.joint(hyphen, parts[number], parts[number + 1])
-            edits.replace(hyphen, hyphen + 2, joint)
+        breaks += [(hyphen, parts[number], parts[number + 1], is_one_word) for number, hyphen in enumerate(hyphens)]
         at = _next_break(text, end)
+    edits: Edits = Edits(text)
+    judge = _Judge(text, vocabulary, _Spellings(text, breaks))
+    for hyphen, left, right, is_one_word in breaks:
+        edits.replace(hyphen, hyphen + 2, "" if is_one_word else judge.joint(hyphen, left, right))
     return edits
 
 
@@ -69,14 +70,72 @@ def _next_break(text: str, start: cython.Py_ssize_t) -> cython.Py_ssize_t:
     return at - 1 if at < len(text) else len(text)
 
 
-class _Judge:
-    def __init__(self, text: str, vocabulary: Vocabulary) -> None:
-        self.text, self.vocabulary = text, vocabulary
+@cython.cfunc
+def _key(word: str) -> uint64_t:
+    key: uint64_t = 0
+    at: cython.Py_ssize_t
+    for at in range(len(word)):
+        key = key * _KEY_FACTOR + ord(code_at(word, at))
+    return key
 
-    @cached_property
-    def spellings(self) -> set[str]:
-        """The text's own words, and pairs with a hyphen. A name that the wiki lacks is often unbroken elsewhere."""
-        return {*_WORD.findall(self.text), *map("-".join, _WORD_BEFORE_HYPHEN.findall(self.text))}
+
+@cython.final
+@cython.cclass
+class _Spellings:
+    """How the text itself spells its broken words elsewhere. A name that the wiki lacks is often unbroken there."""
+
+    text: str
+    breaks: list[tuple[int, str, str, bool]]
+    seen: KeyTable
+
+    def __init__(self, text: str, breaks: list[tuple[int, str, str, bool]]) -> None:
+        self.text, self.breaks = text, breaks
+
+    def has_word(self, word: str) -> bool:
+        return self._has(mix(0, _key(word)))
+
+    def has_pair(self, left: str, right: str) -> bool:
+        """Whether it has the two with a hyphen between them."""
+        return self._has(mix(mix(0, _key(left)), _key(right)))
+
+    @cython.cfunc
+    def _has(self, key: uint64_t) -> cython.bint:
+        if self.seen is None:
+            self._search()
+        return self.seen.get(key) > 0
+
+    @cython.cfunc
+    def _search(self) -> cython.int:
+        """One pass over the text answers for all the breaks. A spelling is -1 while it is only sought."""
+        self.seen = KeyTable()
+        self.seen.clear(8 * len(self.breaks))
+        for _, left, right, _ in self.breaks:
+            self.seen.at(mix(0, _key(left + right)))[0] = self.seen.at(mix(mix(0, _key(left)), _key(right)))[0] = -1
+        text: str = self.text
+        key: uint64_t = 0
+        before_hyphen: uint64_t = 0
+        at: cython.Py_ssize_t
+        for at in range(len(text) + 1):
+            if kind_at(text, at) & (_IN_WORD | traits.DIGIT):
+                key = key * _KEY_FACTOR + ord(code_at(text, at))
+                continue
+            if key:
+                self._note(mix(0, key))
+                if before_hyphen:
+                    self._note(mix(before_hyphen, key))
+            before_hyphen, key = mix(0, key) if key and code_at(text, at) == "-" else 0, 0
+        return 0
+
+    @cython.cfunc
+    def _note(self, key: uint64_t) -> cython.int:
+        if self.seen.get(key):
+            self.seen.at(key)[0] = 1
+        return 0
+
+
+class _Judge:
+    def __init__(self, text: str, vocabulary: Vocabulary, spellings: _Spellings) -> None:
+        self.text, self.vocabulary, self.spellings = text, vocabulary, spellings
 
     def joint(self, at: int, left: str, right: str) -> str:
         """What stands between the parts: nothing, a hyphen, or a hyphen and a space as in "pre- and post-war"."""
@@ -96,17 +155,17 @@ class _Judge:
             if articles and links > vocabulary.links(f"{left}-{right}", True):
                 return ""
             if at_line_end:
-                return "" if not articles and word in self.spellings else "-"
+                return "" if not articles and self.spellings.has_word(word) else "-"
             return "-" if vocabulary.links(f"{left}-{right}", True) else "- "
         if not at_line_end and (len(left) == 1 or (articles < 3 and vocabulary.is_function_word(right, 0, len(right)))):
             return "- "
         if articles:
             is_compound = vocabulary.links(f"{left}-{right}", True) > articles + 1 and vocabulary.articles_with(left)
-            if not is_compound and not (articles < 3 and f"{left}-{right}" in self.spellings):
+            if not is_compound and not (articles < 3 and self.spellings.has_pair(left, right)):
                 return ""
-        if word in self.spellings:
+        if self.spellings.has_word(word):
             return ""
-        if f"{left}-{right}" in self.spellings or vocabulary.name_across(before + "-", after):
+        if self.spellings.has_pair(left, right) or vocabulary.name_across(before + "-", after):
             return "-"
         if vocabulary.is_function_word(right, 0, len(right)) and vocabulary.is_frequent(left) and len(right) > 2:
             return "-" if after[len(right) : len(right) + 1] == "-" else "- "

@@ -4,7 +4,6 @@
 import re
 import unicodedata
 from functools import cache
-from itertools import islice
 
 import cython
 from cython.cimports.wikinym.linking.layout.edits import Edits
@@ -59,6 +58,7 @@ _REST_OF_PATH = (
 # A word of prose, with the marks that may stand around it.
 _PROSE = re.compile(r"[(\[\"'“‘«]*[^\W\d_]{2,}(?:[-'’.&/][^\W\d_]+)*[)\]\"'”’».,;:!?]*")
 _VARIABLE = re.compile(r"(?<![\w#@/=.-])(?:[a-z]{2,}+[A-Z]|[A-Za-z]{2,}+_)[A-Za-z_]++(?![\w@])")
+_INSIDE_VARIABLE = cython.declare(Scanner, Scanner([("a-z", "A-Z"), ("A-Za-z", "_")]))
 _LEAST_VARIABLES = 3
 _LONGEST_NAME = 200
 _SIGN_OF_A_POST = re.compile(r"(?<!\w)[#@]\w|^RT:|^RT if\b")
@@ -191,8 +191,18 @@ def _term_edge(text: str, at: cython.Py_ssize_t, step: cython.int, limit: cython
 
 def _is_about_code(text: str, vocabulary: Vocabulary) -> bool:
     """Whether it has several unknown words such as "lastIndex" and "MAX_SIZE"."""
-    unknown = (word for word in set(_VARIABLE.findall(text)) if not vocabulary.links(word))
-    return len(list(islice(unknown, _LEAST_VARIABLES))) == _LEAST_VARIABLES
+    unknown: set[str] = set()
+    at: cython.Py_ssize_t = _INSIDE_VARIABLE.next(text, 0)
+    while at < len(text) and len(unknown) < _LEAST_VARIABLES:
+        start: cython.Py_ssize_t = at - 1
+        while kind_at(text, start - 1) & traits.LETTER:
+            start -= 1
+        if (found := _VARIABLE.match(text, start)) and not vocabulary.links(found[0]):
+            unknown.add(found[0])
+        while kind_at(text, at) & traits.LETTER:
+            at += 1
+        at = _INSIDE_VARIABLE.next(text, at + 1)
+    return len(unknown) == _LEAST_VARIABLES
 
 
 def _drop_footnote(text: str, start: int, end: int, edits: Edits, vocabulary: Vocabulary) -> None:
