@@ -63,7 +63,7 @@ def test_every_stage_can_run_again_over_its_own_output(stop_after, parts, parts_
 
 
 def test_a_stop_loses_no_stage_that_the_workers_still_had(stop_after, parts, parts_kb, tmp_path):
-    stop_after("categories", "names", "wiki")
+    stop_after("categories", "names", "references")
     for unfinished in ("titles", "evidence", "gazetteer"):
         with pytest.raises(KeyboardInterrupt):
             wikinym.build(parts, tmp_path / "kb", workers=2)

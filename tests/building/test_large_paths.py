@@ -1,18 +1,19 @@
 """What only a large wiki needs, forced on a small one."""
 
+import pytest
 from stops import kb_content
 
 import wikinym
 from wikinym.building import training
-from wikinym.building.derive import context
+from wikinym.building.index import links
 from wikinym.kb.store import KnowledgeBase
 from wikinym.training import withheld_copies
 
 
-def test_contexts_that_go_in_by_stretches_are_the_same(parts, parts_kb, tmp_path, monkeypatch):
-    monkeypatch.setattr(context, "_STRETCH_PLACES", 500)
-    monkeypatch.setattr(context, "_WAITING_SHARE_OF_MEMORY", 2e-5)
-    assert kb_content(wikinym.build(parts, tmp_path / "kb", workers=1, memory="1GB")) == kb_content(parts_kb)
+@pytest.mark.parametrize("task_bytes", [200, 5000])
+def test_links_that_are_indexed_by_ranges_are_the_same(parts, parts_kb, tmp_path, monkeypatch, task_bytes):
+    monkeypatch.setattr(links, "_BYTES_A_TASK", task_bytes)
+    assert kb_content(wikinym.build(parts, tmp_path / "kb", workers=1)) == kb_content(parts_kb)
 
 
 def test_the_shared_copies_for_training_equal_the_private_ones(parts, parts_kb, tmp_path, monkeypatch):

@@ -8,6 +8,7 @@ import pytest
 
 import wikinym
 from wikinym.kb import sql
+from wikinym.kb.store import KnowledgeBase
 
 WORDS = ["Alba", "alba", "ALBA", "Bure", "bure", "Cair", "Dún", "Dun", "Ébor", "Fal", "of", "Гай"]
 
@@ -70,3 +71,28 @@ def test_senses_and_uses_equal_a_plain_count(make_dump, tmp_path, monkeypatch, s
     for name in {name for name, _ in senses}:
         counts = [sense.count for sense in linker.lookup(name)[0].senses]
         assert counts == sorted((count for (other, _), count in senses.items() if other == name), reverse=True)
+
+
+def test_the_links_to_a_page_and_its_neighbours_equal_a_plain_count(make_dump, tmp_path):
+    draw = random.Random(0)
+    titles = [f"Page{number}" for number in range(60)]
+    pages = {
+        title: [other for other in draw.choices(titles, k=draw.randint(1, 4)) if other != title] for title in titles
+    }
+    dump = make_dump({title: "See " + " ".join(f"[[{other}]]" for other in links) for title, links in pages.items()})
+    kb = KnowledgeBase(wikinym.build(dump, tmp_path / "kb", workers=1))
+    rows = {title: kb.find_entity(title) for title in titles}
+    # As `entity_id` in kb/profiles.pxd.
+    by_id = {(row + 1) * 0x9E3779 & 0xFFFFFF: title for title, row in rows.items()}
+    complete = 0
+    for title, row in rows.items():
+        assert list(kb.groups("wiki_links_in")[row]) == [n for n, links in enumerate(pages.values()) if title in links]
+        expected = Counter(pages[title])
+        for subject, links in pages.items():
+            for place in (place for place, other in enumerate(links) if other == title):
+                expected.update([subject, *(other for other in links[max(place - 2, 0) : place + 3] if other != title)])
+        found = Counter({by_id[item >> 8]: item & 255 for item in kb.groups("neighbours")[row] if item})
+        # A full bucket loses its rarest.
+        assert found <= expected
+        complete += found == expected
+    assert complete >= 0.9 * len(titles)

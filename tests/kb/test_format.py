@@ -25,7 +25,9 @@ FORMAT_1 = json.loads(Path(__file__).with_name("format_1.json").read_text("utf-8
 
 def test_every_array_of_format_1_keeps_its_type(demo_kb):
     kb = KnowledgeBase(demo_kb)
-    assert {name: kb.array(name).format for name in FORMAT_1["arrays"]} == FORMAT_1["arrays"]
+    # Only the ranker of format 1 reads the context words, so they are no longer made.
+    types = {name: code for name, code in FORMAT_1["arrays"].items() if not name.startswith("context_words.")}
+    assert {name: kb.array(name).format for name in types} == types
 
 
 def test_every_column_of_format_1_keeps_its_type(demo_kb):

@@ -22,8 +22,8 @@ OPENINGS = "openings.npy"
 WORD_COUNTS = "word_counts.parquet"
 # Votes on types, and the features for the classifier.
 EVIDENCE = "types"
-# Which articles link to which page.
-LINKS_IN = "links_in"
+# The links of each shard, by the numbers of their targets.
+LINKS = "links"
 
 
 def sql_table(name: str) -> str:

@@ -22,6 +22,7 @@ from wikinym.building.extract.sql_tables import FLAG_TABLES, LINK_TABLES, conver
 from wikinym.building.index.articles import index_articles
 from wikinym.building.index.entities import index_entities, index_ids
 from wikinym.building.index.gazetteer import make_gazetteer
+from wikinym.building.index.links import index_links, resolve_links
 from wikinym.building.index.names import index_names
 from wikinym.building.index.references import make_references
 from wikinym.building.index.titles import index_titles
@@ -46,6 +47,7 @@ _PAGES = _OUTLINES + _SQL_FLAGS + _SQL_LINKS
 _AFFIXES = index("endings name_endings prefixes")
 _CATEGORIES = tables("categories category_links")
 _OUTSIDE_CLASSES = tables("wikidata_classes wikidata_subclasses dbpedia_classes dbpedia_subclasses")
+_WHOLE_INDEX = index(" ".join(part for part in PARTS if part != "context_words"))  # only format 1 has those
 GIVEN_TABLES = tables("namespaces language_rules seeds outside_types")
 
 # fmt: off
@@ -75,25 +77,27 @@ STAGES = [
           index("links") + scratch(files.SUMMED_USES)),
     Stage("evidence", gather_evidence, _ARTICLES + tables("language_links") + index("entities links"),
           scratch(files.EVIDENCE), background="Typing titles and pages"),
+    Stage("wiki", make_wiki_index,
+          _OUTLINES + tables("namespaces entities redirects ids language_links") + _CATEGORIES, index("wiki")),
+    Stage("links", resolve_links, _ARTICLES + index("entities wiki"), scratch(files.LINKS),
+          background="Resolving links"),
     Stage("names", make_names, scratch(files.SUMMED_USES), tables("senses") + scratch(files.KEYED_USES, files.NAMES)),
     Stage("name_index", index_names, tables("senses") + index("entities") + scratch(files.NAMES), index("names")),
     Stage("count", count_usage, _ARTICLES + _AFFIXES + index("folds entities links names") + scratch(files.NAMES),
-          tables("names") + index("contexts") + scratch(files.WORD_COUNTS, files.OPENINGS), alone=True),
+          tables("names") + scratch(files.WORD_COUNTS, files.OPENINGS)),
+    Stage("link_index", index_links, index("articles folds entities links wiki") + scratch(files.LINKS),
+          index("neighbours links_in")),
     Stage("words", make_words, scratch(files.WORD_COUNTS), tables("words")),
     Stage("usage_index", index_usage, tables("names words"), index("usage")),
     Stage("types", make_types,
           tables("entities ids language_links words seeds outside_types") + _CATEGORIES + _OUTSIDE_CLASSES
           + index("entities") + scratch(files.EVIDENCE),
           tables("types given_names"), alone=True),
-    Stage("type_index", index_types, tables("types"), index("types")),
+    Stage("type_index", index_types, tables("types"), index("types type_sources")),
     Stage("gazetteer", _in_a_worker(make_gazetteer),
           _AFFIXES + index("folds entities ids links names usage types"),
           index("gazetteer"), background="Making gazetteers"),
     Stage("references", make_references, tables("given_names") + index("usage types"), index("references")),
-    Stage("wiki", make_wiki_index,
-          _ARTICLES + _OUTLINES + tables("namespaces entities redirects ids language_links types") + _CATEGORIES
-          + index("entities ids links types"),
-          index("wiki") + scratch(files.LINKS_IN)),
-    Stage("train", train, tables("articles") + index(" ".join(PARTS)), index("models"), alone=True),
+    Stage("train", train, tables("articles") + _WHOLE_INDEX, index("models"), alone=True),
 ]
 # fmt: on

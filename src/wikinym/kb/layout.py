@@ -128,10 +128,8 @@ PARTS: dict[str, dict[str, Values | Runs]] = {
         "sense_rows": Values("I", "senses", 4, is_statistic=True, ranges=(Range("entities"),)),
         "entity_names": Runs("members", "entities", ranges=(Range("names"),), longest=_UNLIMITED),
     },
-    "contexts": {
-        "context_words": Runs("members", "entities", is_statistic=True),
-        "neighbours": Runs("members", "entities", is_statistic=True),
-    },
+    "context_words": {"context_words": Runs("members", "entities", is_statistic=True)},
+    "neighbours": {"neighbours": Runs("members", "entities", is_statistic=True)},
     "usage": {
         "name_usage": Values("I", "names", 3, is_statistic=True),
         "word_rows": Values("I", "word slots", 4, is_statistic=True, is_hash_table=True),
@@ -159,6 +157,11 @@ PARTS: dict[str, dict[str, Values | Runs]] = {
         "word_female_share": Values("B", "word slots"),
         "word_given_share": Values("B", "word slots"),
     },
+    "links_in": {"wiki_links_in": Runs("members", "nodes")},
+    "type_sources": {
+        "wiki_type_source": Values("B", "entities"),
+        "wiki_type_sources": Runs("bytes", "type sources"),
+    },
     "wiki": {
         "wiki_other_titles": Runs("bytes", "other pages"),
         "wiki_other_article": Values("i", "other pages"),
@@ -167,9 +170,6 @@ PARTS: dict[str, dict[str, Values | Runs]] = {
         "wiki_redirects": Runs("bytes", "nodes"),
         "wiki_language_links": Runs("bytes", "nodes"),
         "wiki_freebase": Runs("bytes", "nodes"),
-        "wiki_links_in": Runs("members", "nodes"),
-        "wiki_type_source": Values("B", "entities"),
-        "wiki_type_sources": Runs("bytes", "type sources"),
         "wiki_category_titles": Runs("bytes", "categories"),
         "wiki_category_by_title": _BY_TITLE,
         "wiki_category_page_id": Values("I", "categories"),
@@ -196,9 +196,10 @@ MODEL_ARRAYS: dict[str, Values | Weights] = {
     "ranker_type_odds": Weights(),
     "salience_weights": Weights(),
 }
-_NOT_IN_SLIM = ("articles", "folds", "wiki")
-# Only a language with rules for pronouns has the first. A missing list of affixes is an empty one.
-_OPTIONAL = ("references", "name_endings", "prefixes")
+_NOT_IN_SLIM = ("articles", "folds", "wiki", "links_in", "type_sources")
+# Only a language with rules for pronouns has the first. A missing list of affixes is an empty one. Only format 1 has
+# the last, which its ranker reads.
+_OPTIONAL = ("references", "name_endings", "prefixes", "context_words")
 _PART_OF = {name: part for part in PARTS for name in PARTS[part]}
 
 

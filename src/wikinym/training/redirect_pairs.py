@@ -52,7 +52,6 @@ def title_senses(kb: KnowledgeBase, count: cython.int) -> Array:
 def likeness(kb: KnowledgeBase, pairs: int64_t[:, ::1]) -> Array:
     """How the title and the surroundings of the first entity of each pair compare with those of the second."""
     titles: Groups = kb.groups("title_words")
-    words: Groups = kb.groups("context_words")
     neighbours: Groups = kb.groups("neighbours")
     found = np.zeros((pairs.shape[0], 11), np.float32)
     rows: cython.float[:, ::1] = found
@@ -63,17 +62,16 @@ def likeness(kb: KnowledgeBase, pairs: int64_t[:, ::1]) -> Array:
         for side in range(2):
             one: int64_t = pairs[index, side]
             other: int64_t = pairs[index, 1 - side]
-            # The words that only this title has, those of them in a qualifier, and those unknown around the other.
+            # The words that only this title has, and those of them in a qualifier.
             for place in range(titles.offsets[one], titles.offsets[one + 1]):
                 word: uint32_t = titles.members[place] >> 8
                 if not _has(titles, other, word):
                     rows[index, 4 * side] += 1
                     rows[index, 4 * side + 1] += titles.members[place] & IN_QUALIFIER != 0
-                    rows[index, 4 * side + 2] += not _has(words, other, word)
             # Editors do not link one thing twice in a row.
             rows[index, 4 * side + 3] = _has(neighbours, one, entity_id(other))
         rows[index, 8] = titles.offsets[pairs[index, 0] + 1] - titles.offsets[pairs[index, 0]] - rows[index, 0]
-        rows[index, 9] = _overlap(words, pairs[index, 0], pairs[index, 1])
+        rows[index, 9] = _overlap(neighbours, pairs[index, 0], pairs[index, 1])
         rows[index, 10] = _overlap(neighbours, pairs[index, 0], pairs[index, 1])
     return found
 

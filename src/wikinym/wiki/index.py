@@ -26,7 +26,10 @@ _CATEGORY_NAMESPACE = 14
 class WikiIndex:
     def __init__(self, kb: KnowledgeBase) -> None:
         self.kb = kb
-        self.entities = EntityTable(kb)
+
+    @cached_property
+    def entities(self) -> EntityTable:
+        return EntityTable(self.kb)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return WikiIndex, (self.kb,)

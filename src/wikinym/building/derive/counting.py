@@ -1,4 +1,4 @@
-"""The stage `count`: one pass over all prose, for the use of names, the case of words and the context of links."""
+"""The stage `count`: one pass over all prose, for the use of names and the case of words."""
 
 from functools import partial
 from pathlib import Path
@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 
 from wikinym.building.build import Build
-from wikinym.building.derive.context import common_words, new_profiles
 from wikinym.building.derive.names import read_names
 from wikinym.building.derive.shard_counter import count_shard, kept
 from wikinym.building.scratch import OPENINGS, WORD_COUNTS
@@ -29,18 +28,13 @@ def count_usage(build: Build) -> None:
     tasks = [(shard, None if place % step else build.scratch / WORD_COUNTS) for place, shard in enumerate(shards)]
     build.manifest.counts["word_articles"] = sum(len(store.rows(shard)) for shard in shards[::step])
 
-    count = partial(count_shard, kb, _write_openings(build), common_words(build))
+    count = partial(count_shard, kb, _write_openings(build))
     usage = np.zeros((build.manifest.counts["names"], len(USAGE_COLUMNS)), np.uint32)
-    withheld_parts = []
-    with (
-        new_profiles(build, "context_words", places_for_link=12) as context_words,
-        new_profiles(build, "neighbours", places_for_link=8) as neighbours,
-    ):
-        for withheld, others in build.runner.map(count, tasks, "Counting names"):
-            usage[others.names] += others.counts
-            context_words.add(others.words, withheld.words)
-            neighbours.add(others.links, withheld.links)
-            withheld_parts.append((withheld.names, withheld.counts))
+    # NumPy moves a row several times as fast if it takes it for one value.
+    rows, withheld_parts = usage.view(f"V{usage.strides[0]}"), []
+    for withheld, (names, counts) in build.runner.map(count, tasks, "Counting names"):
+        rows[names] = (usage.take(names, axis=0) + counts).view(rows.dtype)
+        withheld_parts.append(withheld)
     _write_names_table(build, usage, *map(np.concatenate, zip(*withheld_parts, strict=True)))
 
 

@@ -1,13 +1,11 @@
 """A worker's part of the stage `count`."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wikinym.building.derive.observations import WordObserver, links_around
 from wikinym.files.atomic import atomic
 from wikinym.kb.articles import ArticleStore, shard_file
 from wikinym.kb.store import ORDINARY, KnowledgeBase
@@ -18,16 +16,8 @@ from wikinym.spotting.spotter import open_spotter
 from wikinym.text.tokens import Tokens
 
 WORD_COLUMNS = ("lower", "capitalised", "documents")
-_COLUMNS = ["title", "text", "link_starts", "link_ends", "link_targets", "other_targets"]
-
-
-class Findings(NamedTuple):
-    """The names that occur with their counts, and observations of the words and links around links."""
-
-    names: Array
-    counts: Array
-    words: Array
-    links: Array
+# The rows of the names that occur, and their counts.
+Usage = tuple[Array, Array]
 
 
 def kept(columns: tuple[str, ...]) -> tuple[str, ...]:
@@ -35,34 +25,24 @@ def kept(columns: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(f"kept_{column}" for column in columns)
 
 
-def count_shard(
-    kb: KnowledgeBase, openings: Path, common_words: list[str], task: tuple[int, Path | None]
-) -> tuple[Findings, Findings]:
-    """Findings of the withheld articles, and then of the others, whose `counts` are those of the whole shard.
+def count_shard(kb: KnowledgeBase, openings: Path, task: tuple[int, Path | None]) -> tuple[Usage, Usage]:
+    """The use of names in the withheld articles, and in all.
 
     A task is a shard and the folder for its word counts, or None if its words are not counted.
     """
     shard, word_folder = task
-    pages = next(ArticleStore(kb).batches(_COLUMNS, shard))
-    articles = pages["article"].to_numpy()
-    subjects = np.asarray(kb.array("article_entity"))[articles]
-    is_withheld = np.asarray(kb.array("article_fold"))[articles] != ORDINARY
+    [pages] = ArticleStore(kb).batches(["text", "link_starts", "link_ends"], shard)
+    is_withheld = np.asarray(kb.array("article_fold"))[pages["article"].to_numpy()] != ORDINARY
     starts, ends = pages["link_starts"].values.to_numpy(), pages["link_ends"].values.to_numpy()
-    by_title = kb.lookup("entity_by_title")
-    linked, others = ((pages[name].offsets.to_numpy(), by_title.get_all(pages[name].values)) for name in _COLUMNS[4:])
-
     tokens = Tokens(kb.language)
     counter = UsageCounter(open_spotter(kb, tokens), Openings(np.load(openings, mmap_mode="r")), starts, ends)
-    observer = WordObserver(tokens, kb.language, common_words, len(pages), (linked[1], starts, ends))
-    titles, texts = string_table(pages["title"]), string_table(pages["text"])
-    bounds, found, word_counts = linked[0].tolist(), [], []
+    texts, bounds = string_table(pages["text"]), pages["link_starts"].offsets.to_numpy().tolist()
+    found, word_counts = [], []
     for rows in (np.flatnonzero(is_withheld), np.flatnonzero(~is_withheld)):
-        for row, subject in zip(rows.tolist(), subjects[rows].tolist(), strict=True):
-            text = texts[row]
-            tokens.load(text)
+        for row in rows.tolist():
+            tokens.load(text := texts[row])
             counter.add(text, bounds[row], bounds[row + 1])
-            observer.add(titles[row], subject, bounds[row], bounds[row + 1])
-        found.append(Findings(*counter.name_counts(), observer.take(), links_around(rows, subjects, linked, others)))
+        found.append(counter.name_counts())
         word_counts.append(counter.word_counts())
     if word_folder:
         _write_words(word_folder / shard_file(shard), counter.spellings, *word_counts[1], word_counts[0][1])

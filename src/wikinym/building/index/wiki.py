@@ -1,19 +1,11 @@
 """The stage `wiki`: the arrays behind `wikinym.Wiki`. `wiki.index` says what a node is."""
 
-from functools import partial
-
 import duckdb
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from wikinym.building.build import Build
-from wikinym.building.index.shard_links import resolve_links
-from wikinym.building.scratch import LINKS_IN
-from wikinym.classification.labels import Source
-from wikinym.kb.articles import ArticleStore
-from wikinym.kb.sql import batches, columns_of, parquet, scalar, write_columns
-from wikinym.kb.writing import array_writer, new_array, write_groups, write_joined_strings, write_lookup, write_strings
+from wikinym.kb.sql import batches, columns_of, scalar, write_columns
+from wikinym.kb.writing import new_array, write_groups, write_joined_strings, write_lookup, write_strings
 from wikinym.sources.dumps.pages import CATEGORY
 from wikinym.sources.dumps.site import language_code
 
@@ -27,7 +19,6 @@ def make_wiki_index(build: Build) -> None:
         nodes = _write_nodes(build, database)
         _write_details(build, database, nodes)
         _write_categories(build, database)
-        _write_links_in(build, database, nodes)
 
 
 def _write_nodes(build: Build, database: duckdb.DuckDBPyConnection) -> int:
@@ -71,11 +62,6 @@ def _write_details(build: Build, database: duckdb.DuckDBPyConnection, nodes: int
     }
     for name, query in queries.items():
         write_joined_strings(build.folder, f"wiki_{name}", nodes, columns_of(database, f"FROM ({query}) ORDER BY ALL"))
-    sources = pa.array([source.name.lower() for source in Source])
-    write_strings(build.folder, "wiki_type_sources", [sources])
-    with array_writer(build.folder, "wiki_type_source", np.uint8) as append:
-        for batch in batches(database, "SELECT source FROM types"):
-            append(pc.index_in(batch[0], sources).to_numpy())
 
 
 def _write_categories(build: Build, database: duckdb.DuckDBPyConnection) -> None:
@@ -100,10 +86,3 @@ def _write_categories(build: Build, database: duckdb.DuckDBPyConnection) -> None
         ("parents", count, "subcategory, category FROM children"),
     ):
         write_groups(folder, f"wiki_{name}", rows, columns_of(database, f"SELECT {query} ORDER BY ALL"))
-
-
-def _write_links_in(build: Build, database: duckdb.DuckDBPyConnection, nodes: int) -> None:
-    kb, folder = build.kb(), build.scratch / LINKS_IN
-    build.runner.run([partial(resolve_links, kb, folder, shard) for shard in ArticleStore(kb).shards], "Indexing links")
-    pairs = (batch[0].to_numpy() for batch in batches(database, f"FROM {parquet(folder)} ORDER BY pair"))
-    write_groups(build.folder, "wiki_links_in", nodes, ((pair >> 32, pair & 0xFFFFFFFF) for pair in pairs))

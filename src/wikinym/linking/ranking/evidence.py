@@ -35,7 +35,9 @@ class Evidence:
         self.tokens, self.words, self.entities = passage.tokens, passage.finder.words, passage.entities
         self.names, self.title_words = passage.finder.names, passage.finder.title_words
         self.vectors, self.has_vectors = passage.vectors, passage.has_vectors
-        self.context_words, self.neighbours = kb.groups("context_words"), kb.groups("neighbours")
+        self.neighbours = kb.groups("neighbours")
+        if reads_profile_words:  # only a ranker of format 1 does, and only that format has them
+            self.context_words = kb.groups("context_words")
         self.word_clues, self.entity_clues, self.neighbour_clues = Clues(), Clues(), Clues()
         self.row_memory = Buffer()
 
