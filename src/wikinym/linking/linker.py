@@ -12,6 +12,7 @@ from wikinym.errors import WikinymError
 from wikinym.formats.type_labels import built_in_type
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.allowed import Allowed, as_ids, read_ids
+from wikinym.linking.batches import Batches, Pairs, checked_text
 from wikinym.linking.describing import EntityDescriber
 from wikinym.linking.engine import Engine
 from wikinym.linking.given_spans import GivenSpan, sorted_spans
@@ -303,14 +304,6 @@ def _unpickle(
     return Linker(kb, entities=entities, model=model, only=only, dictionary_only=dictionary_only)
 
 
-def checked_text(text: str) -> str:
-    if type(text) is str:
-        return text
-    if not isinstance(text, str):
-        raise TypeError(f"A text must be a str, not {type(text).__name__}.")
-    return str.__str__(text)
-
-
 def _of_types(document: Document, types: Sequence[str]) -> Document:
     """Concepts have no type, and are there only because the caller asked for them."""
     return document.with_only(
@@ -320,50 +313,3 @@ def _of_types(document: Document, types: Sequence[str]) -> Document:
             if mention.type in types or built_in_type(mention.type) in types or mention.kind == "concept"
         ]
     )
-
-
-class Pairs:
-    """Iterating gives the texts of pairs. Their contexts wait for the documents."""
-
-    def __init__(self, pairs: Iterable[Any]) -> None:
-        self._pairs = pairs
-        self._contexts: deque[Any] = deque()
-
-    def __iter__(self) -> Iterator[str]:
-        for pair in self._pairs:
-            if isinstance(pair, str) or len(pair) != 2:
-                raise TypeError("With `as_tuples`, `pipe` takes pairs of a text and its context.")
-            text, context = pair
-            self._contexts.append(context)
-            yield text
-
-    def rejoined(self, documents: Iterable[Document]) -> Iterator[tuple[Document, Any]]:
-        return ((document, self._contexts.popleft()) for document in documents)
-
-
-class Batches:
-    """The texts in batches. Reading runs ahead, so its error waits until the texts before it are handed out."""
-
-    def __init__(self, texts: Iterable[str], characters: int) -> None:
-        self._texts, self._characters = texts, characters
-        self._error: Exception | None = None
-
-    def __iter__(self) -> Iterator[list[str]]:
-        batch, size = [], 0
-        try:
-            for text in self._texts:
-                batch.append(checked_text(text))
-                size += len(text) + 100
-                if size >= self._characters:
-                    yield batch
-                    batch, size = [], 0
-        except Exception as error:  # noqa: BLE001 (`documents` raises it)
-            self._error = error
-        if batch:
-            yield batch
-
-    def documents(self, linked: Iterable[list[Document]]) -> Iterator[Document]:
-        for documents in linked:
-            yield from documents
-        if self._error is not None:
-            raise self._error

@@ -11,8 +11,9 @@ from wikinym.documents import Document
 from wikinym.errors import WikinymError
 from wikinym.files.locations import split_name
 from wikinym.kb.store import KnowledgeBase
+from wikinym.linking.batches import Batches, Pairs, checked_text
 from wikinym.linking.familiarity import Familiarity
-from wikinym.linking.linker import Batches, Linker, Pairs, PathLike, checked_text
+from wikinym.linking.linker import Linker, PathLike
 from wikinym.linking.options import Markup
 
 # The field of a document that names the knowledge base that was chosen for it.
