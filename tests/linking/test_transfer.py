@@ -18,8 +18,9 @@ from wikinym.linking.taught.model import Description, Model, Parts, Rows
 from wikinym.linking.taught.table import key_of
 from wikinym.linking.taught.transfer import anchors_of, carry_over
 
-SIZE = 8
-WEIGHTS = np.random.default_rng(0).integers(-500, 500, (SIZE, 2)).astype(np.int16)
+SIZE, WIDTH = 32, 3
+# For the context beside a mention, its topic, and the two halves of its entity's vector.
+WEIGHTS = np.random.default_rng(0).integers(-500, 500, (4, SIZE, WIDTH)).astype(np.int16)
 
 
 def build(demo_kb, folder, seed):
@@ -27,17 +28,20 @@ def build(demo_kb, folder, seed):
     kb, same, own = KnowledgeBase(demo_kb), np.random.default_rng(0), np.random.default_rng(seed)
     groups = same.integers(0, 6, (len(kb.array("word_rows")) // 4, 2))
     classes = ((own.permutation(6) + 1) << 9 | own.permutation(6))[groups].astype(np.uint16)
-    rotation = np.linalg.qr(own.normal(size=(SIZE, SIZE)))[0]
-    vectors = np.rint(25 * same.normal(size=(kb.entity_count, SIZE)) @ rotation).astype(np.int8)
+    rotations = np.linalg.qr(own.normal(size=(2, SIZE, SIZE)))[0]
+    vectors = np.rint(25 * same.normal(size=(2, kb.entity_count, SIZE)) @ rotations).astype(np.int8)
+    # A context's product with an entity, times the unit, is the same in every build.
+    contexts, settings = same.normal(size=(2, 100, SIZE)) @ rotations / seed, {"beside_unit": seed, "topic_unit": seed}
     shutil.copytree(demo_kb, folder)
     write_model(folder, "tagger", [], {"classes": classes})
-    write_model(folder, "vectors", [], {"entities": vectors.reshape(-1, 2, SIZE // 2)})
+    write_model(folder, "vectors", [], {"entities": vectors.swapaxes(0, 1).copy()}, settings)
     checksums = {"tagger_classes": seed, "vectors_entities": seed}
-    return KnowledgeBase(folder, msgspec.structs.replace(read_manifest(folder), arrays=checksums)), classes, vectors
+    manifest = msgspec.structs.replace(read_manifest(folder), arrays=checksums)
+    return KnowledgeBase(folder, manifest), classes, [*contexts, *vectors.astype(int)]
 
 
 def model_of(kb):
-    keys = array("Q", [key_of("entity_vector", dimension) for dimension in range(SIZE)])
+    keys = array("Q", [key_of("vector", place) for place in range(4 * SIZE)])
     description = Description(trained_by="", wiki="", language="en", dump_date="", documents=1, labels={"A": 1, "B": 1})
     return Model(description, Parts(False, Rows(), Rows(), Rows(keys.tobytes(), WEIGHTS.tobytes()), [], anchors_of(kb)))
 
@@ -45,12 +49,15 @@ def model_of(kb):
 def test_classes_and_vectors_mean_what_they_did(demo_kb, tmp_path):
     former, former_classes, former_vectors = build(demo_kb, tmp_path / "former", 1)
     later, classes, vectors = build(demo_kb, tmp_path / "later", 2)
-    class_map, _, weights = carry_over(model_of(former), later)
+    class_map, weights = carry_over(model_of(former), later)
     capital = np.array([0, 1 << 15])
     assert (classes != former_classes).any()
     assert (np.array(class_map)[classes | capital] == former_classes | capital).all()
-    expected, found = former_vectors @ WEIGHTS.astype(int), vectors @ np.array(weights).reshape(SIZE, 2).astype(int)
-    assert np.abs(found - expected).mean() < 0.05 * np.abs(expected).mean()
+    for former_vector, vector, former_weights, new_weights in zip(
+        former_vectors, vectors, WEIGHTS, np.reshape(weights, WEIGHTS.shape), strict=True
+    ):
+        expected, found = former_vector @ former_weights, vector @ new_weights
+        assert np.abs(found - expected).mean() < 0.05 * np.abs(expected).mean()
 
 
 def test_a_build_without_them_is_refused_with_the_reason(demo_kb, tmp_path):

@@ -159,6 +159,19 @@ def test_senses_and_new_names(demo_kb, trained):
     assert [mention.title for mention in linker(f"{usual} came. Then Curie left.").mentions] == [usual, usual]
 
 
+def test_a_taught_sense_holds_only_if_it_is_allowed(demo_kb, trained, tmp_path):
+    wiki, text = wikinym.Wiki(demo_kb), "We asked Curie."
+    usual = wikinym.load(demo_kb)(text).mentions[0].title
+    meant = ({"Marie Curie", "Pierre Curie"} - {usual}).pop()
+    linker = trained([marked(f"Then [Curie||{meant}] left for [Ulm].")] * 3)
+    assert linker(text).mentions[0].title == meant
+    for allowed, expected in ((meant, meant), (usual, usual), ("Ulm", None)):
+        steered = wikinym.load(demo_kb, model=tmp_path / "model", only=[wiki.entity(allowed).id])
+        for mention in (*steered(text, candidates=5).mentions, *steered(text, spans=[(9, 14)], candidates=5).mentions):
+            assert mention.title == expected
+            assert [candidate.title for candidate in mention.candidates] == [expected] * bool(expected)
+
+
 def test_fifty_labels_and_no_more(trained):
     documents = [marked(f"We met [Zed{'x' * number}|type {number}] there.") for number in range(51)]
     assert found(trained(documents[:50]), documents[49].text) == [("Zed" + "x" * 49, "type 49")]

@@ -65,7 +65,7 @@ class Engine:
         self.maker = MentionMaker(self.entities, own, self.choices, self.steering)
         if model is not None:
             self.survey = self.tagger.survey if self.tags else Survey(kb, self.spotter, self.words, None)
-            self.taught = model.steps(self.survey, self.entities, self.choices)
+            self.taught = model.steps(self.survey, self.entities, self.choices, self.steering)
             self.maker.type_names += model.labels
         self.resolver: Resolver  # None until a caller asks for references
         self.dictionary_only = dictionary_only

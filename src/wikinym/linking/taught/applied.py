@@ -8,6 +8,7 @@ from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.wikinym.kb.entities import EntityTable
 from cython.cimports.wikinym.linking.choices import Choice, ChoiceList
 from cython.cimports.wikinym.linking.spans import NAME, NONE, Span, SpanList
+from cython.cimports.wikinym.linking.steering import Steering
 from cython.cimports.wikinym.linking.tagging.survey import Survey
 from cython.cimports.wikinym.linking.taught.evidence import Evidence
 from cython.cimports.wikinym.linking.taught.finder import PLACES, Finder
@@ -34,7 +35,6 @@ class AppliedModel:
     kb: Any
     model: Any
     class_map: Any
-    vectors: Any
     lexicon: Table
     bounds: Table
     label_weights: Table
@@ -44,10 +44,10 @@ class AppliedModel:
     def __init__(self, kb: KnowledgeBase, model: Model) -> None:
         self.kb, self.model, self.labels = kb, model, model.labels
         parts = model.parts
-        self.class_map, self.vectors, label_weights = carry_over(model, kb)
+        self.class_map, label_weights = carry_over(model, kb)
         self.lexicon = Table(parts.lexicon.keys, parts.lexicon.rows, LEXICON_WIDTH)
         self.bounds = Table(parts.bounds.keys, parts.bounds.rows, PLACES)
-        self.label_weights = Table(parts.labels.keys, label_weights, len(model.labels))
+        self.label_weights = Table(parts.labels.keys, label_weights, model.description.width)
         self.senses = KeyTable()
         self.senses.clear(2 * len(parts.senses))
         for sense in sorted(parts.senses, key=lambda sense: sense.count):
@@ -57,13 +57,13 @@ class AppliedModel:
                 self.senses.at(key)[0] = entity + 1
                 self.senses.at(mix(key, entity))[0] += sense.count
 
-    def steps(self, survey: Survey, entities: EntityTable, choices: ChoiceList) -> Steps:
+    def steps(self, survey: Survey, entities: EntityTable, choices: ChoiceList, steering: Steering) -> Steps:
         steps: _Steps = _Steps()
-        evidence = Evidence(self.kb, survey, entities, self.class_map, self.vectors)
+        evidence = Evidence(self.kb, survey, entities, self.class_map)
         steps.lower_case = self.model.parts.lower_case
         steps.finder = Finder(evidence, self.lexicon, self.bounds, steps.lower_case)
         steps.labeller = Labeller(evidence, self.lexicon, self.label_weights, len(self.labels))
-        steps.senses, steps.choices = self.senses, choices
+        steps.senses, steps.choices, steps.steering = self.senses, choices, steering
         return steps
 
 
@@ -74,6 +74,7 @@ class _Steps(Steps):
     labeller: Labeller
     senses: KeyTable
     choices: ChoiceList
+    steering: Steering
 
     @cython.cfunc
     @cython.nogil
@@ -101,8 +102,10 @@ class _Steps(Steps):
         """A sense that the examples never have gives way to one that they do. Among theirs, the ranker has its say."""
         key: uint64_t = mix(span.key, max(0, span.type - FIRST_LABEL + 1))
         usual: cython.int = self.senses.get(key) - 1
-        if usual == NONE:
+        if usual == NONE or not self.steering.allows(usual):
             return 0
+        if span.entity != NONE and not self.steering.allows(span.entity):
+            span.entity = NONE
         ranked: cython.float = min(span.score / span.confidence, 1) if span.entity != NONE else 0
         seen: cython.float = self.senses.get(mix(key, span.entity))
         for_ranked: cython.float = (seen + _UNSEEN) * max(ranked, _UNSEEN)

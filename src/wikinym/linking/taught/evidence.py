@@ -10,33 +10,29 @@ from typing import Any
 import cython
 from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
 from cython.cimports.wikinym.kb.entities import NAME_GRADE, EntityTable
-from cython.cimports.wikinym.kb.gazetteer import WORD_PROFILE_WIDTH, outline
 from cython.cimports.wikinym.kb.lookup import StringTable, hash_bytes
 from cython.cimports.wikinym.kb.profiles import IN_QUALIFIER, word_id
+from cython.cimports.wikinym.linking.ranking.vectors import Vectors
 from cython.cimports.wikinym.linking.tagging import survey as kinds
 from cython.cimports.wikinym.linking.tagging.survey import Survey
-from cython.cimports.wikinym.linking.taught.table import Features, put, put_amount
-from cython.cimports.wikinym.text.hashing import mix
+from cython.cimports.wikinym.linking.taught.table import Features, put
+from cython.cimports.wikinym.text.hashing import mix, prefetch
 from cython.cimports.wikinym.text.traits import Token
 
+from wikinym.kb.models import open_model
 from wikinym.kb.store import KnowledgeBase
 
 
 class Evidence:
-    def __init__(self, kb: KnowledgeBase, survey: Survey, entities: EntityTable, class_map: Any, vectors: Any) -> None:
-        """`class_map` turns this build's word classes into the model's. `vectors` may be empty."""
+    def __init__(self, kb: KnowledgeBase, survey: Survey, entities: EntityTable, class_map: Any) -> None:
+        """`class_map` turns this build's word classes into the model's."""
         self.tokens, self.survey, self.entities, self.class_map = survey.tokens, survey, entities, class_map
-        self.word_profiles = kb.array("gazetteer_words").cast("B").cast("H")
         self.head_noun, self.head_nouns = kb.array("entity_head_noun"), kb.strings("head_nouns")
         self.infobox, self.infoboxes = kb.array("entity_infobox"), kb.strings("infoboxes")
         self.head_words = kb.array("head_nouns_words") if kb.has("head_nouns_words") else array("Q")
         self.title_words = kb.groups("title_words")
-        self.vectors, self.dimensions = vectors, len(vectors) // max(kb.entity_count, 1)
-
-    def word_profile(self, index: cython.int, place: cython.int) -> uint32_t:
-        """The types of the known names that have the word in this place."""
-        slot: cython.Py_ssize_t = self.tokens.items[index].word
-        return outline(self.word_profiles[slot * WORD_PROFILE_WIDTH + place]) if slot >= 0 else 0
+        model = open_model(kb, "vectors")
+        self.vectors = None if model is None else Vectors(kb, model, survey.tokens, survey.words)
 
     def ending(self, index: cython.int, length: cython.int) -> uint64_t:
         token: cython.pointer[Token] = self.tokens.items + index
@@ -55,6 +51,14 @@ class Evidence:
             if part != previous:
                 pattern, previous = 31 * pattern + part, part
         return pattern
+
+    def expect_entity(self, entity: cython.int) -> cython.void:
+        """Ask for the memory that describing it will read."""
+        prefetch(cython.address(self.head_noun[entity]))
+        prefetch(cython.address(self.infobox[entity]))
+        prefetch(cython.address(self.entities.fine_type[entity]))
+        prefetch(cython.address(self.entities.titles.offsets[entity]))
+        prefetch(cython.address(self.title_words.offsets[entity]))
 
     def outline_entity(self, entity: cython.int, out: cython.pointer[Features]) -> cython.void:
         is_name: cython.bint = self.entities.is_name[entity] >= NAME_GRADE
@@ -78,10 +82,6 @@ class Evidence:
             if item & 255 == IN_QUALIFIER:
                 put(out, b"qualifier_word", item >> 8)
                 put(out, b"term", item >> 8)
-        dimension: cython.Py_ssize_t
-        start: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, entity) * self.dimensions
-        for dimension in range(self.dimensions):
-            put_amount(out, b"entity_vector", dimension, self.vectors[start + dimension] / 48.0)
 
 
 @cython.cfunc

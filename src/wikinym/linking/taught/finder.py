@@ -12,17 +12,10 @@ from cython.cimports.wikinym.linking.spans import NAME, Span, SpanList
 from cython.cimports.wikinym.linking.tagging import survey as kinds
 from cython.cimports.wikinym.linking.tagging.lattice import Lattice, Segment
 from cython.cimports.wikinym.linking.tagging.survey import MAX_REGION, TokenFacts
-from cython.cimports.wikinym.linking.taught.evidence import (
-    Evidence,
-    Look,
-    after,
-    before,
-    capital_says_nothing,
-    look,
-    word_class,
-)
+from cython.cimports.wikinym.linking.taught.evidence import Evidence, after, before, capital_says_nothing, word_class
 from cython.cimports.wikinym.linking.taught.finder import (
     IS_FAMILIAR,
+    KINDS,
     LONGEST_MENTION,
     MAY_END,
     MAY_FOLLOW,
@@ -45,10 +38,19 @@ class Finder:
     def __init__(self, evidence: Evidence, lexicon: Table, weights: Table, lower_case: bool) -> None:
         """With `lower_case`, the spotter must look for known names without a capital too."""
         self.tokens, self.survey, self.evidence = evidence.tokens, evidence.survey, evidence
-        self.lexicon, self.weights, self.lower_case = lexicon, weights, lower_case
+        self.weights, self.lower_case = weights, lower_case
+        self.set_lexicon(lexicon)
         # Only the lattice's sums are used, so it needs none of the tagger's features.
         self.lattice, self.built_in, self.memory = Lattice.__new__(Lattice), SpanList(), Buffer()
         self.features: Features
+        self.roles_of_kinds: list[int]  # a C array
+
+    def set_lexicon(self, lexicon: Table) -> cython.void:
+        with cython.gil:
+            self.lexicon = lexicon
+        kind: cython.int
+        for kind in range(KINDS):
+            self.roles_of_kinds[kind] = row_of(lexicon, feature_key(b"roles_of_kind", kind))[0]
 
     def find(self, spans: SpanList) -> cython.int:
         """Put the user's mentions in place of the built-in names."""
@@ -79,11 +81,14 @@ class Finder:
                 _allow(self, span.first, span.end)
                 for index in range(span.first, span.end):
                     self.prospects[index].span = self.built_in.count
+                    self.prospects[index].tag = (
+                        span.type << 3 | 4 | (span.end == index + 1) << 1 | (span.first == index)
+                    )
         spans.count = 0
         for number in range(self.survey.spotter.count):
             spot: cython.pointer[Spot] = self.survey.spotter.spots + number
             if self.lower_case or self.survey.profiles[number]:
-                linked: uint8_t = 1 + (self.survey.name_profiles[spot.name] >> codes.LINKED_SHIFT & 7)
+                linked: uint8_t = 1 + (_profile(self, number) >> codes.LINKED_SHIFT & 7)
                 for index in range(spot.first, spot.end):
                     self.prospects[index].linked = max(self.prospects[index].linked, linked)
                 if self.survey.facts[spot.first].cover == number + 1:
@@ -93,8 +98,7 @@ class Finder:
             usual: uint8_t = self.survey.facts[index].roles
             prospect.taught_roles = row_of(self.lexicon, self.word_key(index))[0]
             roles: uint8_t = prospect.taught_roles
-            if not roles & IS_FAMILIAR:
-                roles |= row_of(self.lexicon, self.kind_key(index))[0]
+            roles |= self.roles_of_kinds[_kind(self, index)] * (roles & IS_FAMILIAR == 0)
             roles |= MAY_START * (usual & kinds.STARTS != 0) | MAY_END * (usual & kinds.ENDS != 0)
             roles |= MAY_FOLLOW * (usual & kinds.JOINS != 0)
             roles &= MAY_START | MAY_END if usual & kinds.OPENS_SENTENCE else MAY_START | MAY_END | MAY_FOLLOW
@@ -106,10 +110,7 @@ class Finder:
 
     def kind_key(self, index: cython.int) -> uint64_t:
         """Words that the examples lack get the roles of those that are like them."""
-        fact: cython.pointer[TokenFacts] = self.survey.facts + index
-        is_telling: cython.bint = fact.share == 0 or fact.roles & kinds.IS_CONTENT_WORD != 0
-        likeness: uint64_t = self.prospects[index].linked << 2 | is_telling << 1 | (fact.share == 0)
-        return feature_key(b"roles_of_kind", likeness << 8 | fact.shape)
+        return feature_key(b"roles_of_kind", _kind(self, index))
 
     def open_region(self, first: cython.int) -> cython.int:
         """Give the lattice the stretch of tokens that starts here, and every span in it that may be a mention."""
@@ -140,39 +141,27 @@ class Finder:
     def describe_token(self, index: cython.int) -> cython.void:
         """Leaves the features in `features`. Twice as many were no more accurate."""
         out: cython.pointer[Features] = cython.address(self.features)
-        own: Look = look(self.evidence, index)
-        left: Look = before(self.evidence, index)
-        right: Look = after(self.evidence, index)
+        own: cython.pointer[TokenFacts] = self.survey.facts + index
+        left, right = before(self.evidence, own), after(self.evidence, own)
         prospect: cython.pointer[Prospect] = self.prospects + index
-        fact: cython.pointer[TokenFacts] = self.survey.facts + index
         out.count = 0
         put(out, b"word", own.word)
-        put(
-            out,
-            b"kind",
-            ((own.shape << 3 | fact.share) << 3 | fact.casing) << 1 | capital_says_nothing(self.evidence, index),
-        )
+        put(out, b"kind", ((own.shape << 3 | own.share) << 3 | own.casing) << 1 | capital_says_nothing(own))
         put(out, b"left_word", left.word)
         put(out, b"right_word", right.word)
         put(out, b"shapes", left.shape << 16 | own.shape << 8 | right.shape)
-        put(out, b"tags", (_tag(self, index - 1) << 8 | _tag(self, index)) << 8 | _tag(self, index + 1))
-        put(out, b"cover", (_cover(self, index) << 4 | prospect.linked) << 8 | own.shape)
-        put(out, b"taught_roles", (prospect.taught_roles << 3 | _tag(self, index) & 7) << 8 | own.shape)
-        put(out, b"class", word_class(self.evidence, index) or self.evidence.ending(index, 3))
+        put(out, b"tags", ((prospect - 1).tag << 8 | prospect.tag) << 8 | (prospect + 1).tag)
+        put(out, b"roles", ((prospect.taught_roles << 4 | prospect.linked) << 3 | prospect.tag & 7) << 8 | own.shape)
+        put(out, b"class", word_class(self.evidence, own) or self.evidence.ending(index, 3))
 
     def describe_span(self, first: cython.int, end: cython.int) -> cython.void:
         out: cython.pointer[Features] = cython.address(self.features)
-        left: Look = before(self.evidence, first)
-        right: Look = after(self.evidence, end - 1)
-        opening: uint64_t = _tag(self, first)
-        closing: uint64_t = _tag(self, end - 1)
+        opening: uint64_t = self.prospects[first].tag
+        closing: uint64_t = self.prospects[end - 1].tag
         is_one_span: cython.bint = self.prospects[first].span == self.prospects[end - 1].span
-        fit: uint64_t = ((opening & 7) << 3 | closing & 7) << 1 | is_one_span
         out.count = 0
         put(out, b"length", min(end - first, 8))
         put(out, b"fit_and_types", (opening << 8 | closing) << 1 | is_one_span)
-        put(out, b"fit_and_pattern", self.evidence.pattern(first, end) << 7 | fit)
-        put(out, b"neighbour_shapes", (left.shape << 8 | right.shape) << 1 | (end - first > 1))
         type: uint64_t = 0
         if is_one_span and opening & 1 and closing & 2:
             span: cython.pointer[Span] = self.built_in.items + self.prospects[first].span - 1
@@ -183,19 +172,17 @@ class Finder:
                 b"built_in_confidence",
                 (type << 4 | _grade(span.confidence)) << 4 | _grade(1 - span.type_probabilities[3]),
             )
-            put(out, b"built_in_and_left_word", left.word + type)
-            put(out, b"built_in_and_right_word", right.word + type)
+        is_part: cython.bint = is_one_span and opening != 0 and not type
         if type or (self.prospects[first].taught_roles & MAY_START or self.prospects[end - 1].taught_roles & MAY_END):
             name: uint64_t = self.tokens.folded_key(first, end)
             put(out, b"name", name)
             if row_of(self.lexicon, feature_key(b"taught_name", name))[0]:
                 # A marked surname says little for cutting a full name short.
-                is_part: cython.bint = is_one_span and opening != 0 and not type
                 put(out, b"is_taught", 1 + is_part)
         number: cython.int = self.survey.facts[first].first_spot
         while number < self.survey.spotter.count and self.survey.spotter.spots[number].first == first:
             if self.survey.spotter.spots[number].end == end and (self.lower_case or self.survey.profiles[number]):
-                _describe_spot(self, self.survey.spotter.spots + number, type)
+                _describe_spot(self, number, type, is_part)
                 break
             number += 1
 
@@ -241,39 +228,35 @@ def _grade(probability: cython.float) -> uint64_t:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _tag(finder: Finder, index: cython.int) -> uint64_t:
-    """Of the built-in span over the token, from the lowest bit: is first, is last, there is one, and its type."""
-    if not finder.prospects[index].span:
-        return 0
-    span: cython.pointer[Span] = finder.built_in.items + finder.prospects[index].span - 1
-    return span.type << 3 | 4 | (span.end == index + 1) << 1 | (span.first == index)
+def _kind(finder: Finder, index: cython.int) -> cython.int:
+    fact: cython.pointer[TokenFacts] = finder.survey.facts + index
+    is_telling: cython.bint = (fact.share == 0) | (fact.roles & kinds.IS_CONTENT_WORD != 0)
+    return (finder.prospects[index].linked << 2 | is_telling << 1 | (fact.share == 0)) << 5 | fact.shape & 31
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _cover(finder: Finder, index: cython.int) -> uint64_t:
-    """The token's place in the longest known name over it."""
-    if not finder.survey.facts[index].cover:
-        return 0
-    spot: cython.pointer[Spot] = finder.survey.spotter.spots + finder.survey.facts[index].cover - 1
-    return 4 | (spot.end == index + 1) << 1 | (spot.first == index)
+def _profile(finder: Finder, spot: cython.int) -> uint32_t:
+    """The survey has most of them at hand, which spares a wait for memory."""
+    return finder.survey.profiles[spot] or finder.survey.name_profiles[finder.survey.spotter.spots[spot].name]
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _describe_spot(finder: Finder, spot: cython.pointer[Spot], type: uint64_t) -> cython.void:
+def _describe_spot(finder: Finder, number: cython.int, type: uint64_t, is_part: cython.bint) -> cython.void:
+    spot: cython.pointer[Spot] = finder.survey.spotter.spots + number
     out: cython.pointer[Features] = cython.address(finder.features)
-    profile: uint32_t = finder.survey.name_profiles[spot.name]
+    profile: uint32_t = _profile(finder, number)
     is_lower_case: cython.bint = finder.survey.facts[spot.first].shape == kinds.LOWER
     is_long: cython.bint = spot.end - spot.first > 1
     put(out, b"known_linking", ((profile >> codes.LINKED_SHIFT & 7) << 1 | is_lower_case) << 1 | is_long)
     put(out, b"known_type", ((codes.top_class(profile) << 4 | type) << 2 | spot.match) << 1 | is_lower_case)
     names = finder.survey.spotter.names.names
     # Of a person, place or body that the tagger has found, the entity tells little more than its type does.
-    if type in (0, MISC + 1) and names[spot.name].first_sense < names[spot.name + 1].first_sense:
+    if type in (0, MISC + 1) and not is_part and names[spot.name].first_sense < names[spot.name + 1].first_sense:
         finder.evidence.outline_entity(finder.survey.spotter.names.senses[names[spot.name].first_sense].entity, out)
 
 

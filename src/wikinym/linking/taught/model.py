@@ -17,6 +17,7 @@ FORMAT = 1
 LEXICON_WIDTH = 3
 _START = b'{"wikinym_model":'
 _MOST_BYTES = 1 << 30
+_Unit = Annotated[float, msgspec.Meta(ge=1e-12, le=1e12)]
 
 
 class Description(msgspec.Struct, kw_only=True):
@@ -30,6 +31,11 @@ class Description(msgspec.Struct, kw_only=True):
     labels: Annotated[dict[str, int], msgspec.Meta(max_length=MOST_LABELS)]
     # For each task, the cross-validated F1 of this model and of the built-in one.
     scores: dict[str, dict[str, float]] = {}
+
+    @property
+    def width(self) -> int:
+        """A feature of the labeller has a weight for each label, and one for being no mention."""
+        return len(self.labels) + 1
 
 
 class Rows(msgspec.Struct):
@@ -60,7 +66,7 @@ class Sense(msgspec.Struct, array_like=True):
 
 
 class Anchors(msgspec.Struct):
-    """Each build learns its word classes and entity vectors anew. These samples of them say what the model's meant."""
+    """Each build learns its word classes and vectors anew. These samples of them say what the model's meant."""
 
     class_checksum: int | None = None
     # Words of the wiki, under the class that each had.
@@ -68,6 +74,8 @@ class Anchors(msgspec.Struct):
     vector_checksum: int | None = None
     entities: list[EntityName] = []
     vectors: bytes = b""
+    # What one step counts in the product of an entity's vector and a context's: beside a mention, and of its topic.
+    units: tuple[_Unit, _Unit] = (1, 1)
 
 
 class Parts(msgspec.Struct):
@@ -126,7 +134,7 @@ def read_model(source: Location) -> Model:
         parts = msgspec.msgpack.decode(zlib.decompressobj().decompress(packed, _MOST_BYTES), type=Parts)
     except (msgspec.DecodeError, UnicodeDecodeError, zlib.error) as error:
         raise damaged(name, error) from error
-    for rows, width in ((parts.lexicon, LEXICON_WIDTH), (parts.bounds, 4), (parts.labels, len(description.labels))):
+    for rows, width in ((parts.lexicon, LEXICON_WIDTH), (parts.bounds, 4), (parts.labels, description.width)):
         if len(rows.keys) % 8 or 4 * len(rows.rows) != width * len(rows.keys):
             raise damaged(name, "a table has not one row for each key")
     return Model(description, parts, name)

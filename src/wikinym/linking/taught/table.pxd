@@ -1,7 +1,7 @@
 cimport cython
-from libc.stdint cimport int16_t, uint64_t
-from libc.string cimport memcpy, strlen
-from wikinym.text.hashing cimport home_slot, mix
+from libc.stdint cimport int16_t, uint32_t, uint64_t
+from libc.string cimport strlen
+from wikinym.text.hashing cimport home_slot
 from wikinym.text.memory cimport Buffer
 
 cpdef enum:
@@ -18,33 +18,34 @@ cdef struct Features:
 
 @cython.final
 cdef class Table:
-    cdef char* slots
+    # Each has the upper half of a key, above the number of its row. Row 0 is all 0.
+    cdef uint64_t* slots
+    cdef int16_t* rows
     cdef uint64_t size
-    cdef size_t slot_bytes
-    cdef int width
-    cdef Buffer memory
+    cdef Py_ssize_t width
+    cdef Buffer slot_memory, row_memory
 
-# A cuckoo table: a key is in one of two slots, so a look-up needs no branch. Slot 0 stays empty.
+# A cuckoo table: a key is in one of two slots, so a look-up needs no branch.
 
-cdef inline uint64_t slot_of(Table table, uint64_t key, bint is_second) noexcept nogil:
-    return 1 + table.size + home_slot(key >> 32, table.size) if is_second else 1 + home_slot(key, table.size)
-
-cdef inline uint64_t* key_in(Table table, uint64_t slot) noexcept nogil:
-    return <uint64_t*>(table.slots + slot * table.slot_bytes)
+cdef inline uint64_t* slot_of(Table table, uint64_t key, bint is_second) noexcept nogil:
+    cdef uint32_t low = <uint32_t>key
+    return table.slots + home_slot(low << 16 | low >> 16 if is_second else low, table.size)
 
 cdef inline int16_t* row_of(Table table, uint64_t key) noexcept nogil:
     """All 0 for a key that the table lacks."""
-    cdef uint64_t first = slot_of(table, key, False), second = slot_of(table, key, True)
-    first &= -<uint64_t>(key_in(table, first)[0] == key)
-    second &= -<uint64_t>(key_in(table, second)[0] == key)
-    return <int16_t*>(key_in(table, first | second) + 1)
+    cdef uint64_t check = key >> 32 << 32
+    # Only in the key's own slot does the check cancel out, which leaves a number below 2**32.
+    cdef uint64_t row = min(slot_of(table, key, False)[0] ^ check, slot_of(table, key, True)[0] ^ check)
+    return table.rows + (row & -<uint64_t>(row >> 32 == 0)) * table.width
 
 cdef inline uint64_t feature_key(const char* name, uint64_t value) noexcept nogil:
-    """Salted by a name of up to 32 letters. For a literal, the compiler works the salt out."""
-    cdef uint64_t[4] parts = [0, 0, 0, 0]
-    memcpy(parts, name, strlen(name))
-    cdef uint64_t salt = mix(mix(parts[0], 3 * parts[1]), parts[2] + 5 * parts[3])
-    return mix(salt, value) | 1
+    """Salted by the first 16 letters of a name. For a literal, the compiler works the salt out, if it is this simple."""
+    cdef uint64_t salt = 0
+    cdef size_t index, length = strlen(name)
+    for index in range(16):
+        salt = (salt + (name[index] if index < length else 0)) * 0xD6E8FEB86659FD93ULL
+    cdef uint64_t key = (salt + value) * 0x9FB21C651E98DF25ULL
+    return key ^ key >> 32
 
 cdef inline void put_amount(Features* out, const char* name, uint64_t value, float amount) noexcept nogil:
     if out.count < MOST_FEATURES:

@@ -4,9 +4,9 @@
 from typing import Any
 
 import cython
-from cython.cimports.libc.stdint import int16_t, uint64_t
+from cython.cimports.libc.stdint import int16_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
-from cython.cimports.wikinym.linking.taught.table import feature_key, key_in, row_of, slot_of
+from cython.cimports.wikinym.linking.taught.table import feature_key, slot_of
 from cython.cimports.wikinym.text.memory import Buffer
 
 WEIGHT_STEPS: int  # set in table.pxd
@@ -24,29 +24,24 @@ class Table:
         if numbers.shape[0] != all_keys.shape[0] * width:
             raise ValueError("a table has not one row for each key")
         self.width = (width + 3) // 4 * 4
-        self.size, self.slot_bytes = 3 * all_keys.shape[0] // 2 + 64, 8 + 2 * self.width
-        self.memory = Buffer()
-        # After the slots come two more, for the entry that is being placed and for the one that it pushes out.
-        self.slots = cython.cast(cython.p_char, self.memory.zeroed((2 * self.size + 3) * self.slot_bytes))
-        moving: cython.pointer[uint64_t] = key_in(self, 2 * self.size + 1)
-        pushed: cython.pointer[uint64_t] = key_in(self, 2 * self.size + 2)
+        self.size, self.slot_memory, self.row_memory = 3 * all_keys.shape[0] + 64, Buffer(), Buffer()
+        self.slots = cython.cast(cython.pointer[uint64_t], self.slot_memory.zeroed(8 * self.size))
+        memory: cython.p_void = self.row_memory.zeroed(2 * self.width * (all_keys.shape[0] + 1))
+        self.rows = cython.cast(cython.pointer[int16_t], memory)
         index: cython.Py_ssize_t
-        move: cython.int
         for index in range(all_keys.shape[0] if width else 0):
-            moving[0] = all_keys[index] | 1
-            if cython.cast(cython.p_char, row_of(self, moving[0])) != self.slots + 8:
-                continue  # a key that is there twice would send a look-up to neither slot
-            memcpy(moving + 1, cython.address(numbers[index * width]), 2 * width)
-            for move in range(_MOST_MOVES):
-                slot: cython.pointer[uint64_t] = key_in(self, slot_of(self, moving[0], move & 1))
-                memcpy(pushed, slot, self.slot_bytes)
-                memcpy(slot, moving, self.slot_bytes)
-                memcpy(moving, pushed, self.slot_bytes)
-                if not moving[0]:
+            memcpy(self.rows + (index + 1) * self.width, cython.address(numbers[index * width]), 2 * width)
+            moving: uint64_t = all_keys[index] >> 32 << 32 | index + 1
+            slot: cython.pointer[uint64_t] = slot_of(self, all_keys[index], False)
+            for _ in range(_MOST_MOVES):
+                slot[0], moving = moving, slot[0]
+                if not moving:
                     break
+                pushed: uint64_t = all_keys[cython.cast(uint32_t, moving) - 1]
+                slot = slot_of(self, pushed, slot == slot_of(self, pushed, False))
 
 
 def key_of(name: str, value: uint64_t) -> int:
     """The key of a feature with this value."""
-    encoded: bytes = name.encode()[:32]
+    encoded: bytes = name.encode()
     return feature_key(encoded, value)

@@ -12,7 +12,9 @@ from typing import Any
 import cython
 from cython.cimports.libc.stdint import int8_t
 from cython.cimports.wikinym.kb.words import WordIndex
+from cython.cimports.wikinym.linking.ranking.contexts import DIMENSIONS
 from cython.cimports.wikinym.linking.tagging.survey import FINE_BITS, SPOKEN
+from cython.cimports.wikinym.linking.taught.labeller import BESIDE, ENTITY_BESIDE, ENTITY_TOPIC, TOPIC
 from cython.cimports.wikinym.text.tokens import Tokens
 from cython.cimports.wikinym.text.traits import HAS_UPPER
 
@@ -34,10 +36,15 @@ def word_classes(kb: KnowledgeBase) -> Any:
     return tagger.array("classes", "H", kb.word_slots, 2) if tagger and tagger.has("classes") else None
 
 
-def entity_vectors(kb: KnowledgeBase) -> Any:
+def _entity_vectors(kb: KnowledgeBase) -> Any:
     """Empty if it has none."""
     vectors = open_model(kb, "vectors")
     return vectors.array("entities", "b", kb.entity_count, 2, None) if vectors else array("b")
+
+
+def _units(kb: KnowledgeBase) -> tuple[float, float]:
+    vectors = open_model(kb, "vectors")
+    return (vectors.setting("beside_unit"), vectors.setting("topic_unit")) if vectors else (1, 1)
 
 
 def same_classes() -> Any:
@@ -54,18 +61,19 @@ def anchors_of(kb: KnowledgeBase) -> Anchors:
         for word, found in _classes_of(kb, (word for word, _ in words.most_common())):
             if len(anchors.words.setdefault(found, [])) < _WORDS_OF_CLASS:
                 anchors.words[found].append(word)
-    if vectors := entity_vectors(kb):
+    if vectors := _entity_vectors(kb):
         anchors.vector_checksum, table = kb.manifest.arrays[_VECTORS], EntityTable(kb)
         step = max(1, min(20, kb.entity_count // _ANCHOR_ENTITIES))
         rows = range(0, kb.entity_count, step)[:_ANCHOR_ENTITIES]
         anchors.entities = [EntityName(identity.id, identity.title) for identity in map(table.identity, rows)]
         size = len(vectors) // kb.entity_count
         anchors.vectors = b"".join(vectors[row * size : (row + 1) * size] for row in rows)
+        anchors.units = _units(kb)
     return anchors
 
 
-def carry_over(model: Model, kb: KnowledgeBase) -> tuple[Any, Any, Any]:
-    """The model's class for each class of this build, the vectors to use, and the weights of labels that fit those."""
+def carry_over(model: Model, kb: KnowledgeBase) -> tuple[Any, Any]:
+    """The model's class for each class of this build, and the weights of labels that fit its vectors."""
     anchors, weights = model.parts.anchors, model.parts.labels.rows
     if model.description.language != kb.manifest.language:
         raise WikinymError(
@@ -76,10 +84,8 @@ def carry_over(model: Model, kb: KnowledgeBase) -> tuple[Any, Any, Any]:
     class_map = same_classes() if has_same_classes else _map_classes(model, kb)
     if anchors.class_checksum is None:
         class_map = array("H", [0]) * len(class_map)
-    if anchors.vector_checksum is None or not model.labels:
-        return class_map, array("b"), weights
-    has_same_vectors = anchors.vector_checksum == kb.manifest.arrays.get(_VECTORS)
-    return class_map, entity_vectors(kb), weights if has_same_vectors else _refit_vector_weights(model, kb)
+    has_same_vectors = anchors.vector_checksum in (None, kb.manifest.arrays.get(_VECTORS))
+    return class_map, weights if has_same_vectors or not model.labels else _refit_vector_weights(model, kb)
 
 
 def _classes_of(kb: KnowledgeBase, words: Iterable[str]) -> Iterator[tuple[str, int]]:
@@ -114,12 +120,12 @@ def _map_classes(model: Model, kb: KnowledgeBase) -> Any:
 
 
 def _refit_vector_weights(model: Model, kb: KnowledgeBase) -> Any:
-    """New weights under which the anchors' new vectors score as their former ones did: a ridge regression."""
-    anchors, labels, vectors = model.parts.anchors, len(model.labels), entity_vectors(kb)
+    """Ridge regressions between the anchors' former vectors and their new ones give weights that score alike."""
+    anchors, vectors = model.parts.anchors, _entity_vectors(kb)
     rows = [entity.row_in(kb) for entity in anchors.entities] if vectors else []
     pairs = [(number, row) for number, row in enumerate(rows) if row is not None]
-    size = len(anchors.vectors) // max(1, len(anchors.entities))
-    if len(vectors) != size * kb.entity_count:
+    size = 2 * DIMENSIONS
+    if len(anchors.vectors) != size * len(anchors.entities):
         pairs = []
     # In a pruned linker, a rare entity has a vector of zeros, which says nothing of how the two builds differ.
     pairs = [
@@ -128,23 +134,37 @@ def _refit_vector_weights(model: Model, kb: KnowledgeBase) -> Any:
         if any(vectors[row * size : (row + 1) * size]) and any(anchors.vectors[number * size : (number + 1) * size])
     ]
     _require_anchors(model, kb, len(pairs), max(1, len(anchors.entities)), "entity vectors")
-    former = array("b", b"".join(anchors.vectors[number * size : (number + 1) * size] for number, _ in pairs))
-    present = array("b", b"".join(vectors[row * size : (row + 1) * size] for _, row in pairs))
-    mapping = _regress(present, former, size)
-    weights = array("h", model.parts.labels.rows)
-    place_of = {key: place * labels for place, key in enumerate(array("Q", model.parts.labels.keys))}
-    places = [place_of.get(key_of("entity_vector", dimension)) for dimension in range(size)]
-    for label in range(labels):
+    weights, width = array("h", model.parts.labels.rows), model.description.width
+    place_of = {key: place * width for place, key in enumerate(array("Q", model.parts.labels.keys))}
+    for half, (of_context, of_entity) in enumerate([(BESIDE, ENTITY_BESIDE), (TOPIC, ENTITY_TOPIC)]):
+        former = _halves(anchors.vectors, [2 * number + half for number, _ in pairs])
+        present = _halves(vectors, [2 * row + half for _, row in pairs])
+        # A label's weights for a context are like the vector of an entity, and so they change as those have.
+        scale = _units(kb)[half] / anchors.units[half]
+        forwards = [[scale * each for each in column] for column in zip(*_regress(former, present), strict=True)]
+        for which, mapping in ((of_context, forwards), (of_entity, _regress(present, former))):
+            places = [place_of.get(key_of("vector", which * DIMENSIONS + dimension)) for dimension in range(DIMENSIONS)]
+            _map_weights(weights, places, width, mapping)
+    return weights
+
+
+def _halves(vectors: Any, numbers: list[int]) -> Any:
+    return array("b", b"".join([vectors[number * DIMENSIONS : (number + 1) * DIMENSIONS] for number in numbers]))
+
+
+def _map_weights(weights: Any, places: list[int | None], width: int, mapping: list[Any]) -> None:
+    """`places` has the start of each dimension's row, and `mapping` its factors for the former ones."""
+    for label in range(width):
         before = [0 if place is None else weights[place + label] for place in places]
         for place, factors in zip(places, mapping, strict=True):
             if place is not None:
                 weight = round(sum(factor * weight for factor, weight in zip(factors, before, strict=True)))
                 weights[place + label] = max(-32767, min(32767, weight))
-    return weights
 
 
-def _regress(inputs: cython.const[int8_t][::1], outputs: cython.const[int8_t][::1], size: cython.int) -> list[Any]:
+def _regress(inputs: cython.const[int8_t][::1], outputs: cython.const[int8_t][::1]) -> list[Any]:
     """For each input dimension, its factor in each output dimension. Linking must not load NumPy for this."""
+    size: cython.int = DIMENSIONS
     width: cython.int = 2 * size
     equations = array("d", [0]) * (size * width)
     cells: cython.double[::1] = equations

@@ -27,10 +27,12 @@ _LOWER_CASE_SHARE = 0.02
 _LEXICON_PARTS = 4
 # Before any example, the built-in names and those that the user has marked are likely, and nothing else is.
 _START = {("is_built_in", 1): 3.0, ("is_taught", 1): 2.0} | {("length", length): -2.0 for length in range(1, 9)}
-_BOUNDS_RATE, _BOUNDS_DROPOUT = 0.12, 0.3
-_LABEL_RATE, _LABEL_DROPOUT, _UNLINKED = 0.15, 0.45, 0.2
+_BOUNDS_RATE, _BOUNDS_DROPOUT = 0.12, 0.2
+_LABEL_RATE, _LABEL_DROPOUT, _UNLINKED = 0.2, 0.35, 0.2
 # What a word that is like a label's name says for that label, before any example.
-_NAMESAKE = 2.0
+_NAMESAKE = 4.0
+# A few texts are a poor guide to how common each label is, so this much of what they say on it is taken back.
+_EVENING_OUT = 0.4
 _EPOCHS = 16
 # A row whose weights are all smaller is left out.
 _LEAST_WEIGHT = 0.02
@@ -74,25 +76,28 @@ class Fitter:
     def _fit_labels(self, lessons: Sequence[Lesson]) -> Rows:
         bounds, labels, offset = [], [], 0
         for _, reading, found in lessons:
-            starts = [0, *reading.ends]
-            for start, middle, end, label in zip(starts, reading.entity_starts, reading.ends, found, strict=False):
+            starts, unmarked = [0, *reading.ends], [self._label_count] * (len(reading.ends) - len(found))
+            rows = zip(starts, reading.entity_starts, reading.ends, found + unmarked, strict=False)
+            for start, middle, end, label in rows:
                 if label >= 0:
                     bounds.append((offset + start, offset + middle, offset + end))
                     labels.append(label)
             offset += len(reading.keys)
-        if not labels:
+        if not self._label_count or not labels:
             return Rows()
         namesakes = array("Q", [key for key, _ in self._namesakes])
         keys, features = _numbered(
             np.frombuffer(b"".join([*(each.reading.keys for each in lessons), namesakes]), np.uint64)
         )
         amounts = np.frombuffer(b"".join(each.reading.amounts for each in lessons), np.float32)
-        weights = np.zeros((len(keys), self._label_count), np.float32)
+        weights = np.zeros((len(keys), self._label_count + 1), np.float32)
         weights[features[len(amounts) :], [label for _, label in self._namesakes]] = _NAMESAKE
         learner = LabelLearner(
             features, amounts, np.array(bounds, np.int64), np.array(labels, np.int64), weights, _LABEL_RATE
         )
         mean = _averaged(lambda order: learner.learn(order, _LABEL_DROPOUT, _UNLINKED), len(labels), weights)
+        shares = np.log(np.bincount(labels, minlength=self._label_count)[: self._label_count] + 3)
+        mean[keys == key_of("bias", 0), :-1] -= _EVENING_OUT * (shares - shares.max())
         return _stored(keys, mean)
 
     def _senses(self, lessons: Sequence[Lesson]) -> list[Sense]:

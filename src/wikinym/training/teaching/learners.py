@@ -12,7 +12,7 @@ from cython.cimports.libc.math import expf, sqrtf
 from cython.cimports.libc.stdint import int32_t, int64_t, uint8_t, uint64_t
 from cython.cimports.wikinym.linking.tagging.lattice import MAX_SEGMENTS, Lattice, Position, Segment
 from cython.cimports.wikinym.linking.taught.finder import ALONE, FIRST, INSIDE, LAST, PLACES, set_weight
-from cython.cimports.wikinym.linking.taught.labeller import MOST_LABELS
+from cython.cimports.wikinym.linking.taught.labeller import MOST_WIDTH
 
 # A smaller error is not worth an update.
 _NEGLIGIBLE = cython.declare(cython.float, 0.002)
@@ -167,7 +167,7 @@ class LabelLearner:
 
     def learn(self, order: cython.const[int64_t][::1], dropout: cython.float, unlinked: cython.float) -> None:
         """A share of the mentions are taken as `unlinked`, so that words and context learn to do without an entity."""
-        errors = cython.declare(cython.float[MOST_LABELS])
+        errors = cython.declare(cython.float[MOST_WIDTH])
         count: cython.int = self.weights.shape[1]
         index: cython.Py_ssize_t
         place: int64_t

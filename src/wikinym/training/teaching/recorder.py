@@ -9,7 +9,10 @@ from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.wikinym.kb.entities import EntityTable
 from cython.cimports.wikinym.kb.profiles import word_id
 from cython.cimports.wikinym.linking.choices import ChoiceList
+from cython.cimports.wikinym.linking.ranking.contexts import DIMENSIONS
+from cython.cimports.wikinym.linking.ranking.vectors import Sum
 from cython.cimports.wikinym.linking.spans import NONE, Span, SpanList
+from cython.cimports.wikinym.linking.steering import Steering
 from cython.cimports.wikinym.linking.tagging.lattice import Segment
 from cython.cimports.wikinym.linking.tagging.survey import Survey
 from cython.cimports.wikinym.linking.taught.evidence import Evidence
@@ -21,15 +24,15 @@ from cython.cimports.wikinym.linking.taught.finder import (
     Finder,
     Prospect,
 )
-from cython.cimports.wikinym.linking.taught.labeller import Labeller
+from cython.cimports.wikinym.linking.taught.labeller import BESIDE, ENTITY_BESIDE, VECTORS, Labeller
 from cython.cimports.wikinym.linking.taught.steps import Steps
-from cython.cimports.wikinym.linking.taught.table import Features, Table, feature_key
+from cython.cimports.wikinym.linking.taught.table import Features, Table, feature_key, put_amount
 from cython.cimports.wikinym.text.tokens import Tokens
 
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.engine import Engine
 from wikinym.linking.options import Options
-from wikinym.linking.taught.transfer import entity_vectors, same_classes
+from wikinym.linking.taught.transfer import same_classes
 from wikinym.training.teaching.examples import Example
 
 
@@ -41,7 +44,8 @@ class Reading:
         self.token_keys, self.token_roles = array("Q"), array("B")
         # For each mark that has tokens: its number, its name's key and that key in the lexicon, and the gap before it.
         self.mentions: list[tuple[int, int, int, int]] = []
-        # The features of each of those, where each one's end, and where those of its entity start.
+        # The features of each of those and then of each built-in name that no mark touches, where each one's end, and
+        # where those of its entity start.
         self.keys, self.amounts, self.ends, self.entity_starts = array("Q"), array("f"), array("q"), array("q")
 
 
@@ -76,9 +80,9 @@ class Recorder(Steps):
         self.kb, self.lower_case, self.labels = kb, lower_case, ()
         self.engine = Engine(kb, False, None, self)
 
-    def steps(self, survey: Survey, entities: EntityTable, choices: ChoiceList) -> Steps:
+    def steps(self, survey: Survey, entities: EntityTable, choices: ChoiceList, steering: Steering) -> Steps:
         self.tokens, nothing = survey.tokens, Table(b"", b"", 1)
-        self.evidence = Evidence(self.kb, survey, entities, same_classes(), entity_vectors(self.kb))
+        self.evidence = Evidence(self.kb, survey, entities, same_classes())
         self.finder = Finder(self.evidence, nothing, nothing, self.lower_case)
         self.labeller = Labeller(self.evidence, nothing, nothing, 0)
         return self
@@ -93,7 +97,8 @@ class Recorder(Steps):
         return self.reading
 
     def add_regions(self, examples: list[Example], lexicon: Table, regions: Regions) -> None:
-        self.finder.lexicon, self.reading, self.regions = lexicon, None, regions
+        self.reading, self.regions = None, regions
+        self.finder.set_lexicon(lexicon)
         for self.example in examples:
             self.engine.link([self.example.text], Options())
 
@@ -106,6 +111,7 @@ class Recorder(Steps):
             self._add_marks(spans)
             if self.regions is None:
                 self._note_tokens(spans)
+                self._add_unmarked(spans)
             else:
                 self._note_regions(spans)
                 spans.count = 0
@@ -134,6 +140,15 @@ class Recorder(Steps):
                 self.marked.append((number, first))
                 free = end
         return 0
+
+    @cython.cfunc
+    def _add_unmarked(self, spans: SpanList) -> cython.int:
+        """The built-in names that the user passed over show the labeller what is no mention."""
+        if self.example.is_partial:
+            return 0
+        merged: SpanList = SpanList()
+        merged.merge(spans, self.finder.built_in)
+        return spans.become(merged)
 
     @cython.cfunc
     def _note_tokens(self, spans: SpanList) -> cython.int:
@@ -189,24 +204,51 @@ class Recorder(Steps):
 
     @cython.cfunc
     def _note_mentions(self, spans: SpanList) -> cython.int:
-        features: cython.pointer[Features] = cython.address(self.labeller.features)
-        numbers, reading = {first: number for number, first in self.marked}, self.reading
+        numbers = {first: number for number, first in self.marked}
         previous: cython.pointer[Span] = cython.NULL
+        self.labeller.read(spans)
         index: cython.int
         for index in range(spans.count):
             span: cython.pointer[Span] = spans.items + index
-            if span.first not in numbers:
-                continue
-            gap: uint64_t = self.labeller.gap_key(previous, span) if previous else 0
-            reading.mentions.append((numbers[span.first], span.key, feature_key(b"taught_name", span.key), gap))
-            self.labeller.describe(span)
-            reading.entity_starts.append(len(reading.keys) + features.count)
-            if self.labeller.entity_of(span) != NONE:
-                self.evidence.describe_entity(span.entity, features)
-            _append_keys(reading.keys, features)
-            reading.amounts.frombytes(cython.cast(cython.p_char, features.amounts)[: 4 * features.count])
-            reading.ends.append(len(reading.keys))
-            previous = span
+            if span.first in numbers:
+                gap: uint64_t = self.labeller.gap_key(previous, span) if previous else 0
+                self.reading.mentions.append(
+                    (numbers[span.first], span.key, feature_key(b"taught_name", span.key), gap)
+                )
+                self._note_features(span, index)
+                previous = span
+        for index in range(spans.count):
+            if spans.items[index].first not in numbers:
+                self._note_features(spans.items + index, index)
+        return 0
+
+    @cython.cfunc
+    def _note_features(self, span: cython.pointer[Span], number: cython.int) -> cython.int:
+        features: cython.pointer[Features] = cython.address(self.labeller.features)
+        self.labeller.describe(span)
+        self._put_vectors(BESIDE, ENTITY_BESIDE, span, number)
+        self.reading.entity_starts.append(len(self.reading.keys) + features.count)
+        if self.labeller.entity_of(span) != NONE:
+            self.evidence.describe_entity(span.entity, features)
+            self._put_vectors(ENTITY_BESIDE, VECTORS, span, number)
+        _append_keys(self.reading.keys, features)
+        self.reading.amounts.frombytes(cython.cast(cython.p_char, features.amounts)[: 4 * features.count])
+        self.reading.ends.append(len(self.reading.keys))
+        return 0
+
+    @cython.cfunc
+    def _put_vectors(
+        self, first: cython.int, end: cython.int, span: cython.pointer[Span], number: cython.int
+    ) -> cython.int:
+        """To training, each dimension is one more feature."""
+        vector = cython.declare(Sum)
+        which: cython.int
+        dimension: cython.int
+        for which in range(first, first if self.evidence.vectors is None else end):
+            self.labeller.vector(which, span, number, cython.address(vector))
+            for dimension in range(DIMENSIONS):
+                amount: cython.float = vector.values[dimension] * vector.scale
+                put_amount(cython.address(self.labeller.features), b"vector", which * DIMENSIONS + dimension, amount)
         return 0
 
 
