@@ -16,7 +16,7 @@ RELEASE_TESTS := tests/building/test_released.py
 PYTEST := ulimit -n 256; $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 # The tests that drive the compiled modules hardest for their time. Of those that train, test_decisions.py does it all.
 SANITIZED_TESTS = tests/text tests/wikitext tests/linking tests/corpus/test_readings.py \
-	tests/formats/test_formats.py tests/sources/test_sql.py \
+	tests/formats/test_formats.py tests/kb/test_untrusted_files.py tests/sources/test_sql.py \
 	--ignore tests/linking/test_tagger.py --ignore tests/linking/test_ranker.py
 
 .PHONY: demo test sanitize lint check-install accuracy gate bench clean checked-tree sanitized-tree released

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from hypothesis.internal.conjecture import providers
+from namesakes import generated_pages
 
 import wikinym
 from wikinym.demo import ENGLISH_WIKI
@@ -70,6 +71,12 @@ def make_dump(tmp_path_factory):
         return MiniatureWiki(pages, code, **site).write_dump(tmp_path_factory.mktemp("dump"))
 
     return make
+
+
+@pytest.fixture(scope="session")
+def trained_kb(make_dump):
+    dump = make_dump(generated_pages())
+    return wikinym.build(dump, dump.parent / "kb", partial=True, workers=1)
 
 
 @pytest.fixture(scope="session")

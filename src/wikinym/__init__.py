@@ -3,6 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from wikinym.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from wikinym.building.pipeline import build
     from wikinym.building.upgrading.pipeline import upgrade
@@ -15,7 +17,6 @@ if TYPE_CHECKING:
     from wikinym.training.teaching.pipeline import train
     from wikinym.wiki.wiki import Wiki
 
-__version__ = "0.1.0"
 __all__ = [
     "Document",
     "Linker",

@@ -107,6 +107,14 @@ def test_a_new_slim_export_of_an_old_knowledge_base_keeps_its_models(full, tmp_p
     assert wikinym.load(tmp_path / "slim")(text).mentions == wikinym.load(full)(text).mentions
 
 
+def test_an_old_knowledge_base_makes_a_linker_file_of_any_size(full, slim, score, tmp_path):
+    size = wikinym.export(slim, "linker", tmp_path / "whole.wikinym")
+    assert wikinym.export(full, "linker", tmp_path / "small.wikinym", max_size=size * 2 // 3) <= size * 2 // 3
+    before, pruned = score(full), score(tmp_path / "small.wikinym")
+    assert score(tmp_path / "whole.wikinym") == before
+    assert all(pruned[name] > before[name] - 3 for name in before), (before, pruned)
+
+
 def test_no_shipped_rule_is_taken_for_a_users(tmp_path):
     from wikinym.building.upgrading.format_1 import own_rules
 

@@ -105,6 +105,15 @@ def test_types_come_over_by_either_sides_links_and_by_wikidata_id(typed):
     assert "No type was carried over" in typed(blank("Mji"), CODE, types_from=english.folder).notices
 
 
+def test_types_from_a_linker_file(typed, tmp_path):
+    pages = {"Gull": "{{Infobox ship}} '''Gull''' is a ship.", "Vik": "{{Infobox settlement}} It is a town in Norway."}
+    wikinym.export(typed(pages, site={"wikidata": {"Gull": "Q77"}}).folder, "linker", tmp_path / "en.wikinym")
+    pages = blank("Shakwe") | {"Mji": "Hakuna habari. [[en:vik]]"}
+    wiki = typed(pages, CODE, site={"wikidata": {"Shakwe": "Q77"}}, types_from=(tmp_path / "en.wikinym").as_uri())
+    assert wiki.classes == {"Shakwe": "MISC", "Mji": "LOC"}
+    assert {row.source for row in wiki.rows.values()} == {"other_wiki"}
+
+
 def test_equal_titles_are_weak_links(typed):
     town = "{{Infobox settlement}} It is a town in Norway."
     english = typed({"Vik": town, "Pain": town})

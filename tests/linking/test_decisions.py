@@ -6,39 +6,17 @@ import shutil
 
 import numpy as np
 import pytest
+from namesakes import AT_A_TOWN, BY_A_PERSON, GIVEN_NAMES, WORDS
 
 import wikinym
 from wikinym.kb.manifest import read_manifest, write_manifest
 from wikinym.kb.models import open_model, write_model
 from wikinym.kb.store import KnowledgeBase, sample_checksums
 
-SYLLABLES = ["bar", "den", "fol", "gir", "hul", "kem", "lor", "mav", "nis", "pon", "rud", "sev", "tal", "vor"]
-WORDS = [(first + second).title() for first in SYLLABLES for second in SYLLABLES if first != second][:120]
-GIVEN_NAMES = ["Anka", "Bodo", "Cora", "Dirk", "Elva", "Finn", "Gesa", "Hajo"]
-AT_A_TOWN = ["She rented a flat in {}.", "The ferry sails to {} daily.", "They drove from {} at dawn."]
-BY_A_PERSON = ["{} wrote a novel.", "In the end {} married a nurse.", "{} said that it was late."]
-
-
-def person(number):
-    return f"{GIVEN_NAMES[number // len(WORDS) % len(GIVEN_NAMES)]} {WORDS[number % len(WORDS)]}"
-
 
 @pytest.fixture(scope="module")
-def kb(make_dump):
-    chance, pages = random.Random(0), {}
-    for word in WORDS:
-        pages[word] = f"'''{word}''' is a town in the north.\n[[Category:Towns in Norland]]"
-    for number in range(720):
-        pages[person(number)] = f"'''{person(number)}''' is a writer.\n[[Category:1950 births]]"
-    for number in range(1900):
-        name = person(chance.randrange(720))
-        sentences = [chance.choice(BY_A_PERSON).format(f"[[{name}]]")]
-        for _ in range(6):
-            sentences.append(chance.choice(AT_A_TOWN).format(f"[[{chance.choice(WORDS)}]]"))
-            sentences.append(chance.choice(BY_A_PERSON).format(name.split()[1]))
-        pages[f"Story {number}"] = " ".join(sentences)
-    dump = make_dump(pages)
-    return wikinym.build(dump, dump.parent / "kb", partial=True, workers=1)
+def kb(trained_kb):
+    return trained_kb
 
 
 def readings(linker, text, **options):

@@ -12,7 +12,8 @@ import msgspec
 from wikinym.building.settings import BUILT_BY, BuildSettings
 from wikinym.errors import WikinymError
 from wikinym.files.locations import is_url
-from wikinym.kb.manifest import FORMAT, Extraction, Manifest, read_manifest
+from wikinym.kb.manifest import FORMAT, Extraction, Manifest
+from wikinym.kb.store import KnowledgeBase
 from wikinym.languages import Language, is_language_code, read_own_rules
 from wikinym.sources.dumps import DumpFiles, Site, apply_siteinfo, find_files, missing_pages, read_site
 from wikinym.sources.dumps.names import has_all_namespaces
@@ -41,7 +42,7 @@ class Inputs:
         """What is known of the knowledge base before it is built."""
         paths = [*self.files.xml, *self.files.tables.values(), *settings.side_files()]
         versions = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
-        lender = read_manifest(settings.types_from).fingerprint if settings.types_from else None
+        lender = KnowledgeBase(settings.types_from).manifest.fingerprint if settings.types_from else None
         # Names only: a knowledge base is shared, and its builder's folders are nobody's business.
         chosen = msgspec.to_builtins(settings, enc_hook=lambda path: path.name)
         recipe = msgspec.json.encode([BUILT_BY, FORMAT, ascii(versions), lender, ascii(chosen), self.language])

@@ -5,8 +5,8 @@ from typing import Any
 
 import msgspec
 
-from wikinym import __version__
 from wikinym.languages import Language, load_language
+from wikinym.version import __version__
 
 BUILT_BY = f"wikinym {__version__}"
 

@@ -7,6 +7,7 @@ from wikinym.building.inputs import PathLike, is_named_wiki
 from wikinym.building.settings import BuildSettings
 from wikinym.errors import WikinymError
 from wikinym.files.cache import cache_folder
+from wikinym.files.locations import is_url
 from wikinym.kb.store import KnowledgeBase
 from wikinym.languages import Language
 
@@ -19,7 +20,9 @@ Builder = Callable[[str, Path], object]
 
 
 def teacher_folder(choice: PathLike | None) -> Path | None:
-    """None unless the choice is a folder."""
+    """None unless the choice is a knowledge base. For the URL of a linker file, its copy in the cache."""
+    if choice is not None and is_url(choice):
+        return KnowledgeBase(choice).folder
     return None if choice is None or choice == NO_TEACHER or is_named_wiki(choice) else Path(choice).resolve()
 
 

@@ -12,7 +12,7 @@ from wikinym.classification.labels import CLASSES, NAME, Known, Rows, Source, la
 from wikinym.documents import GENDERS
 from wikinym.kb.sql import columns_of
 from wikinym.kb.store import KnowledgeBase
-from wikinym.kb.writing import mapped_strings
+from wikinym.kb.writing import mapped_rows, mapped_strings
 
 OUTSIDE_TYPES = pa.schema(
     {"entity": pa.int32()} | dict.fromkeys(("source", "type", "fine_type", "gender"), pa.string())
@@ -27,7 +27,7 @@ _LEAST_CONFIDENCE = round(0.9 * 255)
 def types_from_other_wiki(
     sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, other: KnowledgeBase
 ) -> Iterator[list[pa.Array]]:
-    """Rows for the entities that are on both sides. `sql` has the views `their_ids` and `their_language_links`."""
+    """Rows for the entities that are on both sides. Unless `other` is slim, `sql` has `their_language_links`."""
     types, confidences, name_grades, genders, fine_types = (
         np.asarray(other.array(f"entity_{name}"))
         for name in ("type", "type_confidence", "is_name", "gender", "fine_type")
@@ -68,12 +68,16 @@ def _pairs(
     sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, other: KnowledgeBase
 ) -> Iterator[tuple[Source, Rows, Rows]]:
     """Rows of the same entity on both sides, or -1: by Wikidata id, by either side's language links, then by title."""
-    query = "SELECT ids.entity, theirs.entity FROM ids JOIN their_ids theirs USING (wikidata) ORDER BY ALL"
+    sql.register(
+        "their_ids",
+        pa.table({"wikidata": mapped_rows(other, "wikidata_ids"), "entity": mapped_rows(other, "wikidata_entities")}),
+    )
+    query = "SELECT ids.entity, theirs.entity::INTEGER FROM ids JOIN their_ids theirs USING (wikidata) ORDER BY ALL"
     for own_column, their_column in columns_of(sql, query):
         yield Source.OTHER_WIKI, own_column.to_numpy(), their_column.to_numpy()
     for own, theirs in _linked(sql, "language_links", other):
         yield Source.OTHER_WIKI, own, theirs
-    for theirs, own in _linked(sql, "their_language_links", kb):
+    for theirs, own in () if other.manifest.slim else _linked(sql, "their_language_links", kb):
         yield Source.OTHER_WIKI, own, theirs
     titles, their_rows = mapped_strings(kb, "titles"), other.lookup("entity_by_title")
     for block in entity_blocks(kb.entity_count):

@@ -3,7 +3,6 @@
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from wikinym import __version__
 from wikinym.cli.options import (
     add_dictionary_only,
     add_entities,
@@ -19,6 +18,7 @@ from wikinym.cli.options import (
     whole_number,
 )
 from wikinym.errors import WikinymError
+from wikinym.version import __version__
 
 
 def add_arguments(parser: ArgumentParser) -> None:

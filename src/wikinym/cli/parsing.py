@@ -6,9 +6,9 @@ from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Iterable, Sequence
 from types import ModuleType
 
-from wikinym import __version__
 from wikinym.cli.commands import COMMANDS
 from wikinym.cli.options import shielded, unshielded
+from wikinym.version import __version__
 
 
 def parse(arguments: Sequence[str]) -> tuple[ModuleType, Namespace]:

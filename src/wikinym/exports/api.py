@@ -80,6 +80,8 @@ def export(
         from wikinym.exports.slim import export_file
 
         size = parse_size(max_size) if isinstance(max_size, str) else max_size
+        if size is not None and not size > 0:
+            raise WikinymError(f"{max_size!r} is not a size. Give a number of bytes, or write it like 80MB.")
         return export_file(opened, location, size, partial(print, file=sys.stderr) if progress else None)
     if max_size is not None:
         raise WikinymError(

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 import msgspec
 import numpy as np
 
-from wikinym.kb.linker_file import CHECKSUM, HEADER, MAGIC, MOST_FILLED, Contents, Place, aligned
+from wikinym.kb.linker_file import CHECKSUM, HEADER, LEFT_OUT_PER_BYTE, MAGIC, MOST_FILLED, Contents, Place, aligned
 from wikinym.kb.manifest import Manifest
 from wikinym.languages import Language
 
@@ -22,12 +22,14 @@ class Packing:
     def __init__(self, manifest: Manifest, language: Language, arrays: "Mapping[str, memoryview[Any]]") -> None:
         self._format, self._arrays = manifest.wikinym_format, arrays
         self._places: dict[str, Place] = {}
+        repeated = {name: _repeated_bytes(values) for name, values in arrays.items()}
         end, may_fill = 0, MOST_FILLED
+        may_leave = LEFT_OUT_PER_BYTE * sum(values.nbytes - repeated[name] for name, values in arrays.items())
         for name, values in arrays.items():
-            left_out = _repeated_bytes(values)
-            if left_out and any(values[-1:].cast("B")):
-                left_out = min(left_out, may_fill // values.itemsize * values.itemsize)
-                may_fill -= left_out
+            is_filled = bool(repeated[name]) and any(values[-1:].cast("B"))
+            left_out = min(repeated[name], may_leave, may_fill if is_filled else may_leave)
+            left_out -= left_out % values.itemsize
+            may_leave, may_fill = may_leave - left_out, may_fill - is_filled * left_out
             typecode: Any = values.format
             self._places[name] = Place(typecode, aligned(end), values.nbytes - left_out, values.nbytes)
             end = aligned(end) + values.nbytes - left_out

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from wikinym import __version__
 from wikinym.errors import WikinymError
 from wikinym.files.cache import cached_path
+from wikinym.version import __version__
 
 # A smaller file is checked in a few milliseconds, which is not worth a record.
 _RECORDED_FROM = 4_000_000

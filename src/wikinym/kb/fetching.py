@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -55,6 +56,11 @@ def _download(url: str, file: BinaryIO) -> None:
             while len(piece) < HEADER.size and (more := remote.read(HEADER.size - len(piece))):
                 piece += more
         size = read_header(piece, _shown(url)).size
+        if size > (free := shutil.disk_usage(Path(file.name).parent).free):
+            raise WikinymError(
+                f"{_shown(url)} has {size / 1e6:,.0f} MB, and the disk of {Path(file.name).parent} has room for "
+                f"{free / 1e6:,.0f}. Name another folder in WIKINYM_CACHE."
+            )
         progress = stack.enter_context(Progress(f"Fetching {_shown(url)}", size // _PIECE, unit="MB"))
         while piece and file.tell() <= size:
             progress.advance((file.tell() % _PIECE + len(piece)) // _PIECE)
@@ -66,8 +72,10 @@ def _download(url: str, file: BinaryIO) -> None:
 def _open_stream(url: str) -> Any:
     """A block size of 0 reads in one request. Other sizes need a server that can send parts of a file."""
     protocol = url.partition(":")[0].lower()
-    options = {}
+    options, opening = {}, {}
     if protocol in ("http", "https"):
+        # Any size spares a request for the real one, which the file's header gives.
+        opening = {"block_size": 0, "size": 1}
         # By default aiohttp ignores proxies, and gives up on any download after five minutes.
         timeout = import_extra("aiohttp", "remote").ClientTimeout(
             sock_connect=_SILENT_SECONDS, sock_read=_SILENT_SECONDS
@@ -75,9 +83,10 @@ def _open_stream(url: str) -> Any:
         options["client_kwargs"] = {"timeout": timeout, "trust_env": True}
     elif protocol == "hf":
         import_extra("huggingface_hub", "remote")
+        opening = {"block_size": 0}
     system, path = file_system(url, **options)
     system.invalidate_cache()
-    return system.open(path, "rb", block_size=0 if protocol in ("http", "https", "hf") else None)
+    return system.open(path, "rb", **opening)
 
 
 @contextmanager
@@ -87,10 +96,13 @@ def _failures_named(url: str) -> Iterator[None]:
     except WikinymError:
         raise
     except Exception as error:  # Each file system has errors of its own.
+        from http.client import responses
+
         # fsspec calls a file that it cannot reach "not found", whatever the cause.
         cause = error.__cause__ or error
-        if status := getattr(cause, "status", None):
-            reason = f"the server answers {status} {getattr(cause, 'message', '')}".rstrip()
+        status = getattr(cause, "status", None) or getattr(getattr(cause, "response", None), "status_code", None)
+        if isinstance(status, int):
+            reason = f"the server answers {status} {responses.get(status, '')}".rstrip()
         else:
             reason = "it was not found" if isinstance(cause, FileNotFoundError) else str(cause) or type(cause).__name__
         raise WikinymError(f"Cannot fetch {_shown(url)}: {reason.replace(url, _shown(url)).rstrip('.')}.") from error

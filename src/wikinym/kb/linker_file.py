@@ -27,8 +27,9 @@ MAGIC = b"\x89wikinym\r\n\x1a\n"
 HEADER, CHECKSUM = struct.Struct("<12sIQII"), struct.Struct("<I")
 # Each array starts on a cache line.
 ALIGNMENT = 64
-# How many bytes all arrays may have that are not stored. Those that are not zero are written into memory on opening.
-MOST_FILLED, _MOST_ZEROS = 1 << 25, 1 << 32
+# The bytes of arrays that are not stored: how many there may be for each byte that is, so that a small file cannot
+# stand for endless work, and how many in all that are not zero, since opening writes those into memory.
+LEFT_OUT_PER_BYTE, MOST_FILLED = 8, 1 << 25
 _LARGEST_CONTENTS = 1 << 23
 _Size = Annotated[int, msgspec.Meta(ge=0)]
 
@@ -93,7 +94,7 @@ class LinkerFile:
         return contents
 
     def _check_places(self, places: dict[str, Place], first: int) -> None:
-        end, zeros, filled = first, 0, 0
+        end, left_out, filled = first, 0, 0
         for name, place in places.items():
             width, start = struct.calcsize(place.typecode), first + place.start
             is_inside = aligned(end) == start <= start + place.stored <= len(self._bytes) - CHECKSUM.size
@@ -101,11 +102,9 @@ class LinkerFile:
             if not (is_inside and has_last_value) or place.stored % width or place.size % width:
                 raise damaged(self._path, f"has no valid place for the array {name!r}")
             end = start + place.stored
-            if any(self._bytes[end - width : end]):
-                filled += place.size - place.stored
-            else:
-                zeros += place.size - place.stored
-        if filled > MOST_FILLED or zeros > _MOST_ZEROS:
+            left_out += place.size - place.stored
+            filled += (place.size - place.stored) * any(self._bytes[end - width : end])
+        if filled > MOST_FILLED or left_out > LEFT_OUT_PER_BYTE * len(self._bytes):
             raise damaged(self._path, "has arrays that are far longer than what it stores of them")
 
     def _map(self, file: BinaryIO, first: int, place: Place) -> "memoryview[Any]":

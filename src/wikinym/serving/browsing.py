@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
-from wikinym import __version__
 from wikinym.linking.lookup import Name, Synonym
 from wikinym.linking.options import DEFAULT_THRESHOLD
 from wikinym.serving.calls import Call
 from wikinym.serving.endpoints import Endpoint, Query, Refusal
 from wikinym.serving.service import Served
+from wikinym.version import __version__
 
 _EXAMPLE_SENTENCES = 3
 _EXAMPLE_SEARCH = 1000

@@ -5,8 +5,8 @@ from typing import Any, get_args
 
 import msgspec
 
-from wikinym import __version__
 from wikinym.serving.endpoints import FILE, JSON, KB_PREFIX, Content, Endpoint, Failure
+from wikinym.version import __version__
 
 Schema = dict[str, Any]
 

@@ -22,7 +22,9 @@ def check_given(settings: BuildSettings) -> None:
     if settings.seeds:
         read_seeds(settings.seeds)
     if settings.types_from:
-        KnowledgeBase(settings.types_from).table("language_links")
+        other = KnowledgeBase(settings.types_from)
+        if not other.manifest.slim:
+            other.table("language_links")
 
 
 def store_given(build: Build) -> None:
@@ -60,8 +62,8 @@ def _write_outside_types(build: Build, database: duckdb.DuckDBPyConnection) -> N
         if not build.settings.types_from:
             return
         other, shared = KnowledgeBase(build.settings.types_from), 0
-        for table in ("ids", "language_links"):
-            database.execute(f"CREATE VIEW their_{table} AS FROM {parquet(other.table(table))}")
+        if not other.manifest.slim:
+            database.execute(f"CREATE VIEW their_language_links AS FROM {parquet(other.table('language_links'))}")
         for columns in types_from_other_wiki(database, build.kb(), other):
             append(columns)
             shared += len(columns[0])

@@ -15,6 +15,7 @@ from wikinym.kb.writing import Array, mapped_rows
 
 _SENSES_AT_ONCE = 1 << 19
 _ROUNDS = 6
+_SCRAMBLING = 0x9E3779B1
 _VALUES_OF_TRAIT = 1 << 16
 # Each value of a trait starts as if it had had this many links, and just as many had been expected.
 _CAUTION = 20
@@ -98,6 +99,8 @@ class _Senses:
         share = (count + 0.5) / (name_links + 0.5) * (spelling & Spelling.WITHOUT_CAPITAL == 0)
         weight = 1 + _WEIGHT_OF_UNLINKED_USES * share * np.log2(1 + unlinked)
         weight[of_entity("is_name") < NAME_GRADE] *= _WEIGHT_OF_CONCEPTS
+        # A bar could not part senses of equal worth, and there may be millions of them.
+        weight *= 1 + (entity * np.uint32(_SCRAMBLING)) / 2**40
         return _Described((articles + 0.5) * (sources != 0), [trait.astype(np.uint16) for trait in traits], weight)
 
 

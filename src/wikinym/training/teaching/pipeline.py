@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-import wikinym
 from wikinym.documents import Document
 from wikinym.errors import WikinymError
 from wikinym.files.guard import check_outputs
@@ -19,6 +18,7 @@ from wikinym.training.teaching.fitting import Fitter
 from wikinym.training.teaching.lexicon import Lesson
 from wikinym.training.teaching.report import Report
 from wikinym.training.teaching.validation import FOLDS, can_validate, cross_validate
+from wikinym.version import __version__
 
 
 def train(
@@ -47,7 +47,7 @@ def train(
     labels, manifest = count_labels(examples), built_in.kb.manifest
     fitter = Fitter(built_in.kb, examples, list(labels))
     description = Description(
-        trained_by=wikinym.__version__,
+        trained_by=__version__,
         wiki=manifest.wiki,
         language=manifest.language,
         dump_date=manifest.dump_date,
