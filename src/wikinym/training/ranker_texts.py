@@ -20,6 +20,7 @@ _SHARE_OF_SHORT_FORMS, _SHARE_OF_REPEATS = 0.4, 0.15
 # A query may be a bare name.
 _SHARE_OF_LINKS_ALONE = 0.04
 _SHARE_OF_SHORT_FORMS_PAIRED = 0.15
+_SHARE_OF_LINKS_CUT = 0.7
 _MOST_CLASHES_PER_NAME = 3
 
 
@@ -92,7 +93,17 @@ class Texts:
         links = zip(
             article.link_starts.tolist(), article.link_ends.tolist(), article.link_entities.tolist(), strict=True
         )
-        labels = [Labelled(start, end, entity, is_link=True) for start, end, entity in links]
+        names = {mention.start: mention.end for mention in mentions if mention.origin == "link"}
+        labels, starts = [], {mention.start for mention in mentions}
+        for start, end, entity in links:
+            # The tagger finds two names in "Paris, Texas", where an editor makes one link.
+            cut = names.get(start, end)
+            if cut + 2 < end and article.text.startswith(", ", cut) and self._chance.random() < _SHARE_OF_LINKS_CUT:
+                labels.append(Labelled(start, cut, entity, is_link=True))
+                if cut + 2 not in starts:
+                    labels.append(Labelled(cut + 2, end, OPEN))
+            else:
+                labels.append(Labelled(start, end, entity, is_link=True))
         for start, end, entity, _, origin, sure in mentions:
             if origin != "link":
                 is_short_form = origin in ("partial_name", "acronym")

@@ -53,7 +53,7 @@ def likeness(kb: KnowledgeBase, pairs: int64_t[:, ::1]) -> Array:
     """How the title and the surroundings of the first entity of each pair compare with those of the second."""
     titles: Groups = kb.groups("title_words")
     neighbours: Groups = kb.groups("neighbours")
-    found = np.zeros((pairs.shape[0], 11), np.float32)
+    found = np.zeros((pairs.shape[0], 8), np.float32)
     rows: cython.float[:, ::1] = found
     index: cython.Py_ssize_t
     side: cython.int
@@ -66,13 +66,12 @@ def likeness(kb: KnowledgeBase, pairs: int64_t[:, ::1]) -> Array:
             for place in range(titles.offsets[one], titles.offsets[one + 1]):
                 word: uint32_t = titles.members[place] >> 8
                 if not _has(titles, other, word):
-                    rows[index, 4 * side] += 1
-                    rows[index, 4 * side + 1] += titles.members[place] & IN_QUALIFIER != 0
+                    rows[index, 3 * side] += 1
+                    rows[index, 3 * side + 1] += titles.members[place] & IN_QUALIFIER != 0
             # Editors do not link one thing twice in a row.
-            rows[index, 4 * side + 3] = _has(neighbours, one, entity_id(other))
-        rows[index, 8] = titles.offsets[pairs[index, 0] + 1] - titles.offsets[pairs[index, 0]] - rows[index, 0]
-        rows[index, 9] = _overlap(neighbours, pairs[index, 0], pairs[index, 1])
-        rows[index, 10] = _overlap(neighbours, pairs[index, 0], pairs[index, 1])
+            rows[index, 3 * side + 2] = _has(neighbours, one, entity_id(other))
+        rows[index, 6] = titles.offsets[pairs[index, 0] + 1] - titles.offsets[pairs[index, 0]] - rows[index, 0]
+        rows[index, 7] = _overlap(neighbours, pairs[index, 0], pairs[index, 1])
     return found
 
 

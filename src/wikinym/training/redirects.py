@@ -18,7 +18,11 @@ _MOST_ENTITIES = 600_000
 # Where a dump brings its own redirects, most targets without a page are articles, and guesses do more harm than good.
 _MOST_REDIRECTS_PER_ARTICLE = 0.01
 _FEWEST_KNOWN_PAIRS = 500
-_LEAST_PROBABILITY = 0.5
+# How likely a redirect must be, if the two entities have the same topic and if not. The estimates are on the low
+# side, since some redirects are known too.
+_LIKELY, _VERY_LIKELY = 0.35, 0.75
+# Cosines of topic vectors. A qualifier is there to tell two things apart, so it asks for more.
+_SAME_TOPIC, _SAME_DESPITE_QUALIFIER = 0.6, 0.75
 _SETTINGS = {
     "objective": "binary",
     "num_leaves": 15,
@@ -39,12 +43,11 @@ def train_redirects(draft: Draft) -> None:
     if has_page.all() or counts["redirects"] > _MOST_REDIRECTS_PER_ARTICLE * counts["articles"]:
         return
     is_known = has_page | (np.asarray(kb.array("entity_wikidata")) > 0) | (np.asarray(kb.array("entity_fine_type")) > 0)
-    pairs, features, by_titles = _pairs(kb, is_known)
+    pairs, features, least = _pairs(kb, is_known)
     if np.count_nonzero(is_known[pairs[:, 0]]) < _FEWEST_KNOWN_PAIRS:
         return
     probabilities = _probabilities(kb, is_known, pairs[:, 0], features, draft.runner.threads)
-    chosen = np.where(by_titles, by_titles > 0, probabilities >= _LEAST_PROBABILITY)
-    chosen &= ~is_known[pairs[:, 0]] & is_known[pairs[:, 1]]
+    chosen = (probabilities >= least) & ~is_known[pairs[:, 0]] & is_known[pairs[:, 1]]
     targets = np.arange(kb.entity_count, dtype=np.int32)
     targets[pairs[chosen, 0]] = pairs[chosen, 1]
     write_model(draft.folder, "redirects", [], {"targets": targets})
@@ -54,7 +57,7 @@ def train_redirects(draft: Draft) -> None:
 def _pairs(kb: KnowledgeBase, is_known: Array) -> tuple[Array, Array, Array]:
     """Each entity with those that it may redirect to: known or more linked ones that share a name with it.
 
-    Also returns the pairs' features, and 1 or -1 where the titles alone settle whether it does.
+    Also returns the pairs' features, and the probability from which on each is taken for a redirect.
     """
     links, types = np.asarray(kb.array("entity_links")), np.asarray(kb.array("entity_type"))
     senses = title_senses(kb, min(kb.entity_count, _MOST_ENTITIES))
@@ -75,14 +78,21 @@ def _pairs(kb: KnowledgeBase, is_known: Array) -> tuple[Array, Array, Array]:
     wanted = wanted[np.unique(first[wanted], return_index=True)[1]]
     pairs, (first, second) = np.ascontiguousarray(pairs[wanted]), pairs[wanted].T
     shares = np.column_stack([links[second], naming[wanted, 1, 1]]) / (links[first, None] + 1)
-    others = [is_known[second], is_acronym[first], types[first], _vector_likeness(kb, pairs), shares]
-    alike = likeness(kb, pairs)
-    # A qualifier that nothing around the other entity bears out is there to tell the two apart.
-    is_namesake = (alike[:, 1] > 0) & (alike[:, 2] > 0)
-    # The titles differ only in an article, in case or in punctuation, and the two stand among the same words.
-    is_respelt = (alike[:, 0] == 0) & (alike[:, 4] == 0) & (alike[:, 9] > 0)
-    by_titles = is_respelt.astype(np.int8) - is_namesake
-    return pairs, np.column_stack([naming[wanted].reshape(-1, 6), alike, *others]).astype(np.float32), by_titles
+    alike, cosines = likeness(kb, pairs), _vector_likeness(kb, pairs)
+    is_namesake = (alike[:, 1] > 0) & (cosines[:, 1] < _SAME_DESPITE_QUALIFIER)
+    # The titles differ only in an article, in case or in punctuation.
+    is_respelt = (alike[:, 0] == 0) & (alike[:, 3] == 0)
+    least = np.select([is_namesake, cosines[:, 1] < _SAME_TOPIC, is_respelt], [np.inf, _VERY_LIKELY, -np.inf], _LIKELY)
+    features = [
+        naming[wanted].reshape(-1, 6),
+        alike,
+        is_known[second],
+        is_acronym[first],
+        types[first],
+        cosines,
+        shares,
+    ]
+    return pairs, np.column_stack(features).astype(np.float32), least
 
 
 def _vector_likeness(kb: KnowledgeBase, pairs: Array) -> Array:

@@ -8,12 +8,13 @@ import numpy as np
 from cython.cimports.libc.math import log2f
 from cython.cimports.libc.stdint import int32_t, uint32_t
 from cython.cimports.wikinym.corpus.labeller import Labeller
-from cython.cimports.wikinym.corpus.marks import LABELLED, LINK, REPEAT, Mark
+from cython.cimports.wikinym.corpus.marks import LABELLED, LINK, Mark
 from cython.cimports.wikinym.linking.ranking.candidates import (
     MOST_CANDIDATES,
     OTHER_ENDING,
     CandidateEntity,
     CandidateFinder,
+    prior_of,
 )
 from cython.cimports.wikinym.linking.ranking.contexts import Contexts, topic_row
 from cython.cimports.wikinym.text.hashing import mix
@@ -55,7 +56,7 @@ class _Collector:
     def __init__(self, kb: KnowledgeBase, table_rows: int) -> None:
         self.labeller, self.repeats = Labeller(kb), KeyTable()
         self.contexts = Contexts(kb, self.labeller.tokens, self.labeller.words, PATTERNS, (table_rows, table_rows))
-        self.finder = CandidateFinder(kb, self.labeller.words, self.labeller.entities)
+        self.finder = CandidateFinder(kb.withheld(), self.labeller.words, self.labeller.entities)
 
     def read(self, article: Article) -> tuple[Array, Array]:
         self.labeller.label(article)
@@ -110,8 +111,8 @@ class _Collector:
         for place in range(columns.SENSES, columns.BESIDE):
             row[place] = 0
         row[columns.SENSES] = entity << 8
-        # Only an editor's choice tells senses apart. Other labels follow from the prior, or from a fuller name.
-        if origin != LINK and origin != REPEAT:
+        # Only an editor's choice tells senses apart. Other labels follow from the prior, or from another mention.
+        if origin != LINK:
             return 0
         candidates = cython.declare(CandidateEntity[MOST_CANDIDATES])
         start: cython.int = tokens.items[first].start
@@ -120,15 +121,15 @@ class _Collector:
         index: cython.int
         for index in range(self.finder.count):
             candidate: CandidateEntity = candidates[index]
+            prior: uint32_t = _in_steps(prior_of(candidates + index, self.labeller.entities.links[candidate.entity]))
             if candidate.entity == entity:
-                # The counts include this very link. Without it, a sense that has no other would be no candidate.
-                row[columns.SENSES] |= _prior(candidate.count - 1) if candidate.count > 1 else 0
+                row[columns.SENSES] |= prior
             elif place < columns.BESIDE and candidate.route <= OTHER_ENDING:
-                row[place] = candidate.entity << 8 | _prior(candidate.count)
+                row[place] = candidate.entity << 8 | prior
                 place += 1
         return 0
 
 
 @cython.cfunc
-def _prior(links: uint32_t) -> uint32_t:
-    return cython.cast(uint32_t, columns.STEPS_TO_DOUBLE * log2f(2 * links + 1) + 1.5)
+def _in_steps(prior: cython.float) -> uint32_t:
+    return cython.cast(uint32_t, columns.STEPS_TO_DOUBLE * log2f(20 * prior) + 1.5)

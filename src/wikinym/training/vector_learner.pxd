@@ -41,6 +41,5 @@ cdef class Learner:
 
     cdef void _learn_batch(self, Example* batch, int patterns) noexcept nogil
     cdef void _learn_senses(self, const uint32_t* senses, int index) noexcept nogil
-    cdef void _drop(self, Bag* bag) noexcept nogil
     cdef void _take_entity(self, uint32_t sense, Bag* bag) noexcept nogil
     cdef void _take_context(self, const uint32_t* example, int patterns, Bag* bag) noexcept nogil

@@ -20,10 +20,6 @@ from cython.cimports.wikinym.training.vector_learner import BATCH, Bag, BagPoint
 
 from wikinym.kb.writing import Array
 
-# Telling a mention from those of other names is easy, and only keeps the vectors of rare entities in order.
-_WEIGHT_OF_BATCH = cython.declare(cython.float, 0.25)
-_DROPOUT = cython.declare(cython.uint, 72)  # of 256
-
 
 class Table:
     """Vectors that are summed, a few rows at a time."""
@@ -141,7 +137,7 @@ class Learner:
                 if batch[other][columns.SENSES] >> 8 != entity:
                     rivals[count], offsets[count] = self.entity_bags + other, 0
                     count += 1
-            _contrast(self.context_bags + index, rivals, offsets, count, _WEIGHT_OF_BATCH)
+            _contrast(self.context_bags + index, rivals, offsets, count)
             if batch[index][columns.SENSES] & 255 and batch[index][columns.SENSES + 1]:
                 self._learn_senses(batch[index] + columns.SENSES, index)
         for index in range(BATCH):
@@ -164,7 +160,7 @@ class Learner:
         number: cython.int
         for number in range(1, count):
             self.traits.add_up(bags + number)
-        self.loss += _contrast(self.context_bags + index, rivals, priors, count, 1)
+        self.loss += _contrast(self.context_bags + index, rivals, priors, count)
         self.prior_loss += logf(total)
         self.contested += 1
         for number in range(1, count):
@@ -174,25 +170,13 @@ class Learner:
         place: cython.int = self.places[sense >> 8]
         first: int64_t = self.trait_offsets[place]
         _fill(bag, cython.address(self.trait_rows[first]), self.trait_offsets[place + 1] - first)
-        self._drop(bag)
         self.traits.fetch(bag)
-
-    def _drop(self, bag: cython.pointer[Bag]) -> cython.void:
-        """Leave out some rows at random, so that no example is learnt by heart through its rarest one."""
-        kept: cython.int = 0
-        index: cython.int
-        for index in range(bag.count if self.contexts.rate else 0):
-            self.chance = self.chance * 0x5851F42D + 1
-            bag.rows[kept] = bag.rows[index]
-            kept += (self.chance >> 40 & 255) >= _DROPOUT
-        bag.count = kept or bag.count
 
     def _take_context(
         self, example: cython.pointer[cython.const[uint32_t]], patterns: cython.int, bag: cython.pointer[Bag]
     ) -> cython.void:
         if not self.learns_topics:
             _fill(bag, example + columns.BESIDE, patterns)
-            self._drop(bag)
             return
         # Windows of many widths, since linking asks for the topic of a sentence and for that of a whole passage.
         self.chance = mix(self.chance, 1)
@@ -246,7 +230,6 @@ def _contrast(
     entities: cython.pointer[BagPointer],
     offsets: cython.p_float,
     count: cython.int,
-    weight: cython.float,
 ) -> cython.float:
     """Add the gradients of a softmax over the entities, of which the first is right, and return its loss."""
     odds = cython.declare(cython.float[BATCH])
@@ -265,7 +248,7 @@ def _contrast(
     for dimension in range(DIMENSIONS):
         own[dimension], gradient[dimension] = context.vector[dimension], context.gradient[dimension]
     for index in range(count):
-        error: cython.float = weight * (odds[index] / total - (index == 0))
+        error: cython.float = odds[index] / total - (index == 0)
         entity: cython.pointer[Bag] = entities[index]
         for dimension in range(DIMENSIONS):
             gradient[dimension] += error * entity.vector[dimension]

@@ -22,6 +22,8 @@ _MOST_CHARACTERS = 180_000_000
 _CHARACTERS_PER_TASK = 8_000_000
 _CHARACTERS_PER_TABLE_ROW, _MOST_TABLE_ROWS = 200, 1 << 18
 _FREQUENT = 3
+# The two kinds of vector tell partly the same, and each is too sure of text that it has not learnt from.
+_TRUST = 0.42
 _ENTITIES_AT_ONCE = 1 << 17
 
 
@@ -30,7 +32,7 @@ class _Schedule(NamedTuple):
     caution: float
 
 
-_BESIDE, _TOPIC = _Schedule((0.1, 0.05), 0.3), _Schedule((0.1, 0.07), 0.3)
+_BESIDE, _TOPIC = _Schedule((0.2, 0.07), 0.3), _Schedule((0.3, 0.25, 0.1), 0.3)
 
 
 def train_vectors(draft: Draft) -> None:
@@ -108,7 +110,7 @@ def _write(draft: Draft, traits: EntityTraits, beside: tuple[Table, Table], topi
     arrays, settings = {"entities": entities, "types": _in_bytes(types, entity_units[0])}, {}
     for name, (contexts, _), entity_unit in zip(("beside", "topic"), (beside, topic), entity_units, strict=True):
         unit = _unit(contexts.values)
-        arrays[name], settings[f"{name}_unit"] = _in_bytes(contexts.values, unit), unit * entity_unit
+        arrays[name], settings[f"{name}_unit"] = _in_bytes(contexts.values, unit), _TRUST * unit * entity_unit
     write_model(draft.folder, "vectors", PATTERNS, arrays, settings)
 
 

@@ -1,8 +1,9 @@
 cimport cython
-from libc.stdint cimport int32_t, uint32_t
+from libc.math cimport sqrtf
+from libc.stdint cimport int32_t, uint32_t, uint64_t
 from wikinym.kb.entities cimport EntityTable
 from wikinym.kb.lookup cimport Groups
-from wikinym.kb.names cimport NameIndex
+from wikinym.kb.names cimport REDIRECT, TITLE, NameIndex
 from wikinym.kb.profiles cimport TitleIndex
 from wikinym.kb.words cimport WordIndex
 from wikinym.spotting.spotter cimport Spotter
@@ -24,6 +25,7 @@ cdef enum Route:
     IN_DOCUMENT = 7
     IN_TITLE = 8
     AS_INITIALS = 9
+    WITH_NEXT_NAME = 10
 
 cdef struct CandidateEntity:
     int32_t entity
@@ -32,6 +34,13 @@ cdef struct CandidateEntity:
     uint32_t articles  # the same, counting prose alone and each article once
     uint32_t exact_articles  # those with the mention's very spelling
     uint32_t sources
+
+cdef inline float prior_of(const CandidateEntity* candidate, uint32_t entity_links) noexcept nogil:
+    # About how many articles have the mention's very spelling for it. Links in prose and with that spelling count most.
+    cdef float links = candidate.exact_articles + 0.15 * candidate.articles + 0.1 * candidate.count
+    links += 0.3 * (candidate.sources & (TITLE | REDIRECT) != 0)
+    # Editors link a full name, so a surname's own links understate how often it stands for someone famous.
+    return links * (candidate.route <= RUN_TOGETHER) + 0.06 * sqrtf(entity_links + 1)
 
 @cython.final
 cdef class CandidateFinder:
@@ -53,6 +62,7 @@ cdef class CandidateFinder:
     cdef int word_count
 
     cdef int find(self, const uint32_t* text, int length, CandidateEntity* items) except -1 nogil
+    cdef int add_qualified(self, uint64_t key) noexcept nogil
     cdef void add_namesakes(self, int type) noexcept nogil
     cdef int closest_name(self, const uint32_t* text, int length) except -2 nogil
 

@@ -114,6 +114,22 @@ class CandidateFinder:
         words: int64_t = self.title_words.offsets[entity + 1] - self.title_words.offsets[entity]
         return self.entities.type[entity] == PER or self._words_in_title(entity) == self.word_count == words
 
+    def add_qualified(self, key: uint64_t) -> cython.int:
+        """After `find`: add the main sense of a longer name, such as "Paris, Texas", and return it or -1."""
+        name: cython.int = self.names.group(key)
+        if name < 0 or self.names.names[name].first_sense == self.names.names[name + 1].first_sense:
+            return -1
+        sense: Sense = self.names.senses[self.names.names[name].first_sense]
+        if not sense.sources:
+            return -1
+        # The longer name may be a redirect to a sense that the mention has anyway.
+        entity: cython.int = self.canonical[sense.entity] if self.canonical.shape[0] else sense.entity
+        index: cython.int
+        for index in range(self.count):
+            if self.items[index].entity == sense.entity:
+                entity = sense.entity
+        return entity if self._candidate(entity, records.WITH_NEXT_NAME) else -1
+
     def add_namesakes(self, type: cython.int) -> cython.void:
         """After `find`: if no sense of a single word has this type, add well-known entities whose titles have both."""
         if self.tokens.count != 1 or self.links < _WELL_KNOWN_LINKS:

@@ -33,14 +33,11 @@ PATTERNS = (
     "next_class: class+1",
     "two_before: shape-2 shape-1",
     "two_after: shape+1 shape+2",
-    "classes_before: class-2 shape-1",
-    "classes_after: shape+1 class+2",
     # A country's name and its adjective have other words around them, though both may link to it.
     "own_and_previous: shape-1 class+0",
     "own_and_next: class+0 class+1",
-    "own_and_two_before: class-2 shape-1 class+0",
-    *(f"before: word-{distance}" for distance in (2, 3, 4)),
-    *(f"after: word+{distance}" for distance in (2, 3)),
+    "before: word-2",
+    "after: word+2",
 )
 _KINDS = ("word", "shape", "class")
 _PATTERN = re.compile(r"(\w+):((?: (?:word|shape|class)[-+][0-4]){1,3})")

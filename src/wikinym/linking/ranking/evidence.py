@@ -10,6 +10,7 @@ from cython.cimports.wikinym.kb.lookup import prefetch_members
 from cython.cimports.wikinym.kb.profiles import IN_QUALIFIER, entity_id, popularity_rank, word_id
 from cython.cimports.wikinym.linking.ranking.candidates import (
     CandidateEntity,
+    prior_of,
 )
 from cython.cimports.wikinym.linking.ranking.clues import SEVERAL, Clue, Clues, add_clue, clue_weight, place_of
 from cython.cimports.wikinym.linking.ranking.contexts import DIMENSIONS
@@ -116,12 +117,14 @@ class Evidence:
         all_articles: cython.float = 0
         all_exact_articles: cython.float = 0
         all_popularity: cython.float = 0
+        all_priors: cython.float = 0
         index: cython.int
         for index in range(query.candidates + query.set_aside):
             all_links += candidates[index].count
             all_articles += candidates[index].articles
             all_exact_articles += candidates[index].exact_articles
             all_popularity += self.entities.links[candidates[index].entity]
+            all_priors += prior_of(candidates + index, self.entities.links[candidates[index].entity])
         name: cython.int = query.name
         # In bytes of UTF-8, as titles are stored.
         size: cython.int = 0
@@ -147,6 +150,7 @@ class Evidence:
                 all_articles,
                 query.candidates,
             )
+            row.commonness.prior.value = prior_of(candidates + index, self.entities.links[entity]) / (all_priors + 0.3)
             row.commonness.share_of_entity_links = candidate.count / (links + 0.5)
             row.spelling.route = candidate.route
             row.spelling.is_title = candidate.sources & (names.TITLE | names.REDIRECT) != 0
@@ -163,6 +167,8 @@ class Evidence:
                 self.entities.titles.offsets[entity + 1] - self.entities.titles.offsets[entity] - size
             )
             row.context_words.passage_words, row.related_entities.passage_names = self.word_count, self.likely_count
+            if query.qualified != NONE:
+                row.title_words.with_next_name = 1 if entity == query.qualified else -1
             self._describe_title(query, entity, row)
             if self.reads_profile_words:
                 self._describe_context(query, entity, row)
@@ -218,6 +224,7 @@ class Evidence:
             for word in range(query.word_count):
                 if query.word_ids[word] == item >> 8:
                     row.spelling.words_not_in_title -= 1
+                    row.spelling.place_in_title = 1
                     break
             else:
                 clue: cython.pointer[Clue] = place_of(self.word_clues, item >> 8)
@@ -231,6 +238,7 @@ class Evidence:
                         max(row.title_words.qualifier_seen, weight) if weight else row.title_words.qualifier_seen or -1
                     )
                 else:
+                    row.spelling.place_in_title *= 2
                     row.title_words.seen.value += weight
                     row.spelling.title_words_unseen += weight == 0
 

@@ -11,6 +11,7 @@ cdef struct Commonness:
     Support in_prose
     Support as_spelt
     Support articles
+    Support prior
     float name_links
     float share_of_entity_links
     float candidates
@@ -26,6 +27,7 @@ cdef struct Spelling:
     float words_not_in_title
     float title_length_gap
     float title_words_unseen
+    float place_in_title
 
 cdef struct Popularity:
     float links
@@ -42,6 +44,7 @@ cdef struct TypeFit:
 cdef struct TitleWords:
     Support seen
     float qualifier_seen
+    float with_next_name  # 1 if the mention, a comma and the next name are a name of it, -1 if of a rival
     Support beside  # how close to the mention one of them stands
 
 cdef struct ContextWords:

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t, uint32_t
+from libc.stdint cimport int32_t, uint32_t, uint64_t
 from wikinym.kb.entities cimport EntityTable
 from wikinym.kb.lookup cimport Groups
 from wikinym.linking.ranking.candidates cimport MOST_MENTION_WORDS, CandidateEntity, CandidateFinder
@@ -21,7 +21,8 @@ cdef struct Query:
     bint is_obvious
     int32_t name
     uint32_t links
-    int32_t likeliest  # entity, by links alone; -1 unless it is a fair bet
+    int32_t likeliest  # entity, by links and vectors alone; -1 unless it is a fair bet
+    int32_t qualified  # the entity that it names together with what follows its comma, or -1
     int32_t word_count
     uint32_t word_ids[MOST_MENTION_WORDS]
     int32_t mentions
@@ -54,7 +55,8 @@ cdef class Passage:
 
     cdef int read(self, const Span* spans, int count, int first_token, int end_token) except -1 nogil
 
-    cdef int _add_query(self, int span) except -1 nogil
+    cdef int _add_query(self, int span, uint64_t longer_name) except -1 nogil
+    cdef uint64_t _with_next_name(self, const Span* span) noexcept nogil
     cdef int _read_vectors(self, int count, int first_token, int end_token) except -1 nogil
     cdef void _prune(self, Query* query) noexcept nogil
     cdef int _add_document_candidates(self) except -1 nogil

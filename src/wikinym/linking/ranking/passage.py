@@ -2,10 +2,9 @@
 """The candidates of each spelling in a passage, less those that are hopeless there."""
 
 import cython
-from cython.cimports.libc.math import logf
+from cython.cimports.libc.math import expf, logf
 from cython.cimports.libc.stdint import int8_t, int32_t, uint64_t
 from cython.cimports.libc.string import memcpy, memset
-from cython.cimports.wikinym.kb import names
 from cython.cimports.wikinym.kb.entities import EntityTable
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.ranking import passage as records
@@ -13,9 +12,9 @@ from cython.cimports.wikinym.linking.ranking.candidates import (
     IN_DOCUMENT,
     MOST_CANDIDATES,
     OTHER_ENDING,
-    RUN_TOGETHER,
     CandidateEntity,
     CandidateFinder,
+    prior_of,
 )
 from cython.cimports.wikinym.linking.ranking.clues import Clue, Clues, place_of
 from cython.cimports.wikinym.linking.ranking.contexts import DIMENSIONS
@@ -23,6 +22,7 @@ from cython.cimports.wikinym.linking.ranking.restriction import restrict_candida
 from cython.cimports.wikinym.linking.ranking.vectors import Vectors, beside_vector, fit, topic_vector
 from cython.cimports.wikinym.linking.spans import NONE, Span
 from cython.cimports.wikinym.linking.steering import Steering
+from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix, prefetch
 from cython.cimports.wikinym.text.key_table import KeyTable
 from cython.cimports.wikinym.text.memory import Buffer
@@ -34,7 +34,6 @@ from wikinym.kb.store import KnowledgeBase
 # The contexts of more mentions than this could overflow their sum.
 _MOST_SUMMED = cython.declare(cython.int, 10)
 _HOPELESS_GAP = cython.declare(cython.float, 4.2)
-_TRUST_IN_VECTORS = cython.declare(cython.float, 0.6)
 # A name's only candidate with this many links needs no support from the links in its profile.
 _OBVIOUS_LINKS = cython.declare(cython.uint, 6)
 
@@ -74,15 +73,25 @@ class Passage:
             key: uint64_t = self.steering.given_type(spans + index) if self.steering.has_types else 0
             for at in range(spans[index].start, spans[index].stop):
                 key = key * 1_000_003 + self.tokens.text[at]
-            number: cython.pointer[int32_t] = self.query_numbers.at(mix(0, key))
+            longer_name: uint64_t = self._with_next_name(spans + index) if index + 1 < count else 0
+            number: cython.pointer[int32_t] = self.query_numbers.at(mix(longer_name, key))
             if not number[0]:
-                self._add_query(index)
+                self._add_query(index, longer_name)
                 number[0] = self.query_count
             self.query_of_span[index] = number[0] - 1
             self.queries[number[0] - 1].mentions += 1
         if self.has_vectors:
             self._read_vectors(count, first_token, end_token)
         return self._add_document_candidates() if self.query_count > 1 else 0
+
+    def _with_next_name(self, span: cython.pointer[cython.const[Span]]) -> uint64_t:
+        """The key of the known name that the span makes with a comma and the next span, as "Paris, Texas". Or 0."""
+        if not self.has_vectors or (span + 1).first != span.end + 1:
+            return 0
+        if self.tokens.text[self.tokens.items[span.end].start] != traits.COMMA:
+            return 0
+        key: uint64_t = self.tokens.folded_key(span.first, (span + 1).end)
+        return key if self.finder.names.group(key) >= 0 else 0
 
     def _read_vectors(self, count: cython.int, first_token: cython.int, end_token: cython.int) -> cython.int:
         self.vectors.read(self.spans, count, first_token, end_token)
@@ -102,41 +111,46 @@ class Passage:
         for index in range(self.query_count):
             query = self.queries + index
             query.beside.scale /= query.summed
+            if not (self.steering.has_types and self.steering.given_type(self.spans + query.span)):
+                self._prune(query)
             if query.likeliest != NONE:
                 self.topic_count += 1
                 topic: cython.pointer[cython.const[int8_t]] = topic_vector(self.vectors, query.likeliest)
                 for dimension in range(DIMENSIONS):
                     self.entity_topics[dimension] += topic[dimension]
-            if not (self.steering.has_types and self.steering.given_type(self.spans + query.span)):
-                self._prune(query)
         return 0
 
     def _prune(self, query: cython.pointer[records.Query]) -> cython.void:
         """Set aside the candidates that prior and vectors alone show to be hopeless, since the rest costs far more."""
         candidates: cython.pointer[CandidateEntity] = self.candidates + query.first_candidate
         scores = cython.declare(cython.float[MOST_CANDIDATES])
-        best: cython.float = -1e9
+        best: cython.int = 0
         index: cython.int
         for index in range(query.candidates if query.candidates > 1 else 0):
             entity: cython.int = candidates[index].entity
             evidence: cython.float = fit(cython.address(query.beside), beside_vector(self.vectors, entity))
             evidence += fit(cython.address(self.vectors.topic), topic_vector(self.vectors, entity))
-            links: cython.float = candidates[index].count + (candidates[index].sources & names.TITLE != 0)
-            scores[index] = (
-                logf((links if candidates[index].route <= RUN_TOGETHER else 0) + 0.3) + _TRUST_IN_VECTORS * evidence
-            )
-            best = max(best, scores[index])
+            scores[index] = logf(prior_of(candidates + index, self.entities.links[entity])) + evidence
+            best = index if scores[index] > scores[best] else best
+        if query.candidates > 1 and not self.spans[query.span].settled:
+            total: cython.float = 0
+            for index in range(query.candidates):
+                total += expf(scores[index] - scores[best])
+            is_fair_bet: cython.bint = total < 2 and candidates[best].route <= OTHER_ENDING
+            query.likeliest = candidates[best].entity if is_fair_bet else NONE
+            if query.qualified != NONE:
+                query.likeliest = query.qualified
         # Of several mentions, one may have another sense than their mean suggests.
-        least: cython.float = best - _HOPELESS_GAP - (query.mentions > 1)
+        least: cython.float = scores[best] - _HOPELESS_GAP - (query.mentions > 1) if query.candidates > 1 else 0
         kept: cython.int = 0
         for index in range(query.candidates):
-            if query.candidates == 1 or scores[index] >= least:
+            if query.candidates == 1 or scores[index] >= least or candidates[index].entity == query.qualified:
                 candidates[kept], candidates[index] = candidates[index], candidates[kept]
                 kept += 1
         query.candidates, query.set_aside = kept, query.candidates - kept
         query.is_obvious = kept == 1 and candidates[0].count >= _OBVIOUS_LINKS
 
-    def _add_query(self, span: cython.int) -> cython.int:
+    def _add_query(self, span: cython.int, longer_name: uint64_t) -> cython.int:
         memory = self.candidate_memory.reserve(
             (self.candidate_count + MOST_CANDIDATES) * cython.sizeof(CandidateEntity)
         )
@@ -148,6 +162,7 @@ class Passage:
         if self.has_vectors and self.spans[span].type:
             self.finder.add_namesakes(self.spans[span].type)
         query: cython.pointer[records.Query] = self.queries + self.query_count
+        query.qualified = self.finder.add_qualified(longer_name) if longer_name else NONE
         query.span, query.name, query.links = span, self.finder.name, self.finder.links
         query.first_candidate, query.candidates = self.candidate_count, self.finder.count
         query.word_count, query.likeliest = self.finder.word_count, NONE

@@ -25,6 +25,8 @@ from cython.cimports.wikinym.spotting.name_forms import NameForms
 from cython.cimports.wikinym.text import traits
 
 _TITLE_REACH = cython.declare(cython.int, 4)
+# For a fuller name that is none of the wiki's senses.
+_LEAST_PRIOR = cython.declare(cython.float, 0.01)
 
 
 class Rivals:
@@ -192,7 +194,7 @@ class Rivals:
                 row.context_words.near_topic.value = fit(cython.address(near), topic_vector(self.vectors, entity))
             topic: cython.float = (row.context_words.near_topic.value + row.context_words.passage_topic.value) / 2
             evidence: cython.float = min(max(row.context_words.beside.value + topic, -30), 30)
-            row.context_words.with_prior.value = (row.commonness.as_spelt.value + 0.002) * expf(evidence)
+            row.context_words.with_prior.value = (row.commonness.prior.value or _LEAST_PRIOR) * expf(evidence)
             total += row.context_words.with_prior.value
         for number in range(self.count):
             row = self.rows + number
