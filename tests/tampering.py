@@ -69,7 +69,7 @@ def parts_of(path):
 
 def write_parts(path, manifest, language, arrays):
     """With right checksums, whatever the parts are."""
-    manifest = linker_file.Manifest(**manifest | {"arrays": dict.fromkeys(arrays, 0)})
+    manifest = linker_file.Manifest(**manifest | {"arrays": dict.fromkeys(arrays, 0) | manifest["arrays"]})
     path.unlink(missing_ok=True)
     with path.open("wb") as file:
         Packing(manifest, language, {name: values.data for name, values in arrays.items()}).write(file)

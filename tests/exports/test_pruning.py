@@ -8,7 +8,7 @@ import pytest
 from namesakes import AT_A_TOWN, BY_A_PERSON, WORDS, person
 
 import wikinym
-from wikinym import Wiki, WikinymError
+from wikinym import Document, Mention, Wiki, WikinymError
 from wikinym.kb.entities import EntityTable
 from wikinym.kb.store import KnowledgeBase
 
@@ -58,6 +58,15 @@ def test_the_rare_goes_first_and_the_rest_links_as_before(trained_kb, least, tmp
     chance, kept = random.Random(0), [name for name in map(person, range(720)) if small.lookup(name)]
     texts = [f"{chance.choice(BY_A_PERSON).format(name)} {chance.choice(AT_A_TOWN).format(WORDS[0])}" for name in kept]
     assert sum(readings(small, text) == readings(full, text) for text in texts) > 0.95 * len(texts) > 50
+
+
+def test_a_model_goes_from_the_full_knowledge_base_to_a_pruned_linker_and_back(trained_kb, least, tmp_path):
+    wikinym.export(trained_kb, "linker", small := tmp_path / "x.wikinym", max_size=least + 600_000)
+    texts = [f"She rented a flat in {word}." for word in WORDS]
+    labelled = [Document(text, [Mention(21, 27, text[21:27], type="town")]) for text in texts[:40]]
+    for taught, used in ((trained_kb, small), (small, trained_kb)):
+        wikinym.train(taught, labelled, tmp_path / "model", validate=False)
+        assert [each.type for each in wikinym.load(used, model=tmp_path / "model")(texts[-1]).mentions] == ["town"]
 
 
 def test_titles_without_a_page_are_found_by_their_order(make_dump, tmp_path):

@@ -63,8 +63,8 @@ def anchors_of(kb: KnowledgeBase) -> Anchors:
                 anchors.words[found].append(word)
     if vectors := _entity_vectors(kb):
         anchors.vector_checksum, table = kb.manifest.arrays[_VECTORS], EntityTable(kb)
-        step = max(1, min(20, kb.entity_count // _ANCHOR_ENTITIES))
-        rows = range(0, kb.entity_count, step)[:_ANCHOR_ENTITIES]
+        rows = [row for row in range(min(kb.entity_count, 20 * _ANCHOR_ENTITIES)) if _has_vector(vectors, row)]
+        rows = rows[:: max(1, len(rows) // _ANCHOR_ENTITIES)][:_ANCHOR_ENTITIES]
         anchors.entities = [EntityName(identity.id, identity.title) for identity in map(table.identity, rows)]
         size = len(vectors) // kb.entity_count
         anchors.vectors = b"".join(vectors[row * size : (row + 1) * size] for row in rows)
@@ -86,6 +86,11 @@ def carry_over(model: Model, kb: KnowledgeBase) -> tuple[Any, Any]:
         class_map = array("H", [0]) * len(class_map)
     has_same_vectors = anchors.vector_checksum in (None, kb.manifest.arrays.get(_VECTORS))
     return class_map, weights if has_same_vectors or not model.labels else _refit_vector_weights(model, kb)
+
+
+def _has_vector(vectors: Any, row: int) -> bool:
+    """In a pruned linker, a rare entity has only zeros."""
+    return any(vectors[2 * DIMENSIONS * row : 2 * DIMENSIONS * (row + 1)])
 
 
 def _classes_of(kb: KnowledgeBase, words: Iterable[str]) -> Iterator[tuple[str, int]]:
@@ -123,16 +128,10 @@ def _refit_vector_weights(model: Model, kb: KnowledgeBase) -> Any:
     """Ridge regressions between the anchors' former vectors and their new ones give weights that score alike."""
     anchors, vectors = model.parts.anchors, _entity_vectors(kb)
     rows = [entity.row_in(kb) for entity in anchors.entities] if vectors else []
-    pairs = [(number, row) for number, row in enumerate(rows) if row is not None]
+    pairs = [(number, row) for number, row in enumerate(rows) if row is not None and _has_vector(vectors, row)]
     size = 2 * DIMENSIONS
     if len(anchors.vectors) != size * len(anchors.entities):
         pairs = []
-    # In a pruned linker, a rare entity has a vector of zeros, which says nothing of how the two builds differ.
-    pairs = [
-        (number, row)
-        for number, row in pairs
-        if any(vectors[row * size : (row + 1) * size]) and any(anchors.vectors[number * size : (number + 1) * size])
-    ]
     _require_anchors(model, kb, len(pairs), max(1, len(anchors.entities)), "entity vectors")
     weights, width = array("h", model.parts.labels.rows), model.description.width
     place_of = {key: place * width for place, key in enumerate(array("Q", model.parts.labels.keys))}
