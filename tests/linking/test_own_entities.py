@@ -8,6 +8,7 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from namesakes import WORDS
 
 import wikinym
 from wikinym.errors import WikinymError
@@ -91,6 +92,17 @@ def test_what_matches(linker, text, expected):
 def test_a_type_outside_the_four_is_a_fine_type(linker):
     [mention] = linker("Buy the XJ-900.").mentions
     assert (mention.type, mention.fine_type) == ("MISC", "Product")
+
+
+def test_a_generic_part_of_a_title_needs_more_support_than_another_alias(trained_kb, tmp_path):
+    def score(title):
+        (tmp_path / "list.csv").write_text(f"id,names,type\nown,{title}|{WORDS[0]},LOC\n", encoding="utf-8")
+        linker = wikinym.load(trained_kb, entities=tmp_path / "list.csv")
+        [mention] = linker(f"She rented a flat in {WORDS[0]}.", candidates=5).mentions
+        assert mention.title == WORDS[0]
+        return next(candidate.score for candidate in mention.candidates if candidate.id == "own")
+
+    assert 0 < score(f"Duchy of {WORDS[0]}") < 0.7 * score(f"Upper {WORDS[0]}")
 
 
 def test_a_blocked_name_is_no_mention(linker):

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport uint32_t
 from wikinym.kb.entities cimport EntityTable
-from wikinym.kb.names cimport NameIndex
+from wikinym.kb.names cimport NameIndex, Sense
 from wikinym.linking.choices cimport ChoiceList
 from wikinym.linking.own_entities.index cimport OwnEntities
 from wikinym.linking.spans cimport Span, SpanList
@@ -46,8 +46,8 @@ cdef class Contest:
     cdef int _choose(self, SpanList spans, Span* span, const Claim* claim, bint is_open) except -1 nogil
     cdef float _support(self, const Span* span, const Claim* claim, uint32_t number) except -1 nogil
     cdef float _clues(self, const Span* span, uint32_t number) except -1 nogil
-    cdef float _rival(self, SpanList spans, const Span* span, const Claim* claim, uint32_t number) noexcept nogil
-    cdef bint _may_be_the_same(self, const Claim* claim, uint32_t number, int entity) noexcept nogil
+    cdef float _rival(self, SpanList spans, const Span* span, const Claim* claim, Sense sense) noexcept nogil
+    cdef bint _may_be_the_same(self, const Claim* claim, Sense sense, int entity) noexcept nogil
     cdef int _links(self, int wiki_name, int entity) noexcept nogil
     cdef int _list_choices(self, Span* span, const Span* before, const Claim* claim, float* odds, float rival) except -1 nogil
     cdef void _link(self, Span* span, uint32_t number, float score) noexcept nogil

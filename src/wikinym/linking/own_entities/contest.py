@@ -16,7 +16,7 @@ from cython.cimports.wikinym.kb.names import NameIndex
 from cython.cimports.wikinym.linking.choices import Choice, ChoiceList, take_best
 from cython.cimports.wikinym.linking.genders import are_opposite
 from cython.cimports.wikinym.linking.own_entities.contest import MOST_SENSES, Claim
-from cython.cimports.wikinym.linking.own_entities.index import ALWAYS, IS_FULL_NAME, QUALIFIED, OwnEntities
+from cython.cimports.wikinym.linking.own_entities.index import ALWAYS, IS_FULL_NAME, IS_GENERIC, QUALIFIED, OwnEntities
 from cython.cimports.wikinym.linking.spans import NAME, NONE, Span, SpanList
 from cython.cimports.wikinym.linking.steering import Steering
 from cython.cimports.wikinym.text.hashing import mix
@@ -35,6 +35,9 @@ _WRONG_TYPE = cython.declare(cython.float, 0.1)
 _FULLER_NAME = cython.declare(cython.float, 12)
 _LINKED_ONCE = cython.declare(cython.float, 0.3)
 _WELL_KNOWN = cython.declare(cython.float, 3)
+# Against a name that is not the entity's title: the wiki's other senses, and its being generic, as "Senate" is.
+_IN_DOUBT = cython.declare(cython.float, 0.5)
+_GENERIC = cython.declare(cython.float, 2)
 # Without a tagger, nothing in the context can speak for a listed type. The list is then trusted.
 _UNTAGGED = cython.declare(cython.float, 0.5)
 
@@ -166,7 +169,7 @@ class Contest:
             span.may_be_unknown = True
             span.type = span.type or self.own.type[senses.entity]
             return 0
-        rival: cython.float = self._rival(spans, span, claim, senses[best].entity) if is_open else 0
+        rival: cython.float = self._rival(spans, span, claim, senses[best]) if is_open else 0
         before: Span = span[0]
         if total > rival:
             self._link(span, senses[best].entity, odds[best] / (total + rival))
@@ -223,9 +226,10 @@ class Contest:
         spans: SpanList,
         span: cython.pointer[cython.const[Span]],
         claim: cython.pointer[cython.const[Claim]],
-        number: uint32_t,
+        sense: records.Sense,
     ) -> cython.float:
         """The odds of what the span is without the list."""
+        number: uint32_t = sense.entity
         type: cython.int = self.own.type[number]
         if span.antecedent != NONE:
             full: cython.pointer[Span] = spans.items + span.antecedent
@@ -233,26 +237,36 @@ class Contest:
                 return 0
             # A listed firm and the longer name of a firm that the list lacks are most likely one.
             is_same: cython.bint = not full.settled and full.type != PER and type in (0, full.type)
-            if is_same and (full.entity == NONE or self._may_be_the_same(claim, number, full.entity)):
+            if is_same and (full.entity == NONE or self._may_be_the_same(claim, sense, full.entity)):
                 return 0
             # Without a tagger, a rule has made any part of a person's name short for it. Only a surname is sure to be.
             is_last: cython.bint = self.tokens.items[span.end - 1].folded == self.tokens.items[full.end - 1].folded
             if not (is_last or _is_tagged(span)):
                 return _UNTAGGED
             return _FULLER_NAME * span.certainty * span.certainty
-        if claim.wiki_name == NONE or not 0 <= span.entity < self.entities.count:
+        if claim.wiki_name == NONE:
             return 0
-        if not self.steering.allows(span.entity) or self._may_be_the_same(claim, number, span.entity):
-            return 0
-        known: cython.float = min(
-            _LINKED_ONCE * sqrtf(1 + max(self._links(claim.wiki_name, span.entity), 0)), _WELL_KNOWN
-        )
-        return span.score * (known if _is_tagged(span) else min(known, _UNTAGGED))
+        share: cython.float = 0
+        links: cython.int = 0
+        if 0 <= span.entity < self.entities.count:
+            if not self.steering.allows(span.entity) or self._may_be_the_same(claim, sense, span.entity):
+                return 0
+            share, links = span.score, max(self._links(claim.wiki_name, span.entity), 0)
+        odds: cython.float = share * min(_LINKED_ONCE * sqrtf(1 + links), _WELL_KNOWN)
+        if not _is_tagged(span):
+            return min(odds, share * _UNTAGGED)
+        if self.own.title_key[number] == self.own.name_key[claim.name] or self.steering.restricts:
+            return odds
+        # Where the ranker cannot choose among a name's senses, they speak against a mere alias all the same.
+        in_doubt: cython.float = _LINKED_ONCE * sqrtf(self.wiki_names.names[claim.wiki_name].links)
+        odds += _IN_DOUBT * (1 - share) * min(in_doubt, _WELL_KNOWN)
+        return odds * _GENERIC if sense.count & IS_GENERIC else odds
 
     def _may_be_the_same(
-        self, claim: cython.pointer[cython.const[Claim]], number: uint32_t, entity: cython.int
+        self, claim: cython.pointer[cython.const[Claim]], sense: records.Sense, entity: cython.int
     ) -> cython.bint:
         """Users list what the wiki has too, and want their own id for it. Only another type or title rules that out."""
+        number: uint32_t = sense.entity
         if entity == self.own.entity[number]:
             return True
         type: cython.int = self.own.type[number]
@@ -262,7 +276,7 @@ class Contest:
         if name != NONE and self._links(name, entity) != NONE:
             return True
         # Firms go by many spellings of their full names, which is not so for places and people.
-        is_firm: cython.bint = type == ORG and not self.own.traits[number] & QUALIFIED
+        is_firm: cython.bint = type == ORG and not (self.own.traits[number] & QUALIFIED or sense.count & IS_GENERIC)
         return is_firm or self.own.title_key[number] == self.own.name_key[claim.name]
 
     def _links(self, wiki_name: cython.int, entity: cython.int) -> cython.int:

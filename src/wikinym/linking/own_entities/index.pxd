@@ -8,6 +8,8 @@ cdef enum:
     # In the `count` of a sense: the row has `always`, and the name is the entity's title of several words.
     ALWAYS = 1
     IS_FULL_NAME = 2
+    # There too: the name is the title without a part such as "of Ruritania".
+    IS_GENERIC = 4
     # In `traits`: the title sets the entity apart from a namesake, after a comma or in brackets.
     QUALIFIED = 1
 

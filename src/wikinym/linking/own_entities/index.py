@@ -11,7 +11,7 @@ from cython.cimports.wikinym.kb import names as records
 from cython.cimports.wikinym.kb.entities import MISC, EntityTable, Identity
 from cython.cimports.wikinym.kb.names import NameIndex
 from cython.cimports.wikinym.kb.words import WordIndex
-from cython.cimports.wikinym.linking.own_entities.index import ALWAYS, IS_FULL_NAME, QUALIFIED
+from cython.cimports.wikinym.linking.own_entities.index import ALWAYS, IS_FULL_NAME, IS_GENERIC, QUALIFIED
 from cython.cimports.wikinym.linking.spans import NONE
 from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.tokens import Tokens
@@ -28,8 +28,15 @@ _MOST_CLUES = cython.declare(cython.int, 32)
 # A word is rare if no more than this share of the articles have it.
 _RARE = cython.declare(cython.float, 0.005)
 _has_qualifier = re.compile(r"\w, (?!\w{1,4}\.?$)|\w \(").search
+_has_joiner = re.compile(r" [a-z]{2,4} ").search
 _may_be_lower_case = re.compile(r"^[^A-Z]|\d").search
 _FIELDS = ("title", "type", "fine_type", "description", "gender", "wiki")
+
+
+def _is_generic(name: str, row: Row) -> bool:
+    """True for the "Senate" of a "Senate of Ruritania", which many others share, but not for "Acme" of "Acme Corp"."""
+    before, found, after = (row.title or next(iter(row.names), "")).partition(name)
+    return bool(found) and _has_joiner(f"{before} {after}") is not None
 
 
 class OwnEntities:
@@ -199,6 +206,8 @@ class OwnEntities:
             owners[numbers[index]] = count
             is_title: cython.bint = folded[index] == self.title_key[cython.cast(cython.int, numbers[index])]
             senses[count].count = ALWAYS * rows[index].always | IS_FULL_NAME * (is_title and lengths[index] > 1)
+            if not is_title and _is_generic(names[index], self.rows[numbers[index]]):
+                senses[count].count |= IS_GENERIC
             senses[count].entity, senses[count].sources = numbers[index], records.TITLE
             count, previous = count + 1, index
         name[row + 1].first_sense = count
