@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-import msgspec
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
@@ -13,10 +12,9 @@ import pyarrow.compute as pc
 
 from wikinym.corpus.settings import TagScheme
 from wikinym.errors import WikinymError, import_extra
+from wikinym.formats.doc_bin import pack
 
 _PHRASES = {"VERB": "VP", "AUX": "VP", "ADP": "PP", "ADV": "ADVP", "ADJ": "ADJP", "SCONJ": "SBAR"}
-# spaCy's values of `ENT_IOB`.
-_INSIDE, _OUTSIDE, _BEGINS = 1, 2, 3
 
 _worker = threading.local()
 
@@ -31,38 +29,10 @@ def load_pipeline(name: str) -> Any:
 
 
 def doc_bin(sentences: pa.RecordBatch, records: pa.RecordBatch) -> bytes:
-    """The arrays of a `DocBin` are filled from whole columns. Adding a `Doc` at a time takes ten times as long."""
-    spacy = import_extra("spacy", "spacy")
-    docs = spacy.tokens.DocBin(["ENT_IOB", "ENT_TYPE", "ENT_KB_ID"], store_user_data=True)
-
-    def hashes(strings: pa.Array) -> npt.NDArray[np.uint64]:
-        encoded = strings.fill_null("").dictionary_encode()
-        distinct = encoded.dictionary.to_pylist()
-        docs.strings.update(distinct)
-        return np.array(list(map(spacy.strings.get_string_id, distinct)), np.uint64)[encoded.indices.to_numpy()]
-
     token_starts, mentions = _places(sentences["token_starts"]), records["mentions"].flatten()
     firsts, ends = (token_starts.searchsorted(_places(sentences[name])) for name in ("mention_start", "mention_end"))
-    # The mention that each token is in. One more, which has no strings, stands for none.
-    tokens = np.arange(len(token_starts))
-    owners = ends.searchsorted(tokens, "right")
-    owners[tokens < np.append(firsts, [0])[owners]] = len(firsts)
-    places = np.where(owners < len(firsts), _INSIDE, _OUTSIDE).astype(np.uint64)
-    places[firsts] = _BEGINS
-    columns = {
-        spacy.attrs.ORTH: hashes(records["tokens"].flatten()),
-        spacy.attrs.ENT_IOB: places,
-        spacy.attrs.ENT_TYPE: np.pad(hashes(mentions.field("type")), (0, 1))[owners],
-        spacy.attrs.ENT_KB_ID: np.pad(hashes(mentions.field("id")), (0, 1))[owners],
-    }
-    bounds = records["tokens"].offsets.to_numpy()[1:-1]
-    docs.tokens = np.split(np.column_stack([columns[attribute] for attribute in docs.attrs]), bounds)
-    docs.spaces = np.split(_spaces(sentences)[:, None], bounds)
-    # spaCy's own encoder searches all installed packages for plug-ins at every call.
-    docs.user_data = [msgspec.msgpack.encode({"url": url}) for url in records["url"].to_pylist()]
-    docs.flags, docs.cats = [{"has_unknown_spaces": False}] * len(records), [{}] * len(records)
-    docs.span_groups = [b""] * len(records)
-    return docs.to_bytes()
+    spans = pa.record_batch({"first": firsts, "end": ends, "type": mentions.field("type"), "id": mentions.field("id")})
+    return pack(records["tokens"], _spaces(sentences), spans, [{"url": url} for url in records["url"].to_pylist()])
 
 
 def grammar_columns(name: str, sentences: pa.RecordBatch, records: pa.RecordBatch, scheme: TagScheme) -> list[pa.Array]:

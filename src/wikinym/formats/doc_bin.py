@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -12,8 +13,26 @@ from wikinym.files.reading import open_bytes
 from wikinym.formats import prodigy
 from wikinym.formats.annotated import WriteOptions, Writer, checked
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+# spaCy's values of `ENT_IOB`.
+_INSIDE, _OUTSIDE, _BEGINS = 1, 2, 3
 # Where spaCy's span categoriser keeps its spans.
 _SPAN_GROUP = "sc"
+
+
+class _Span(msgspec.Struct, gc=False):
+    token_start: int
+    token_end: int
+    label: str
+    kb_id: str = ""
+
+
+class _Task(msgspec.Struct):
+    id: Any
+    tokens: list[prodigy.Token]
+    spans: list[_Span]
 
 
 def writer(options: WriteOptions) -> Writer:
@@ -23,18 +42,61 @@ def writer(options: WriteOptions) -> Writer:
 
 
 def _packed(lines: bytes) -> bytes:
+    import pyarrow as pa
+
+    tasks = msgspec.json.Decoder(_Task).decode_lines(lines)
+    words = pa.array([[token.text for token in task.tokens] for task in tasks], pa.list_(pa.large_string()))
+    spans = [
+        (first, span) for first, task in zip(words.offsets.to_pylist(), tasks, strict=False) for span in task.spans
+    ]
+    mentions = {
+        "first": pa.array([first + span.token_start for first, span in spans], pa.int64()),
+        "end": pa.array([first + span.token_end + 1 for first, span in spans], pa.int64()),
+        "type": pa.array([span.label for _, span in spans], pa.string()),
+        "id": pa.array([span.kb_id for _, span in spans], pa.string()),
+    }
+    spaces = [token.ws for task in tasks for token in task.tokens]
+    return pack(words, spaces, pa.record_batch(mentions), [{"id": task.id} for task in tasks])
+
+
+def pack(words: "pa.ListArray", spaces: Any, mentions: "pa.RecordBatch", user_data: list[dict[str, Any]]) -> bytes:
+    """The arrays of a `DocBin` are filled from whole columns. Adding a `Doc` at a time takes ten times as long.
+
+    `words` has a list for each document. `spaces`, and a mention's "first" and "end", count through the words of all.
+    A mention also has a "type" and an "id".
+    """
+    import numpy as np
+
     spacy = import_extra("spacy", "spacy")
-    vocabulary, docs = spacy.vocab.Vocab(), spacy.tokens.DocBin(["ENT_IOB", "ENT_TYPE", "ENT_KB_ID"], True)
-    for task in map(msgspec.json.decode, lines.splitlines()):
-        words, spaces = ([token[key] for token in task["tokens"]] for key in ("text", "ws"))
-        doc = spacy.tokens.Doc(vocabulary, words, spaces, user_data={"id": task["id"]})
-        doc.ents = [
-            spacy.tokens.Span(
-                doc, span["token_start"], span["token_end"] + 1, span["label"], kb_id=span.get("kb_id", "")
-            )
-            for span in task["spans"]
-        ]
-        docs.add(doc)
+    docs = spacy.tokens.DocBin(["ENT_IOB", "ENT_TYPE", "ENT_KB_ID"], store_user_data=True)
+    if not user_data:
+        return docs.to_bytes()
+
+    def hashes(strings: "pa.Array") -> Any:
+        encoded = strings.fill_null("").dictionary_encode()
+        distinct = encoded.dictionary.to_pylist()
+        docs.strings.update(distinct)
+        return np.array(list(map(spacy.strings.get_string_id, distinct)), np.uint64)[encoded.indices.to_numpy()]
+
+    # The mention that each token is in. One more, which has no strings, stands for none.
+    firsts, tokens = mentions["first"].to_numpy(), np.arange(len(spaces))
+    owners = mentions["end"].to_numpy().searchsorted(tokens, "right")
+    owners[tokens < np.append(firsts, [0])[owners]] = len(firsts)
+    places = np.where(owners < len(firsts), _INSIDE, _OUTSIDE).astype(np.uint64)
+    places[firsts] = _BEGINS
+    columns = {
+        spacy.attrs.ORTH: hashes(words.flatten()),
+        spacy.attrs.ENT_IOB: places,
+        spacy.attrs.ENT_TYPE: np.pad(hashes(mentions["type"]), (0, 1))[owners],
+        spacy.attrs.ENT_KB_ID: np.pad(hashes(mentions["id"]), (0, 1))[owners],
+    }
+    bounds = words.offsets.to_numpy()[1:-1]
+    docs.tokens = np.split(np.column_stack([columns[attribute] for attribute in docs.attrs]), bounds)
+    docs.spaces = np.split(np.asarray(spaces, bool)[:, None], bounds)
+    # spaCy's own encoder searches all installed packages for plug-ins at every call.
+    docs.user_data = list(map(msgspec.msgpack.encode, user_data))
+    docs.flags, docs.cats = [{"has_unknown_spaces": False}] * len(words), [{}] * len(words)
+    docs.span_groups = [b""] * len(words)
     return docs.to_bytes()
 
 

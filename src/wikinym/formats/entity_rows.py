@@ -19,6 +19,7 @@ SUFFIXES = {"jsonl": ".jsonl", "csv": ".csv", "tsv": ".tsv", "parquet": ".parque
 # A spreadsheet runs a cell that starts like a formula, but not after an apostrophe. A cell that has one already gets
 # a second, so that taking one off always gives the text back.
 FORMULA_START = r"^(?:\s*[=+\-@＝＋－＠]|[']|[\t\r])"
+_is_formula = re.compile(FORMULA_START).match
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
 
 
@@ -100,7 +101,7 @@ def _table_lines(format: str, document: Document) -> bytes:
 
 
 def _inert(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and re.match(FORMULA_START, cell) else cell
+    return f"'{cell}" if isinstance(cell, str) and _is_formula(cell) else cell
 
 
 def _delimited(format: str, rows: Iterable[Iterable[Any]]) -> bytes:

@@ -1,7 +1,7 @@
 """Prodigy's tasks: the input of `ner.manual`, and what `db-out` writes."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -34,26 +34,49 @@ class _Task(msgspec.Struct):
     view: str = msgspec.field(default="", name="_view_id")
 
 
+class Token(msgspec.Struct, gc=False):
+    text: str
+    start: int
+    end: int
+    id: int
+    # Whether a space follows it.
+    ws: bool
+
+
 def writer(options: WriteOptions) -> Writer:
-    return Writer(partial(encode, options.language or load_language(DEFAULT_WIKI)))
+    return Writer(_Encoder(options.language or load_language(DEFAULT_WIKI)))
 
 
-def encode(language: Language, document: Document) -> bytes:
+class _Encoder:
+    """Keeps its tokeniser, which takes longer to make than a paragraph does to write."""
+
+    def __init__(self, language: Language) -> None:
+        self._language, self._cutter = language, Tokens(language)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Encoder, (self._language,)
+
+    def __call__(self, document: Document) -> bytes:
+        return _encode(self._cutter, document)
+
+
+def _encode(cutter: Tokens, document: Document) -> bytes:
     """Prodigy refuses a span that ends inside one of its tokens, so a task brings its own."""
-    text, cutter = document.text, Tokens(language)
+    text = document.text
     mentions = without_overlaps(mention for mention in document.mentions if mention.kind in ("name", "concept"))
     cutter.load(text)
     cuts = {0, len(text)}.union(*cutter.spans(), *((mention.start, mention.end) for mention in mentions))
     kept = {cut for mention in mentions for cut in (mention.start, mention.end - 1)}
-    tokens: list[dict[str, Any]] = []
+    tokens: list[Token] = []
     for start, end in pairwise(sorted(cuts)):
-        if text[start] == " " and tokens and not tokens[-1]["ws"] and start not in kept and end - 1 not in kept:
-            tokens[-1]["ws"], start = True, start + 1
+        if text[start] == " " and tokens and not tokens[-1].ws and start not in kept and end - 1 not in kept:
+            tokens[-1].ws, start = True, start + 1
         if start < end:
-            tokens.append({"text": text[start:end], "start": start, "end": end, "id": len(tokens), "ws": False})
-    firsts, lasts = ({token[edge]: token["id"] for token in tokens} for edge in ("start", "end"))
+            tokens.append(Token(text[start:end], start, end, len(tokens), False))
+    starts = [token.start for token in tokens]
     spans = [
-        {"start": each.start, "end": each.end, "token_start": firsts[each.start], "token_end": lasts[each.end]}
+        {"start": each.start, "end": each.end}
+        | {"token_start": bisect_left(starts, each.start), "token_end": bisect_left(starts, each.end) - 1}
         | {"label": each.type or "MISC"}
         | {key: value for key, value in (("kb_id", each.id), ("title", each.title)) if value}
         for each in mentions

@@ -122,13 +122,25 @@ def _stretches(text: str, words: list[Word]) -> Iterator[_Stretch]:
         yield font, start, end
 
 
+def _characters(page: pypdfium2.PdfTextPage, count: int) -> str:
+    """Each at its index. The text of the whole page is far quicker to get, but it may leave some out."""
+
+    def character(index: int) -> str:
+        return chr(min(raw.FPDFText_GetUnicode(page.raw, index), 0x10FFFF))
+
+    text = page.get_text_range(errors="surrogatepass")
+    if len(text) != count or max(text, default="") > "\uffff":
+        return "".join(map(character, range(count)))
+    # That text has one mark both for a hyphen and for a character without a code.
+    return re.sub("\ufffe", lambda mark: character(mark.start()), text)
+
+
 def _words(page: pypdfium2.PdfTextPage, fonts: Fonts) -> Iterator[Word]:
     """In the order of drawing, and as if the page were turned so that most of its text is upright."""
     handle, count = page.raw, page.count_chars()
     if count > MAX_PAGE_CHARACTERS:
         raise WikinymError(f"it is a PDF with over the limit of {MAX_PAGE_CHARACTERS:,} characters on one page.")
-    # One by one, since the text of the whole page leaves some out, and then indexes would not fit.
-    characters = "".join([chr(min(raw.FPDFText_GetUnicode(handle, index), 0x10FFFF)) for index in range(count)])
+    characters = _characters(page, count)
     found = list(_WORD.finditer(characters))
     sample = [word.start() for word in found if not word.lastgroup][:: max(1, len(found) // 9)]
     turns = [round(raw.FPDFText_GetCharAngle(handle, index) / (math.pi / 2)) % 4 for index in sample]
@@ -138,27 +150,27 @@ def _words(page: pypdfium2.PdfTextPage, fonts: Fonts) -> Iterator[Word]:
     def edges(index: int) -> list[float]:
         raw.FPDFText_GetLooseCharBox(handle, index, box)
         left, bottom, right, top = box.left, box.bottom, box.right, box.top
-        for _ in range(turn):
+        for _ in range(turn) if turn else ():
             left, bottom, right, top = -top, left, -bottom, right
         return [left, bottom, right, top]
 
-    def pieces(start: int, end: int) -> Iterator[tuple[int, int, list[float], list[float]]]:
+    def pieces(start: int, end: int) -> list[tuple[int, int, list[float], list[float]]]:
         """A raised mark, as of a footnote, is no part of the word before or after it."""
         first, last = edges(start), edges(end - 1)
-        if _is_mark(first, last) or _is_mark(last, first):
+        if first[1] != last[1] and (_is_mark(first, last) or _is_mark(last, first)):
             cut = next(index for index in range(start + 1, end) if math.isclose(edges(index)[1], last[1], abs_tol=0.1))
-            yield start, cut, first, edges(cut - 1)
-            start, first = cut, edges(cut)
-        yield start, end, first, last
+            return [(start, cut, first, edges(cut - 1)), (cut, end, edges(cut), last)]
+        return [(start, end, first, last)]
 
     line = 0
     for word in found:
         for start, end, first, last in () if word.lastgroup else pieces(*word.span()):
-            if text := characters[start:end].translate(_CLEANED):
+            drawn = characters[start:end]
+            if text := drawn if drawn.isalnum() else drawn.translate(_CLEANED):
                 if not text.isascii():
                     # PDFium gives a rare character as two halves.
                     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-                font = fonts.of_word(page, start, characters[start:end], turn % 2 == 1)
+                font = fonts.of_word(page, start, drawn, turn % 2 == 1)
                 left, right = min(first[0], last[0]), max(first[2], last[2])
                 yield Word(text, left, right, first[1], first[3] - first[1], line, font)
         line += bool(word.lastgroup) or word[0][-1] in _HYPHENS
