@@ -56,6 +56,7 @@ DUMPS = {
     "ru": "ruwiki-sample.xml.bz2",
     "zh": "dumps/zhwiki-2018-head.xml.bz2",
 }
+HEADER = f"{'':48}{'CPU s':>8}{'under':>8}{'ratio':>6}  The work under it"
 DUMP_BYTES = 20_000_000
 CHARACTERS = 1_000_000
 HUGE_TIMES = 5
@@ -99,11 +100,12 @@ def drain(items: Iterable[object]) -> None:
 class Bench:
     """Each `time_` method times a group of rows on one knowledge base."""
 
-    def __init__(self, kb: Path, scratch: Path, pattern: str) -> None:
+    def __init__(self, kb: Path, scratch: Path, pattern: str, texts: list[str] | None = None) -> None:
+        """Without `texts`, it takes the knowledge base's own articles."""
         self.kb, self.scratch, self.pattern = kb, scratch, re.compile(pattern)
         self.linker, self.wiki = wikinym.load(kb), wikinym.Wiki(kb)
         self.references = bool(self.linker.kb.language.references.subjects)
-        found = read_articles(self.linker, CHARACTERS)
+        found = texts or read_articles(self.linker, CHARACTERS)
         articles = found * max(1, round(CHARACTERS / sum(map(len, found))))
         paragraphs = [line for text in articles for line in text.split("\n")]
         tiny = [text[start : start + 30] for text in paragraphs for start in range(0, len(text), 60)]
@@ -399,7 +401,7 @@ def main() -> None:
     parser.add_argument("--kb", type=Path, nargs="+")
     parser.add_argument("--folder", type=Path, default=Path(__file__).parents[1] / "build" / "breadth")
     options = parser.parse_args()
-    print(f"{'':48}{'CPU s':>8}{'under':>8}{'ratio':>6}  The work under it", flush=True)
+    print(HEADER, flush=True)
     with ProcessPoolExecutor(2) as pool:
         drain(pool.map(partial(run, options), options.kb or options.languages))
 

@@ -8,15 +8,19 @@ import shutil
 import subprocess
 import sys
 import zlib
+from array import array
 from pathlib import Path
 
 import pytest
+from namesakes import AT_A_TOWN, BY_A_PERSON, WORDS
 
 import wikinym
 from wikinym import Document, Mention, WikinymError
 from wikinym.demo import ENGLISH_WIKI
 from wikinym.demo.miniature import MiniatureWiki
 from wikinym.formats import registry
+from wikinym.linking.taught.model import read_model
+from wikinym.linking.taught.table import key_of
 
 NAMES = {
     "scientist": ["Marie Curie", "Pierre Curie", "Albert Einstein", "Henri Becquerel", "Odile Varnet", "Tomas Ebring"],
@@ -170,6 +174,24 @@ def test_a_taught_sense_holds_only_if_it_is_allowed(demo_kb, trained, tmp_path):
         for mention in (*steered(text, candidates=5).mentions, *steered(text, spans=[(9, 14)], candidates=5).mentions):
             assert mention.title == expected
             assert [candidate.title for candidate in mention.candidates] == [expected] * bool(expected)
+
+
+def test_the_wikis_vectors_tell_labels_in_contexts_that_the_examples_lack(trained_kb, tmp_path):
+    def pair(word, number):
+        town, writer = AT_A_TOWN[number].format(f"[{word}|A]"), BY_A_PERSON[number].format(f"[Anka {word}|B]")
+        return marked(f"{town} {writer}")
+
+    wikinym.train(trained_kb, [pair(word, 0) for word in WORDS[:8]], tmp_path / "model", validate=False)
+    assert key_of("vector", 0) in array("Q", read_model(tmp_path / "model").parts.labels.keys)
+    linker = wikinym.load(trained_kb, model=tmp_path / "model")
+    for document in (pair(word, 1 + number % 2) for number, word in enumerate(WORDS[50:60])):
+        assert found(linker, document.text) == [(mention.text, mention.type) for mention in document.mentions]
+    names = ["Anka Zuzzelin", "Mr", *WORDS[:3]]
+    for seed in range(50):
+        draw = random.Random(seed)
+        text = " ".join(draw.choice(AT_A_TOWN + BY_A_PERSON).format(draw.choice(names)) for _ in range(6))
+        with_references = linker(text, references=True).mentions
+        assert [(each.text, each.type) for each in with_references if each.kind == "name"] == found(linker, text)
 
 
 def test_fifty_labels_and_no_more(trained):
