@@ -34,7 +34,7 @@ def by_name(paths: Sequence[PathLike], linkers: Sequence[Linker]) -> dict[str, L
         own_name = split_name(path)[0] if linker.kb.file else Path(path).absolute().name
         name = language if languages[language] == 1 and _NAME.fullmatch(language) else own_name
         if name in named or not _NAME.fullmatch(name):
-            raise WikinymError(f"{path} cannot go under the name {name!r}. Rename it.")
+            raise WikinymError(f"{path} cannot go under the name {name!r}. Give it another name.")
         named[name] = linker
     return named
 
