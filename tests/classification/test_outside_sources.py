@@ -123,6 +123,19 @@ def test_equal_titles_are_weak_links(typed):
     assert wiki.classes["Pain"] == "concept"
 
 
+def test_other_names_and_given_names_are_weak_links_too(typed):
+    people = {f"Ada {surname}": "[[Category:1950 births]]" for surname in ("Vik", "Moe", "Lund", "Eide")}
+    english = typed(people | {"Gull Bay": "{{Infobox settlement}} It is a town in Norway."})
+    pages = blank("Ada Juma", "Ada ya shule", "Kijiji") | {
+        "Gull Bay": "#REDIRECT [[Kijiji]]",
+        "Ghuba": "'''Ghuba''' (kwa Kiingereza: Gull Bay; kwa Kifaransa: Baie) ni hapa.",
+        "Juma": "'''Juma''' (Gull Bay, 1950) ni hapa.",
+    }
+    wiki = typed(pages, CODE, types_from=english.folder)
+    taught = {title: row.type for title, row in wiki.rows.items() if row.source == "same_title"}
+    assert taught == {"Ada Juma": "PER", "Kijiji": "LOC", "Ghuba": "LOC"}
+
+
 def test_types_from_must_be_a_knowledge_base(make_dump, tmp_path):
     with pytest.raises(WikinymError, match="not a knowledge base"):
         wikinym.build(make_dump(blank("Mji"), CODE), tmp_path / "kb", types_from=tmp_path)

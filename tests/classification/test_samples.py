@@ -9,7 +9,7 @@ import wikinym
     ("files", "types"),
     [
         ("frwiki-sample.xml.bz2", {"France": "LOC", "Canadiens de Montréal": "ORG", "Airbus": "ORG", "Renault": "ORG"}),
-        ("ruwiki-sample*.xml.bz2", {"Россия": "LOC", "ООН": "ORG", "Сбербанк России": "ORG"}),
+        ("ruwiki-sample*.xml.bz2", {"Россия": "LOC", "США": "LOC", "ООН": "ORG", "Сбербанк России": "ORG"}),
     ],
 )
 def test_countries_and_companies(shared_data, read_types, tmp_path, monkeypatch, files, types):

@@ -10,7 +10,7 @@ from sources.samples import dump, page
 import wikinym
 
 WIKIS = [
-    ("xxwiki", "xx", "Osulo", "Hakuna habari. [[simple:Oslo]]"),
+    ("xxwiki", "xx", "Osulo", "Hakuna [[habari]]. [[simple:Oslo]]"),
     ("simplewiki", "en", "Oslo", "{{Infobox settlement}} It is a city."),
 ]
 
@@ -44,6 +44,8 @@ def test_simplewiki_teaches_by_default_and_is_built_once(build):
     type, notices, is_fetched = build("first")
     assert (type, is_fetched) == ("LOC", True)
     assert "--types-from none" in notices
+    assert "simplewiki: This wiki has too few typed names" in notices
+    assert "--partial" not in notices
     assert build("by-name", types_from="simplewiki")[::2] == ("LOC", False)
 
 
@@ -57,3 +59,17 @@ def test_only_the_default_teacher_may_be_missing(build, mirror):
     assert "goes on without it" in build("kb")[1]
     with pytest.raises(wikinym.WikinymError, match="simplewiki"):
         build("other", types_from="simplewiki")
+
+
+def test_a_small_wiki_without_rules_gets_types_a_tagger_and_a_ranker(typed, shared_data):
+    """The teacher knows a few dozen of the Latgalian wiki's 900 subjects, by the names in their first sentences."""
+    kinds = {
+        "settlement": "Malta|Peru|Angola|Burundi|Canada|Australia|Mexico|Argentina|Colombia|Venezuela|Zimbabwe|Tukums",
+        "person": "Anastacia|Ferdinand Marcos|Kim Il-sung|Barack Obama|Ronald Reagan|Dalia Grybauskaitė|Augustus",
+        "organization": "Dinaburg FC|Wikipedia|Wikimedia Commons|Stellenbosch University",
+    }
+    pages = {title: f"{{{{Infobox {kind}}}}} It is." for kind, titles in kinds.items() for title in titles.split("|")}
+    wiki = typed(next(shared_data.glob("dumps/ltgwiki-*")), types_from=typed(pages).folder)
+    assert {"tagger", "ranker"} <= wiki.reports.keys()
+    mentions = wikinym.load(wiki.folder)("Vakar Ontons Kuorklāns dzeivuoja Zaļmuižā.").mentions
+    assert [(mention.text, mention.type) for mention in mentions] == [("Ontons Kuorklāns", "PER"), ("Zaļmuižā", "LOC")]

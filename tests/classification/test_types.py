@@ -119,6 +119,18 @@ def test_entities_without_a_page_are_typed_by_the_words_around_their_links(typed
     assert typed(pages, partial=True, workers=2).rows == wiki.rows
 
 
+def test_a_misleading_title_does_not_outweigh_what_an_entity_is_listed_with(typed):
+    pages, expected = invented_wiki()
+    chance, towns = random.Random(2), [title for title, kind in expected.items() if kind == "LOC"]
+    for number in range(60):
+        initials = "".join(chance.choices("BDGKLMNPRT", k=3))
+        firms = f"Shares of [[{initials}]] rose sharply."
+        pages[initials] = f"{{{{Infobox company}}}} {firms}"
+        first, second, third = (f"[[{town}|{town.split()[0]}]]" for town in chance.sample(towns, 3))
+        pages[f"Trade {number}"] = f"It goes to {first}, {second}, {'[[ZQX]]' if number % 2 else third}."
+    assert typed(pages, partial=True).classes["ZQX"] == "LOC"
+
+
 def test_odd_titles_and_anchors_do_no_harm(typed):
     titles = ["(", ")", "(x)", "A ()", "X (", "İ", "ß", "🙂", "-x", "Ǆ", "A " * 100 + "b", "A" * 250, "ไทย", "a\u0301"]
     text = " ".join(f"[[{title}]] [[{title}|{other}]]" for title in titles for other in titles)

@@ -31,6 +31,8 @@ class Inputs:
     language: Language
     # Those of the language's rules that came from the user's file.
     own_rules: dict[str, Any]
+    # The wiki was given by its name, so no part of it is missing.
+    is_whole: bool
 
     def xml_bytes(self) -> int:
         """An estimate of the XML that a build does not skip, since compressed files do not say."""
@@ -99,7 +101,7 @@ def gather_inputs(
         wiki=site.wiki or f"{chosen.code.replace('-', '_')}wiki",
         base_url=site.base_url or f"https://{subdomain}.wikipedia.org/wiki/",
     )
-    return Inputs(files, site, chosen, own_rules)
+    return Inputs(files, site, chosen, own_rules, all(map(is_named_wiki, sources)))
 
 
 def is_named_wiki(source: PathLike) -> bool:

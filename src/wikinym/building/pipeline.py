@@ -77,7 +77,7 @@ def build(
             cluster=cluster,
             mirror=mirror,
             progress=progress,
-            notify=notify,
+            notify=lambda message: notify(f"{name}: {message}"),
         )
 
     workspace = Workspace(Path(output), [*settings.dbpedia, settings.wikidata, settings.types_from, settings.seeds])
@@ -87,7 +87,7 @@ def build(
                 sources, settings, language, date=date, mirror=mirror, progress=progress, notify=notify
             )
             teacher = settings.types_from
-            if types_from is None and all(map(is_named_wiki, sources)):
+            if types_from is None and inputs.is_whole:
                 teacher = default_teacher(inputs.language, settings, build_teacher, notify)
             elif types_from is not None and is_named_wiki(types_from):
                 teacher = cached_teacher(str(types_from), build_teacher, notify)

@@ -22,6 +22,25 @@ _LABELS: dict[str | None, int] = {name: label_of(name) for name in CLASSES}
 _LABELS |= {"name": NAME, None: 0}
 # A type that the other side only guessed is worth no more than a guess on this side.
 _LEAST_CONFIDENCE = round(0.9 * 255)
+# An entity's other names: its redirects, and those that its first sentence gives after the name of a language, as in
+# "(Engl. Gulf of Riga)". The same brackets hold places of birth, but those have no such label.
+_OTHER_NAMES = r"""
+    SELECT entity, upper(name[1]) || name[2:] FROM (
+        SELECT entity, trim(unnest(regexp_extract_all(
+            regexp_extract(first_sentence, '^[^(]{0,80}(\([^()]*)', 1), '[(;,] ?[\pL ]{3,20}[:.] ([^,;:]{4,})', 1
+        ))) AS name
+        FROM entities JOIN articles USING (article)
+        UNION ALL SELECT entity, title FROM redirects
+    ) ORDER BY ALL"""
+# Titles that have the form of a full name, and start with what is a given name on the other side.
+_NAMESAKES = r"""
+    WITH given AS (
+        SELECT split_part(title, ' ', 1) AS name FROM their_titles
+        WHERE ' ' IN title AND NOT ends_with(title, ')')
+        GROUP BY name HAVING count(*) >= 4 AND avg(is_person::INTEGER) >= 0.9
+    )
+    SELECT entity FROM entities SEMI JOIN given ON name = split_part(title, ' ', 1)
+    WHERE regexp_full_match(title, '\pL{3,}(?: \p{Lu}[\pL-]+){1,2}') ORDER BY entity"""
 
 
 def types_from_other_wiki(
@@ -52,6 +71,12 @@ def types_from_other_wiki(
             mapped_strings(other, "fine_types").take(pa.array(fine_types[theirs], mask=fine_types[theirs] == 0)),
             pa.array(GENDERS).take(genders[theirs]),
         ]
+    is_person = types == CLASSES.index("PER")
+    sql.register("their_titles", pa.table({"title": mapped_strings(other, "titles"), "is_person": is_person}))
+    for (column,) in columns_of(sql, _NAMESAKES):
+        people = column.filter(~paired[column.to_numpy()])
+        values = (Source.SAME_TITLE.name.lower(), "PER", None, None)
+        yield [people, *(pa.repeat(pa.scalar(value, pa.string()), len(people)) for value in values)]
 
 
 def add_outside_types(sql: duckdb.DuckDBPyConnection, known: Known, source: Source) -> None:
@@ -67,7 +92,7 @@ def add_outside_types(sql: duckdb.DuckDBPyConnection, known: Known, source: Sour
 def _pairs(
     sql: duckdb.DuckDBPyConnection, kb: KnowledgeBase, other: KnowledgeBase
 ) -> Iterator[tuple[Source, Rows, Rows]]:
-    """Rows of the same entity on both sides, or -1: by Wikidata id, by either side's language links, then by title."""
+    """Rows of the same entity on both sides, or -1: by Wikidata id, by either side's language links, then by name."""
     sql.register(
         "their_ids",
         pa.table({"wikidata": mapped_rows(other, "wikidata_ids"), "entity": mapped_rows(other, "wikidata_entities")}),
@@ -82,6 +107,8 @@ def _pairs(
     titles, their_rows = mapped_strings(kb, "titles"), other.lookup("entity_by_title")
     for block in entity_blocks(kb.entity_count):
         yield Source.SAME_TITLE, np.r_[block].astype(np.int32), their_rows.get_all(titles[block])
+    for entities, names in columns_of(sql, _OTHER_NAMES):
+        yield Source.SAME_TITLE, entities.to_numpy(), their_rows.get_all(names)
 
 
 def _linked(sql: duckdb.DuckDBPyConnection, links: str, end: KnowledgeBase) -> Iterator[tuple[Rows, Rows]]:

@@ -37,7 +37,7 @@ _OWN_SHARE = 0.75
 # A guess teaches this much less than a seed, so that guesses that agree with each other cannot drown the seeds.
 _GUESS_SHARE = 0.2
 # Rare classes are weighted up to be as heavy as the rest, but by no more than this.
-_MOST_IMPORTANCE = 5
+_MOST_IMPORTANCE = 30
 _LEAST_NAME_SHARE = 0.02
 
 

@@ -16,7 +16,7 @@ from wikinym.training.references import calibrate_references
 from wikinym.training.vectors import train_vectors
 
 _FEWEST_ARTICLES = 40
-_FEWEST_MENTIONS = 3000
+_FEWEST_MENTIONS = 1000
 _ARTICLES_PER_TASK = 500
 _MOST_ARTICLES = 12_000
 # Labels take their types from their entities, so they understate how often the two differ.

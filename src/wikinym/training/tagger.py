@@ -26,7 +26,7 @@ from wikinym.training.tagger_terms import read_terms
 Batch = list[tuple[Example, bool]]
 
 # With fewer typed names than this, the dictionary alone does better.
-_LEAST_NAMES = 2000
+_LEAST_NAMES = 1000
 # Of the articles that are not withheld, so that training takes as long for any wiki.
 _MOST_CHARACTERS = 120_000_000
 _CHARACTERS_PER_TASK = 2_000_000

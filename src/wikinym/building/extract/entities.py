@@ -86,7 +86,7 @@ def _number_entities(build: Build, database: duckdb.DuckDBPyConnection) -> None:
     without_page = scalar(database, "SELECT sum(links) FILTER (article IS NULL) / sum(links) FROM targets")
     # Only large wikis come in numbered parts, and they have far fewer red links than small ones.
     most = 0.25 if any(part_number(path.name) for path in build.files.xml) else 0.5
-    if not build.settings.partial and (without_page or 0) > most:
+    if not (build.settings.partial or build.inputs.is_whole) and (without_page or 0) > most:
         build.say(
             f"{without_page:.0%} of the links lead to no page in this dump, and are left out as red links. "
             "If the dump is only a part of a wiki, add what is missing or build with --partial."
