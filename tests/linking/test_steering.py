@@ -71,6 +71,15 @@ def test_a_list_that_names_nothing_is_refused(linker):
         linker(TEXT, only="Q90")
 
 
+def test_a_table_without_a_header_has_one_column(demo_kb, tmp_path):
+    path = tmp_path / "ids.csv"
+    path.write_text('Warsaw,\n" Paris, Texas ",\nUlm, Germany\n')
+    assert wikinym.load(demo_kb, only=path).only.ids == ("Warsaw", "Paris, Texas", "Ulm, Germany")
+    path.write_text("Warsaw,checked\nParis,open\n")
+    with pytest.raises(WikinymError, match="several columns"):
+        wikinym.load(demo_kb, only=path)
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [

@@ -213,6 +213,14 @@ def test_layout_stray_spaces_and_overlaps_do_not_change_the_lesson(demo_kb, tmp_
     assert found(wikinym.load(demo_kb, model=tmp_path / "model")) == EXPECTED
 
 
+def test_labels_that_look_the_same_are_one_and_shifted_offsets_are_pointed_out(demo_kb, tmp_path):
+    documents = [marked(f"We met in [Ulm|{label}].") for label in ("cité", " cité ", "cite\u0301")]
+    report = wikinym.train(demo_kb, documents, tmp_path / "model", validate=False)
+    assert (report.labels, report.notes) == ({"cité": 3}, [])
+    report = wikinym.train(demo_kb, [marked("We met in[ Zu\u0308ri|city]ch.")], tmp_path / "model", validate=False)
+    assert "inside a word" in str(report)
+
+
 def test_the_file_describes_itself_and_holds_no_sentence(demo_kb, labelled, model, run_cli, tmp_path):
     head, _, packed = model.read_bytes().partition(b"\n")
     assert json.loads(head) == json.loads(run_cli("info", model, "--json").stdout)

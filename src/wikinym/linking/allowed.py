@@ -1,5 +1,6 @@
 """The entities that `only=` names, as rows of a knowledge base."""
 
+import csv
 import os
 from array import array
 from collections.abc import Iterable
@@ -63,5 +64,11 @@ def read_ids(location: str) -> tuple[str, ...]:
             return tuple(filter(None, (row[column].strip() for _, row in Table(lines, name, [column]))))
         except NoHeaderError:
             continue
-    # A spreadsheet quotes a title that has a comma.
-    return tuple(filter(None, (line.strip().strip('"') if is_table else line.strip() for line in lines)))
+    if not is_table:
+        return tuple(filter(None, map(str.strip, lines)))
+    # A spreadsheet quotes a title that has a comma, unless its own delimiter is the semicolon.
+    delimiter = "\t" if split_name(name)[1] == ".tsv" else ","
+    rows = [[cell for cell in row if cell.strip()] for row in csv.reader(lines, delimiter=delimiter)]
+    if any(rows) and all(len(row) > 1 and row[1] == row[1].lstrip() for row in rows if row):
+        raise WikinymError(f"{name} has several columns. Give it a header, with 'id' or 'title' over the one to use.")
+    return tuple(delimiter.join(row).strip() for row in rows if row)

@@ -1,5 +1,6 @@
 """Labelled documents as the linker will see them."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -31,7 +32,7 @@ class Example(NamedTuple):
 def make_examples(linker: Linker, documents: Iterable[Document], partial: bool) -> tuple[list[Example], list[str]]:
     """The examples, and notes on what could not be used."""
     identities, examples = Identities(linker.kb), []
-    overlapping = unknown = 0
+    overlapping = unknown = misplaced = 0
     for number, document in enumerate(documents, 1):
         names = checked(filter(_is_taught, document.mentions), document.text, f"Document {number}")
         linked = linker(document.text)
@@ -46,9 +47,15 @@ def make_examples(linker: Linker, documents: Iterable[Document], partial: bool) 
             text = readable.text[mention.start : mention.end]
             start = mention.end - len(text.lstrip())
             if text.strip():
-                marks.append(Mark(start, start + len(text.strip()), mention.type or None, entity))
+                marks.append(Mark(start, start + len(text.strip()), _label(mention), entity))
+                misplaced += any(_cuts_word(readable.text, edge) for edge in marks[-1][:2])
         examples.append(Example(readable.text, marks, partial or document.fields.get("partial") is True, found))
     notes = [f"{overlapping:,} mentions overlap an earlier or longer one, and were left out."] * bool(overlapping)
+    if misplaced:
+        notes.append(
+            f"{misplaced:,} mentions start or end inside a word, and were widened to it. "
+            "Check that the offsets count the code points of the text as it is now."
+        )
     if unknown:
         notes.append(f"{unknown:,} mentions name an entity that the knowledge base lacks, so they teach no sense.")
     return examples, notes
@@ -74,6 +81,16 @@ def look_alikes(labels: Iterable[str]) -> list[str]:
             notes.append(f"The labels {seen[twins[0]]!r} and {label!r} are learnt as two.")
         seen[label.casefold()] = label
     return notes
+
+
+def _label(mention: Mention) -> str | None:
+    """Two spellings that look the same are one label."""
+    return unicodedata.normalize("NFKC", mention.type or "").strip() or None
+
+
+def _cuts_word(text: str, place: int) -> bool:
+    """Scripts without case are left out, since many of them put no spaces around a name."""
+    return 0 < place < len(text) and text[place].islower() and text[place - 1].lower() != text[place - 1].upper()
 
 
 def _is_taught(mention: Mention) -> bool:

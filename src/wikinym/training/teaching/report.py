@@ -9,6 +9,10 @@ from wikinym.training.teaching.validation import FOLDS, Scores
 _FEW_MENTIONS = 10
 
 
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 class Report(msgspec.Struct):
     """`scores` and `built_in` are cross-validated, or None if that was not done. `str` gives a table."""
 
@@ -45,9 +49,10 @@ class Report(msgspec.Struct):
         return msgspec.to_builtins(self) | {"f1": self.f1, "is_better": self.is_better}
 
     def __str__(self) -> str:
-        learnt = f"Learnt {len(self.labels)} labels" + (f" and the senses of {self.names:,} names" * bool(self.names))
+        senses = f" and the senses of {_some(self.names, 'name')}" * bool(self.names)
+        examples = f"{_some(self.mentions, 'mention')} in {_some(self.documents, 'document')}"
         lines = [
-            f"{learnt} from {self.mentions:,} mentions in {self.documents:,} documents.",
+            f"Learnt {_some(len(self.labels), 'label')}{senses} from {examples}.",
             *self._table(),
             *self.notes,
         ]
