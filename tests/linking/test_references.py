@@ -226,3 +226,13 @@ FRENCH = {
 @pytest.mark.parametrize(("text", "expected"), FRENCH.values(), ids=FRENCH)
 def test_french(french, text, expected):
     assert references(french, text) == expected
+
+
+def test_the_ending_of_a_given_name_does_not_overrule_a_title(make_dump, tmp_path):
+    born = "is a writer. {}\n[[Category:1950 births]]"
+    men = [f"{start}lek Tarn" for start in ("Bo", "Da", "Fe", "Gu", "Ha", "Ji", "Ko", "Mi")]
+    pages = {name: f"'''{name}''' {born.format('He wrote his books when he was old.')}" for name in men}
+    pages["Orlek Vane"] = f"'''Orlek Vane''' {born.format('See [[Bolek Tarn]] and [[Orlek Vane]].')}"
+    linker = wikinym.load(wikinym.build(make_dump(pages), tmp_path / "kb", workers=1))
+    assert [each.title for each in linker("Orlek Vane spoke. Ms Vane left.").mentions] == ["Orlek Vane"] * 2
+    assert [each.title for each in linker("Bolek Tarn spoke. Ms Tarn left.").mentions] != ["Bolek Tarn"] * 2

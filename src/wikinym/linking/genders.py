@@ -18,7 +18,8 @@ from cython.cimports.wikinym.text.word_set import WordSet
 from wikinym.kb.store import KnowledgeBase
 
 # A given name tells a gender if fewer of its bearers than this, out of 256, have the other.
-_FEW = cython.declare(cython.int, 48)
+FEW_BEARERS = 48
+_FEW = cython.declare(cython.int, FEW_BEARERS)
 
 
 class Genders:

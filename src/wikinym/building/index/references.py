@@ -6,12 +6,14 @@ from wikinym.building.build import Build
 from wikinym.kb.sql import batches
 from wikinym.kb.words import WordIndex
 from wikinym.kb.writing import array_writer, new_array
+from wikinym.linking.genders import FEW_BEARERS
 from wikinym.linking.references.lexicon import head_word
 from wikinym.linking.references.referents import FEMALE_PRIOR, word_slots
 from wikinym.text.tokens import Tokens
 
 # For each given name, out of 255: how many of its bearers are women, and how often it is a given name and no surname.
 # A name with few bearers of known gender leans on the names that end in its last three letters, and these on two.
+# With none, it never counts as plainly of one gender, since that would overrule a "Ms" in the text.
 _SHARES = f"""
     WITH given AS MATERIALIZED (SELECT *, men + women AS known FROM given_names),
     by_two AS (
@@ -22,9 +24,9 @@ _SHARES = f"""
         FROM given WHERE known > 0 GROUP BY three),
     guessed AS (
         SELECT given.*, (coalesce(by_three.women, 0) + 2 * coalesce(share, {FEMALE_PRIOR}))
-            / (coalesce(by_three.known, 0) + 2) AS guess
+            / (coalesce(by_three.known, 0) + 2) AS guess, if(given.known = 0, {FEW_BEARERS}, 1) AS margin
         FROM given LEFT JOIN by_two ON two = right(name, 2) LEFT JOIN by_three ON three = right(name, 3))
-    SELECT name, least(255, greatest(1, 256 * (women + guess / 2) / (known + 0.5)))::UTINYINT,
+    SELECT name, least(256 - margin, greatest(margin, 256 * (women + guess / 2) / (known + 0.5)))::UTINYINT,
         (255 * bearers / (bearers + as_surname + 0.5))::UTINYINT
     FROM guessed ORDER BY bearers, name"""
 
