@@ -17,6 +17,7 @@ from wikinym.kb.store import KnowledgeBase
 from wikinym.languages import Language, is_language_code, read_own_rules
 from wikinym.sources.dumps import DumpFiles, Site, apply_siteinfo, find_files, missing_pages, read_site
 from wikinym.sources.dumps.names import has_all_namespaces
+from wikinym.sources.dumps.site import language_code
 from wikinym.sources.dumps.siteinfo import siteinfo_fault
 
 PathLike = str | os.PathLike[str]
@@ -94,7 +95,7 @@ def gather_inputs(
     chosen = apply_siteinfo(settings.language(code, own_rules), files.siteinfo)
     if not chosen.code:
         raise WikinymError(f"{files.xml[0]} does not say what language it is in. Name it with --language CODE.")
-    subdomain = site.wiki.removesuffix("wiki").replace("_", "-") or chosen.code
+    subdomain = language_code(site.wiki) or chosen.code
     site = msgspec.structs.replace(
         site,
         code=chosen.code,

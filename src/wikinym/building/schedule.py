@@ -41,7 +41,7 @@ class Stage(NamedTuple):
     writes: Products
     # For a stage that only hands out tasks: what to show while waiting for them. Other stages go on meanwhile.
     background: str = ""
-    # No stage goes on beside it, because it times the fitting of a model.
+    # No stage goes on beside it, because its tasks would only queue behind theirs, or because it times a fitting.
     alone: bool = False
 
 

@@ -18,7 +18,7 @@ from wikinym.building.extract.given import store_given
 from wikinym.building.extract.ids import make_ids
 from wikinym.building.extract.outside_data import convert_outside_data
 from wikinym.building.extract.reading import read_dump
-from wikinym.building.extract.sql_tables import FLAG_TABLES, LINK_TABLES, convert_link_tables, read_page_flags
+from wikinym.building.extract.sql_tables import EARLY_TABLES, LATE_TABLES, convert_tables
 from wikinym.building.index.articles import index_articles
 from wikinym.building.index.entities import index_entities, index_ids
 from wikinym.building.index.gazetteer import make_gazetteer
@@ -42,8 +42,8 @@ def _in_a_worker(stage: Callable[[KnowledgeBase], None]) -> Callable[[Build], li
 # An article's number is its place in the files, which the index knows.
 _ARTICLES = tables("articles") + index("articles")
 _OUTLINES = scratch(files.ARTICLES, files.PAGES)
-_SQL_FLAGS, _SQL_LINKS = (scratch(*map(files.sql_table, names)) for names in (FLAG_TABLES, LINK_TABLES))
-_PAGES = _OUTLINES + _SQL_FLAGS + _SQL_LINKS
+_EARLY_SQL, _LATE_SQL = (scratch(*map(files.sql_table, names)) for names in (EARLY_TABLES, LATE_TABLES))
+_PAGES = _OUTLINES + _EARLY_SQL + _LATE_SQL
 _AFFIXES = index("endings name_endings prefixes")
 _CATEGORIES = tables("categories category_links")
 _OUTSIDE_CLASSES = tables("wikidata_classes wikidata_subclasses dbpedia_classes dbpedia_subclasses")
@@ -52,12 +52,12 @@ GIVEN_TABLES = tables("namespaces language_rules seeds outside_types")
 
 # fmt: off
 STAGES = [
-    Stage("sql", read_page_flags, DUMP, _SQL_FLAGS + scratch(files.DISAMBIGUATION_IDS, files.REDIRECT_IDS)),
-    Stage("sql_links", convert_link_tables, DUMP, _SQL_LINKS, background="Reading the SQL tables"),
+    Stage("sql", partial(convert_tables, EARLY_TABLES), DUMP, _EARLY_SQL, background="Reading the SQL tables"),
+    Stage("sql_links", partial(convert_tables, LATE_TABLES), DUMP, _LATE_SQL, background="Reading the SQL tables"),
     Stage("outside", convert_outside_data, DUMP, scratch(files.ITEMS, files.STATEMENTS),
           background="Reading Wikidata and DBpedia"),
-    Stage("read", read_dump, DUMP + scratch(files.DISAMBIGUATION_IDS, files.REDIRECT_IDS),
-          tables("articles pages") + scratch(files.USES, files.PIECES, files.WAITING)),
+    Stage("read", read_dump, DUMP + _EARLY_SQL, tables("articles pages")
+          + scratch(files.USES, files.PIECES, files.WAITING, files.DISAMBIGUATION_IDS, files.REDIRECT_IDS)),
     Stage("article_index", index_articles, tables("articles pages"), index("articles first_sentences") + _OUTLINES),
     # A build leaves it out, since `read` has listed the uses in passing.
     Stage("list_uses", list_uses, _ARTICLES, scratch(files.USES)),
@@ -86,7 +86,7 @@ STAGES = [
     Stage("names", make_names, scratch(files.SUMMED_USES), tables("senses") + scratch(files.KEYED_USES, files.NAMES)),
     Stage("name_index", index_names, tables("senses") + index("entities") + scratch(files.NAMES), index("names")),
     Stage("count", count_usage, _ARTICLES + _AFFIXES + index("folds entities links names") + scratch(files.NAMES),
-          tables("names") + scratch(files.WORD_COUNTS, files.OPENINGS)),
+          tables("names") + scratch(files.WORD_COUNTS, files.OPENINGS), alone=True),
     Stage("link_index", index_links, index("articles folds entities links wiki") + scratch(files.LINKS),
           index("neighbours links_in")),
     Stage("words", make_words, scratch(files.WORD_COUNTS), tables("words")),

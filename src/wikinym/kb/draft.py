@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from wikinym.kb.manifest import Manifest
 from wikinym.kb.store import KnowledgeBase
 from wikinym.runner import Runner
@@ -21,7 +23,8 @@ class Draft:
 
     def kb(self) -> KnowledgeBase:
         """What has been written so far. It can be sent to workers."""
-        return KnowledgeBase(self.folder, self.manifest)
+        # Every task carries the manifest, and its list of the dump's files can be thousands long.
+        return KnowledgeBase(self.folder, msgspec.structs.replace(self.manifest, sources={}))
 
     def say(self, message: str) -> None:
         """Tell the user now, and keep the message for `info`."""

@@ -21,9 +21,9 @@ def can_split(path: Path) -> bool:
 
 
 def split(path: Path, range_bytes: float) -> list[tuple[int, int]]:
-    """Ranges of equal size, close to `range_bytes`."""
+    """Ranges of equal size, close to `range_bytes`. Their number is 1 or even, so that two cores end together."""
     size = path.stat().st_size
-    count = max(1, min(size, round(size / range_bytes)))
+    count = max(1, min(size, 2 * round(size / range_bytes / 2)))
     return list(pairwise(size * index // count for index in range(count + 1)))
 
 

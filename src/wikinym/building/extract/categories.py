@@ -7,8 +7,8 @@ from wikinym.sources.dumps.pages import CATEGORY
 
 
 def make_categories(build: Build) -> None:
-    report_sql_rows(build)
     with build.sql() as database:
+        report_sql_rows(build, database)
         database.execute(PAGE_TITLES)
         database.execute(f"""
             CREATE TABLE category_pages AS

@@ -5,6 +5,8 @@ import shutil
 from wikinym.building.build import Build
 from wikinym.building.extract.repeats import find_repeats
 from wikinym.building.extract.shard_reader import ShardReader
+from wikinym.building.extract.sql_tables import write_page_flags
+from wikinym.building.extract.template_store import ENGLISH_LINKS
 from wikinym.building.extract.waiting_pages import WaitingPages
 from wikinym.building.scratch import PIECES, WAITING
 from wikinym.errors import WikinymError
@@ -14,11 +16,13 @@ from wikinym.wikitext.parser import MAX_PAGE_LENGTH
 
 
 def read_dump(build: Build) -> None:
+    write_page_flags(build)
     shards = plan_shards(build.files, build.scratch / PIECES)
     waiting, most_megabytes = None, build.language.wikitext.template_pages_up_to
     if most_megabytes is None or build.inputs.xml_bytes() <= most_megabytes * 1_000_000:
         waiting = WaitingPages(build.scratch / WAITING, build.site, build.language)
-        waiting.gather(shards, build.files.tables.get("langlinks"), build.runner)
+        with build.sql() as database:
+            waiting.gather(shards, database.execute(ENGLISH_LINKS).fetchall(), build.runner)
     reader = ShardReader(
         build.folder / "tables", build.scratch, build.site, build.language, build.settings.keep_wikitext, waiting
     )

@@ -2,23 +2,20 @@
 
 from collections.abc import Iterable
 from functools import partial
-from pathlib import Path
 
 import duckdb
-import pyarrow.parquet as pq
 
 from wikinym.building.build import Build, Task
 from wikinym.building.extract.conversion import Conversion, convert_small
 from wikinym.building.scratch import DISAMBIGUATION_IDS, REDIRECT_IDS, sql_table
-from wikinym.files.atomic import atomic
-from wikinym.kb.sql import batches, parquet, scalar
+from wikinym.kb.sql import batches, scalar
 from wikinym.sources.dumps import missing_pages
 from wikinym.sources.dumps.names import page_range
 from wikinym.sources.sql import TABLES, read_table
 
-# One worker has to unpack a whole table. So the others, which are far larger, are read beside the dump.
-FLAG_TABLES = ("page_props", "redirect")
-LINK_TABLES = tuple(name for name in TABLES if name not in FLAG_TABLES)
+# One worker has to unpack a whole table. So only these come before the dump, and the far larger others beside it.
+EARLY_TABLES = ("page_props", "redirect", "langlinks")
+LATE_TABLES = tuple(name for name in TABLES if name not in EARLY_TABLES)
 # The title of each page id. The files of a run are made days apart, and where they differ, the XML is right.
 PAGE_TITLES = """
     CREATE VIEW xml_titles AS
@@ -30,38 +27,10 @@ PAGE_TITLES = """
 _MOST_NEW_PAGES = 0.05
 
 
-def read_page_flags(build: Build) -> None:
-    build.runner.run(_convert(build, FLAG_TABLES), "Reading the SQL tables")
-    with build.engine.cursor() as database:
-        for name, rows in (
-            (DISAMBIGUATION_IDS, f"{parquet(_path(build, 'page_props'))} WHERE disambiguation"),
-            (REDIRECT_IDS, parquet(_path(build, "redirect"))),
-        ):
-            with atomic(build.scratch / name) as path, path.open("wb") as file:
-                for batch in batches(database, f"SELECT page_id FROM {rows} ORDER BY page_id"):
-                    file.write(batch["page_id"].drop_null().to_numpy().data)
-        if not build.settings.partial:
-            _notice_missing_end(build, database)
-
-
-def convert_link_tables(build: Build) -> list[Task]:
-    return _convert(build, LINK_TABLES)
-
-
-def report_sql_rows(build: Build) -> None:
-    if build.files.tables:
-        rows = {name: pq.read_metadata(_path(build, name)).num_rows for name in sorted(build.files.tables)}
-        build.report("sql_rows", rows)
-
-
-def _path(build: Build, table: str) -> Path:
-    return build.scratch / sql_table(table)
-
-
-def _convert(build: Build, names: Iterable[str]) -> list[Task]:
+def convert_tables(names: Iterable[str], build: Build) -> list[Task]:
     conversions = []
     for name in names:
-        conversion = Conversion(_path(build, name), TABLES[name].schema)
+        conversion = Conversion(build.scratch / sql_table(name), TABLES[name].schema)
         if path := build.files.tables.get(name):
             conversion.source, conversion.read = path, partial(read_table, name, path)
         conversions.append(conversion)
@@ -70,13 +39,27 @@ def _convert(build: Build, names: Iterable[str]) -> list[Task]:
     return convert_small(conversions)
 
 
+def write_page_flags(build: Build) -> None:
+    with build.sql() as database:
+        for name, rows in ((DISAMBIGUATION_IDS, "sql_page_props WHERE disambiguation"), (REDIRECT_IDS, "sql_redirect")):
+            with (build.scratch / name).open("wb") as file:
+                for batch in batches(database, f"SELECT page_id FROM {rows} ORDER BY page_id"):
+                    file.write(batch["page_id"].drop_null().to_numpy().data)
+        if not build.settings.partial:
+            _notice_missing_end(build, database)
+
+
+def report_sql_rows(build: Build, database: duckdb.DuckDBPyConnection) -> None:
+    if rows := {name: scalar(database, f"SELECT count(*) FROM sql_{name}") for name in sorted(build.files.tables)}:
+        build.report("sql_rows", rows)
+
+
 def _notice_missing_end(build: Build, database: duckdb.DuckDBPyConnection) -> None:
     """The tables are of the whole wiki, so they show a missing last part where no list of the files does."""
     ends = [ids[1] for path in build.files.xml if (ids := page_range(path.name))]
     if len(ends) < len(build.files.xml) or missing_pages(build.files.xml):
         return
-    properties = parquet(_path(build, "page_props"))
-    share = scalar(database, f"SELECT avg((page_id > {max(ends)})::INTEGER) FROM {properties}")
+    share = scalar(database, f"SELECT avg((page_id > {max(ends)})::INTEGER) FROM sql_page_props")
     if (share or 0) > _MOST_NEW_PAGES:
         build.say(
             f"This dump lacks its last part: {share:.0%} of the pages in {build.files.tables['page_props'].name} have "

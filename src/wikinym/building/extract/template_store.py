@@ -6,11 +6,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from wikinym.files.atomic import atomic
-from wikinym.sources.sql import read_table
 from wikinym.wikitext.template_pages import TemplatePage, TemplatePages
 
 ENGLISH = "en"
@@ -26,22 +24,13 @@ TEMPLATE_ROWS = pa.schema(
         "disambiguates": pa.bool_(),
     }
 )
-_LINK_ROWS = pa.schema({"page_id": pa.int64(), "english": pa.string()})
+# The page id and the English title of each template that the SQL table gives one.
+ENGLISH_LINKS = f"""
+    SELECT page_id, foreign_title[{len(ENGLISH_PREFIX) + 1}:] FROM sql_langlinks
+    WHERE code = '{ENGLISH}' AND starts_with(foreign_title, '{ENGLISH_PREFIX}')"""
 
 
-def pick_english_links(langlinks: Path | None, output: Path) -> None:
-    """Keep the rows of the SQL table that lead to an English template."""
-    if output.exists():
-        return
-    with atomic(output) as path, pq.ParquetWriter(path, _LINK_ROWS) as writer:
-        for rows in read_table("langlinks", langlinks) if langlinks else ():
-            wanted = pc.and_(pc.equal(rows["code"], ENGLISH), pc.starts_with(rows["foreign_title"], ENGLISH_PREFIX))
-            if links := rows.filter(wanted):
-                titles = pc.utf8_slice_codeunits(links["foreign_title"], len(ENGLISH_PREFIX))
-                writer.write_batch(pa.record_batch([links["page_id"], titles], schema=_LINK_ROWS))
-
-
-def write_store(path: Path, shard_files: list[Path], english_links: Path) -> None:
+def write_store(path: Path, shard_files: list[Path], english_links: list[tuple[int, str]]) -> None:
     """Of two pages with one title, the later in the dump counts."""
     with atomic(path) as temporary, closing(sqlite3.connect(temporary)) as database:
         database.executescript(f"""
@@ -49,7 +38,7 @@ def write_store(path: Path, shard_files: list[Path], english_links: Path) -> Non
             CREATE TABLE pages ({", ".join(TEMPLATE_ROWS.names)}, UNIQUE (title) ON CONFLICT REPLACE);
             CREATE TABLE links (page_id INTEGER PRIMARY KEY ON CONFLICT REPLACE, english)""")
         database.executemany("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)", parquet_rows(shard_files))
-        database.executemany("INSERT INTO links VALUES (?, ?)", parquet_rows([english_links]))
+        database.executemany("INSERT INTO links VALUES (?, ?)", english_links)
         database.commit()
 
 

@@ -14,14 +14,7 @@ import pyarrow as pa
 
 from wikinym.building.extract.columns import Rows
 from wikinym.building.extract.row_groups import row_groups
-from wikinym.building.extract.template_store import (
-    ENGLISH,
-    ENGLISH_PREFIX,
-    TEMPLATE_ROWS,
-    parquet_rows,
-    pick_english_links,
-    write_store,
-)
+from wikinym.building.extract.template_store import ENGLISH, ENGLISH_PREFIX, TEMPLATE_ROWS, parquet_rows, write_store
 from wikinym.kb.articles import shard_file
 from wikinym.languages import Language
 from wikinym.runner import Runner
@@ -46,17 +39,11 @@ class WaitingPages:
     def store(self) -> Path:
         return self.folder / "templates.sqlite"
 
-    def gather(self, shards: list[DumpShard], langlinks: Path | None, runner: Runner) -> None:
+    def gather(self, shards: list[DumpShard], english_links: list[tuple[int, str]], runner: Runner) -> None:
         """Unpack the shards, and make the `store` of their Template pages."""
-        if self.store.exists():
-            return
-        links = self.folder / "english_links.parquet"
-        tasks = [partial(self._unpack, number, shard) for number, shard in enumerate(shards)]
-        if langlinks and len(shards) > 1:
-            tasks.insert(0, partial(pick_english_links, langlinks, links))
-        runner.run(tasks, "Unpacking the dump")
-        pick_english_links(langlinks, links)
-        write_store(self.store, [self._templates(number) for number in range(len(shards))], links)
+        if not self.store.exists():
+            runner.run([partial(self._unpack, *task) for task in enumerate(shards)], "Unpacking the dump")
+            write_store(self.store, [self._templates(number) for number in range(len(shards))], english_links)
 
     def pages(self, number: int, shard: DumpShard) -> Iterator[Page]:
         """A shard that has to be read again, without some of its pages, comes from the dump."""
