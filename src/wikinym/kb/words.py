@@ -72,7 +72,7 @@ class WordIndex:
 
 
 def find_words(index: WordIndex, tokens: Tokens, words: Sequence[str]) -> tuple[Any, Any]:
-    """The slot or -1, and the key, of each word as the table `words` spells it."""
+    """The slot or -1, and the key, of each word. One that is several tokens out of its context is taken whole."""
     arrays = array("i", [0]) * len(words), array("Q", [0]) * len(words)
     slots: cython.int[::1] = arrays[0]
     keys: uint64_t[::1] = arrays[1]

@@ -4,11 +4,11 @@ import numpy as np
 
 from wikinym.building.build import Build
 from wikinym.kb.sql import batches
-from wikinym.kb.words import WordIndex
+from wikinym.kb.words import WordIndex, find_words
 from wikinym.kb.writing import array_writer, new_array
 from wikinym.linking.genders import FEW_BEARERS
 from wikinym.linking.references.lexicon import head_word
-from wikinym.linking.references.referents import FEMALE_PRIOR, word_slots
+from wikinym.linking.references.referents import FEMALE_PRIOR
 from wikinym.text.tokens import Tokens
 
 # For each given name, out of 255: how many of its bearers are women, and how often it is a given name and no surname.
@@ -52,6 +52,6 @@ def make_references(build: Build) -> None:
     ):
         # "Rene" and "René" are one word, and the commoner wins by coming later.
         for batch in batches(database, _SHARES):
-            slots = np.array(word_slots(words, tokens, batch[0].to_pylist()))
+            slots = np.asarray(find_words(words, tokens, batch[0].to_pylist())[0])
             female[slots[slots >= 0]] = batch[1].to_numpy()[slots >= 0]
             given[slots[slots >= 0]] = batch[2].to_numpy()[slots >= 0]

@@ -5,7 +5,6 @@ import cython
 from cython.cimports.libc.stdint import int32_t, uint64_t
 from cython.cimports.libc.string import memset
 from cython.cimports.wikinym.kb.entities import ORG, PER, EntityTable
-from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.genders import FEMALE, MALE, Genders
 from cython.cimports.wikinym.linking.own_entities.index import OwnEntities
 from cython.cimports.wikinym.linking.references import lexicon as grammar
@@ -23,7 +22,6 @@ from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix
 from cython.cimports.wikinym.text.key_table import KeyTable
 from cython.cimports.wikinym.text.memory import Buffer
-from cython.cimports.wikinym.text.tokens import Tokens
 
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.options import DEFAULT_THRESHOLD
@@ -36,15 +34,6 @@ _THINGS = cython.declare(cython.int, 1 << grammar.MASCULINE | 1 << grammar.FEMIN
 _PLURAL = cython.declare(cython.int, 1 << grammar.PLURAL)
 # What is left for a class that the evidence speaks against.
 _DOUBT = cython.declare(cython.float, 0.01)
-
-
-def word_slots(words: WordIndex, tokens: Tokens, spellings: list[str]) -> list[int]:
-    """Where the knowledge base's table of words has each of these, or -1."""
-    slots = []
-    for spelling in spellings:
-        tokens.load(spelling)
-        slots.append(words.find(tokens.items[0].folded) if tokens.count == 1 else -1)
-    return slots
 
 
 @cython.cfunc
