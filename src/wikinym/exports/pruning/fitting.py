@@ -87,6 +87,7 @@ class _Pruner:
                 fits, best = place, pruned
             else:
                 too_large = place
+            del pruned  # or a try that was too large would stay in memory beside the next
         return float(bars[fits]), best
 
     def _size_of(self, pruned: Pruned) -> int:
