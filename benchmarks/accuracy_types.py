@@ -3,7 +3,8 @@
 The English sample is built without side files, and scored against its DBpedia file. The lists in `labels/` were drawn
 with `random.Random(2010).sample` from the sorted titles (English pages; all French and Russian entities). They are
 model-labelled, without sight of the predictions, and no rule was tuned on them. The lists of the 200 most linked
-entities were labelled in the same way, but their errors were read while the classifier was made.
+entities, and of the next 200 that are no dates, were labelled in the same way, but their errors were read while the
+classifier was made.
 """
 
 import argparse
@@ -77,12 +78,14 @@ def against_labels(predicted: dict[str, str], code: str) -> None:
         print(f"  types: precision {share(sum(typed), len(typed))}, recall {share(sum(typed), gold_names)}")
 
 
-def against_most_linked(predicted: dict[str, str], code: str) -> None:
-    with (LABELS / f"{code}_most_linked.tsv").open(encoding="utf-8", newline="") as file:
+def against_linked(predicted: dict[str, str], code: str, rank: str) -> None:
+    with (LABELS / f"{code}_{rank}_linked.tsv").open(encoding="utf-8", newline="") as file:
         labels = {row["title"]: row["label"] for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)}
     pairs = {title: (label, predicted[title]) for title, label in labels.items() if title in predicted}
     wrong = [f"{title} ({found}, not {label})" for title, (label, found) in pairs.items() if label != found]
-    print(f"{code}, the most linked entities: {share(len(pairs) - len(wrong), len(pairs))}")
+    print(f"{code}, the {rank.replace('_', ' ')} linked entities: {share(len(pairs) - len(wrong), len(pairs))}")
+    lenient = len(pairs) - len(wrong) + list(pairs.values()).count(("MISC", "concept"))
+    print(f"  if a MISC may be a concept, as a language in lower case is: {share(lenient, len(pairs))}")
     print("  wrong:", "; ".join(wrong))
 
 
@@ -94,7 +97,9 @@ def main() -> None:
     arguments = parser.parse_args()
     for code in ("fr", "pt", "ru"):
         if (arguments.kb / code).exists():
-            against_most_linked(predictions(arguments.kb / code), code)
+            predicted = predictions(arguments.kb / code)
+            for rank in ("most", "next_most"):
+                against_linked(predicted, code, rank)
     if arguments.most_linked_only:
         return
     english = sorted((arguments.data / "enwiki-sample").glob("*.xml.bz2"))

@@ -8,7 +8,16 @@ import wikinym
 @pytest.mark.parametrize(
     ("files", "types"),
     [
-        ("frwiki-sample.xml.bz2", {"France": "LOC", "Canadiens de Montréal": "ORG", "Airbus": "ORG", "Renault": "ORG"}),
+        (
+            "frwiki-sample.xml.bz2",
+            {
+                "France": "LOC",
+                "Scuderia Ferrari": "ORG",
+                "Canadiens de Montréal": "ORG",
+                "Airbus": "ORG",
+                "Renault": "ORG",
+            },
+        ),
         ("ruwiki-sample*.xml.bz2", {"Россия": "LOC", "США": "LOC", "ООН": "ORG", "Сбербанк России": "ORG"}),
     ],
 )

@@ -131,6 +131,17 @@ def test_a_misleading_title_does_not_outweigh_what_an_entity_is_listed_with(type
     assert typed(pages, partial=True).classes["ZQX"] == "LOC"
 
 
+def test_an_abbreviation_with_no_page_has_the_class_of_what_it_stands_for(typed):
+    pages, _ = invented_wiki()
+    pages["Vik Islands"] = "{{Infobox country}} They are far."
+    pages["Tide gauge"] = "A '''tide gauge''' is a tool. Each tide gauge is wet."
+    pages["Report"] = "Shares of [[VI]], [[TG]] and [[Vik]] rose sharply. " + 2 * (
+        "See [[Vik Islands|VI]], [[Vik Islands|Vik]] and [[Tide gauge|TG]]. Shares of [[Vik]] rose sharply. "
+    )
+    classes = typed(pages, partial=True).classes
+    assert [classes[title] for title in ("VI", "TG", "Vik")] == ["LOC", "concept", "ORG"]
+
+
 def test_odd_titles_and_anchors_do_no_harm(typed):
     titles = ["(", ")", "(x)", "A ()", "X (", "İ", "ß", "🙂", "-x", "Ǆ", "A " * 100 + "b", "A" * 250, "ไทย", "a\u0301"]
     text = " ".join(f"[[{title}]] [[{title}|{other}]]" for title in titles for other in titles)

@@ -106,3 +106,28 @@ def test_demonyms_are_learnt_from_links_and_inflected_places_are_not_taken_for_t
     assert labels("Lutam os [Dorianos]") == ("Dória", "MISC")
     assert labels("os [Válianos]") == ("Vália", "MISC")
     assert labels("em [Nórie]") == ("Nória", "LOC")
+
+
+@pytest.fixture(scope="module")
+def russian(make_dump, tmp_path_factory):
+    pages = {
+        "Тверь": "'''Тверь''' — город.",
+        "Заря": "'''Заря''' — газета.",
+        "Утро": "Была заря, и ещё заря, и снова заря, и заря, и заря, и заря, и заря, а потом заря и опять заря.",
+        "Киоск": "Тут есть [[Заря]] из [[Тверь|Твери]]. Там тоже есть [[Заря]] и [[Тверь|Тверской]] речной вокзал.",
+        "Почта": "Сюда приходит Заря за [[Тверь|HK]]$ 5.",
+    }
+    return reader(make_dump(pages, "ru"), tmp_path_factory.mktemp("russian"))
+
+
+def test_a_capital_in_mid_sentence_makes_a_name_of_a_common_word(russian):
+    assert russian("приходит [Заря]") == ("Заря", "ORG")
+
+
+def test_an_adjective_may_start_a_longer_name_but_a_case_form_is_whole(russian):
+    assert russian("и [Тверской] речной") is None
+    assert russian("из [Твери]") == ("Тверь", "LOC")
+
+
+def test_the_letters_of_a_currency_sign_are_no_name(russian):
+    assert russian("за [HK]$") is None

@@ -92,7 +92,7 @@ STAGES = [
     Stage("words", make_words, scratch(files.WORD_COUNTS), tables("words")),
     Stage("usage_index", index_usage, tables("names words"), index("usage")),
     Stage("types", make_types,
-          tables("entities ids language_links words seeds outside_types") + _CATEGORIES + _OUTSIDE_CLASSES
+          tables("entities ids language_links names senses words seeds outside_types") + _CATEGORIES + _OUTSIDE_CLASSES
           + index("entities") + scratch(files.EVIDENCE),
           tables("types given_names"), alone=True),
     Stage("type_index", index_types, tables("types"), index("types type_sources")),

@@ -27,7 +27,7 @@ VIEWS: tuple[View, ...] = ("title", "page", "links", "slots")
 
 # About this many of an entity's links are read, and a few more of a popular one, whose type matters most.
 _PROSE_LINKS_READ = 14
-# Fewer of those outside the prose, or citations would make an organisation of the White House.
+# Fewer of those outside the prose, or citations would make an organisation of a town hall.
 _OTHER_LINKS_READ = 4
 _ENTITIES_AT_ONCE = 150_000
 _CASE_CHARACTERS = 3000

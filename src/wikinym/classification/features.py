@@ -74,7 +74,7 @@ def _add_title_words(rows: FeatureRows, tokens: Words) -> cython.void:
     for index in range(tokens.count):
         rows.add(10, tokens.words[index])
         if index and tokens.shapes[index] == LOWER and index < last:
-            # The word before a preposition is the head of "Bank of England".
+            # The word before a preposition is the head of "College of Arms".
             rows.add(13, mix(tokens.words[index - 1], tokens.words[index]))
         if index and tokens.shapes[index] == ord(","):
             rows.add(14, tokens.words[index - 1])

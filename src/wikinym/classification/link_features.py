@@ -114,6 +114,8 @@ def prose_link_features(
                 verdicts[row] = weight
             elif case == INITIAL and inside:
                 verdicts[row] = FIRST_CAPITAL
+        elif relation == _FIRST_WORD and case == LOWER and end - start < targets[row].find(" "):
+            verdicts[row] = -1  # one of the kind that the page is about
         if relation == _SAME and by_word and not links[row, 7]:
             labels[row] = by_word.get(before.words[0], 0)
     return (*rows.arrays(), np.asarray(verdicts), np.asarray(labels), appositions)

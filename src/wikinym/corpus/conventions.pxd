@@ -33,6 +33,9 @@ cdef class Conventions:
     cdef bint looks_like_name(self, const Spot* spot) noexcept
     cdef bint is_derived(self, int index) noexcept
     cdef void learn_ending(self, int index) noexcept
+    cdef bint is_attribute(self, int index, int entity) noexcept
+    cdef bint has_telling_capital(self, int index) noexcept
+    cdef bint is_in_currency_sign(self, int index) noexcept
     cdef bint is_plain(self, int index) noexcept
     cdef bint is_title(self, int index) noexcept
     cdef bint is_name(self, int entity) noexcept

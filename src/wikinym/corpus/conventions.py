@@ -80,7 +80,7 @@ class Conventions:
             if entity >= 0 and self.entities.titles.get(entity).endswith(self.spelling(first[0], end[0])):
                 break
             end[0] -= 1
-        if first[0] == end[0]:
+        if first[0] == end[0] or self.is_in_currency_sign(end[0] - 1):
             return False
         seen: uint32_t = self.tokens.flags_of(first[0], end[0])
         if not seen & (traits.HAS_UPPER | traits.HAS_LOWER):
@@ -144,13 +144,13 @@ class Conventions:
             return True
         if not self.is_name(entity):
             return False
-        if end - first == 1 and self.capital_share(first) < 0.5:
+        if end - first == 1 and self.capital_share(first) < 0.5 and not self.has_telling_capital(first):
             # "[[Paris Opera|Opera]]", and any word that starts a sentence, may be a common noun.
             title: str = self.name_rules.without_qualifier(self.entities.titles.get(entity))
             if mark.type != PER and title.partition(",")[0] != self.spelling(first, end):
                 return False
         if mark.type in (MISC, ORG) and not self.named_after.get(mix(0, entity)):
-            # "[[2008 Summer Olympics|Beijing]]" is still a place, while "[[Chelsea F.C.|Chelsea]]" is a club.
+            # "[[Expo 92|Seville]]" is still a place, while "[[Brentford F.C.|Brentford]]" is a club.
             place: cython.int = self.usual_place(self.name_of(first, end))
             if place >= 0:
                 title = self.entities.titles.get(entity)
@@ -271,6 +271,27 @@ class Conventions:
                 ):
                     signs |= _NAMES_PEOPLE
         return signs
+
+    def is_attribute(self, index: cython.int, entity: cython.int) -> cython.bint:
+        """Whether the word is an adjective made from the entity's title, or is that title without its noun."""
+        word: str = self.spelling(index, index + 1)
+        title: str = self.name_rules.without_qualifier(self.entities.titles.get(entity))
+        first, _, rest = title.partition(" ")
+        return word[:3] == first[:3] and (rest.islower() if rest else len(word) >= len(first) + 3)
+
+    def has_telling_capital(self, index: cython.int) -> cython.bint:
+        """Whether it has a capital in the middle of a sentence, in a language that gives those to little but names."""
+        token: cython.pointer[traits.Token] = self.tokens.items + index
+        if self.title_case or self.capitalises_nouns or token.flags & traits.FIRST_WORD:
+            return False
+        return (token - 1).flags & (traits.HAS_UPPER | traits.HAS_LOWER) == traits.HAS_LOWER
+
+    def is_in_currency_sign(self, index: cython.int) -> cython.bint:
+        """As the letters of "HK$" are."""
+        token: cython.pointer[traits.Token] = self.tokens.items + index
+        if token.end - token.start > 3 or not (token + 1).flags & traits.GLUED or index + 1 == self.tokens.count:
+            return False
+        return self.text[token.end] in "$£¥"
 
     def is_plain(self, index: cython.int) -> cython.bint:
         return self.plain_words.has(self.tokens.items[index].folded) or self.is_title(index)

@@ -15,6 +15,7 @@ cdef class Doubts:
 
     cdef void mark(self, Mark* marks) noexcept
 
+    cdef void _doubt_first_words(self) noexcept
     cdef void _doubt_words(self) noexcept
     cdef bint _is_symbol(self, int index, int name) noexcept
     cdef void _doubt_spots(self) noexcept

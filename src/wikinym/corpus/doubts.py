@@ -6,9 +6,11 @@ from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.wikinym.corpus import marks as kinds
 from cython.cimports.wikinym.corpus.conventions import Conventions
 from cython.cimports.wikinym.corpus.marks import CONCEPT_WORDS, DOUBTFUL, LABELLED, OUTSIDE, SOME_NAME, Mark, set_state
-from cython.cimports.wikinym.kb.entities import MISC, PER
+from cython.cimports.wikinym.kb.entities import LOC, MISC, ORG, PER
 from cython.cimports.wikinym.spotting.spotter import Spot, Spotter
 from cython.cimports.wikinym.text import traits
+
+_CASE_AND_PLACE = cython.declare(uint32_t, traits.HAS_UPPER | traits.HAS_LOWER | traits.LINE_START)
 
 
 class Doubts:
@@ -17,9 +19,25 @@ class Doubts:
 
     def mark(self, marks: cython.pointer[Mark]) -> cython.void:
         self.marks = marks
+        if not self.conventions.title_case:
+            self._doubt_first_words()
         self._doubt_words()
         self._doubt_spots()
         self._doubt_neighbours()
+
+    def _doubt_first_words(self) -> cython.void:
+        """Where a name needs only one capital, an adjective may start a longer name than the one it is made from."""
+        index: cython.int
+        for index in range(self.tokens.count):
+            mark: cython.pointer[Mark] = self.marks + index
+            if (
+                mark.end == index + 1
+                and mark.entity >= 0
+                and mark.type in (ORG, LOC)
+                and self.tokens.items[index + 1].flags & _CASE_AND_PLACE == traits.HAS_LOWER
+                and self.conventions.is_attribute(index, mark.entity)
+            ):
+                mark.end, mark.state = 0, DOUBTFUL
 
     def _doubt_words(self) -> cython.void:
         """Decide for each capitalised word without a label whether it is likely to be part of a name."""
@@ -29,7 +47,7 @@ class Doubts:
             if not flags & traits.HAS_UPPER or self.marks[index].state != OUTSIDE:
                 continue
             if self.conventions.is_plain(index):
-                # A title or a month can end a name, as in "Burger King".
+                # A title or a month can end a name, as in "Carpet Queen".
                 if self.marks[index - 1].state > LABELLED and not flags & traits.FIRST_WORD:
                     self.marks[index].state = DOUBTFUL
                 continue
@@ -40,7 +58,8 @@ class Doubts:
                 self.conventions.main_sense(name).entity
             )
             state: cython.int = DOUBTFUL
-            if flags & traits.FIRST_WORD and (share < 0.1 or self.tokens.is_starter(index)):
+            opens: cython.bint = flags & traits.FIRST_WORD and (share < 0.1 or self.tokens.is_starter(index))
+            if opens or self.conventions.is_in_currency_sign(index):
                 state = OUTSIDE
             elif self.conventions.capitalises_nouns:
                 beside: uint32_t = self.tokens.items[index - 1].flags & ~flags

@@ -331,11 +331,15 @@ class Recovery:
             return False
         if not self.tokens.flags_of(spot.first, spot.end) & _CASED or self.conventions.capitalises_nouns:
             return probability >= 0.15 or (links >= 20 and probability >= 0.04)
+        is_person: cython.bint = self.entities.type[self.conventions.main_sense(spot.name).entity] == PER
+        # Where the capital itself shows a name, few links are enough to show which. But a surname has many bearers.
+        is_known: cython.bint = probability >= 0.02 and (links >= 2 and not is_person if is_word else links >= 1)
+        if is_known and self.conventions.has_telling_capital(spot.first):
+            return True
         if not is_word:
             return probability >= 0.05 and (links >= 3 or self._has_rare_word(spot))
         if self.tokens.items[spot.first].flags & traits.ALL_CAPITALS and links < 10:
             return False
-        is_person: cython.bint = self.entities.type[self.conventions.main_sense(spot.name).entity] == PER
         is_capitalised: cython.bint = self.conventions.capital_share(spot.first) > 0.8
         return links >= 3 and is_capitalised and probability >= (0.2 if is_person else 0.03)
 

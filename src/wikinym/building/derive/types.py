@@ -9,6 +9,7 @@ import pyarrow as pa
 from wikinym.building.build import Build, Task
 from wikinym.building.given_tables import stored_seeds
 from wikinym.building.scratch import EVIDENCE
+from wikinym.classification.aliases import lend_scores
 from wikinym.classification.categories import PIVOT_LANGUAGE, category_names, translated_templates
 from wikinym.classification.evidence import EvidenceFolder, entity_blocks, read_shard, vote_on_titles
 from wikinym.classification.genders import add_genders_by_given_name
@@ -67,7 +68,9 @@ def make_types(build: Build) -> None:
             wait()
         with build.timed("train"):
             model = fit(folder, known.votes)
-        database.register("decided", _decisions(build, database, known, score_entities(folder, model, build.runner)))
+        scores = score_entities(folder, model, build.runner)
+        lend_scores(database, known, scores)
+        database.register("decided", _decisions(build, database, known, scores))
         query = f"""
             SELECT entity, name_grade >= {NAME_GRADE} AS is_name, type,
                 if(type IS NULL, NULL, confidence / 255)::FLOAT AS confidence, source, fine_type, gender,
