@@ -38,9 +38,12 @@ WITHOUT: dict[str, dict[str, Any]] = {
     "nothing": {},
     "word classes": {"_word_classes": lambda _, kb, __: np.zeros((len(kb.array("word_rows")) // 4, 2), np.uint16)},
     "pretraining": {"_pretrain": lambda *_: None},
-    "gazetteers": {"_features": lambda names, chosen=training._features: training._without_gazetteers(chosen(names))},
+    "gazetteers": {
+        "_features": lambda names, chosen=training._features: [name for name in chosen(names) if "known" not in name]
+    },
     "restyling": {"_RESTYLED_PER_EXCERPT": 0},
-    "noise": {"_NOISE": Noise(0, 0, 0, 0, 0, 0), "_PRETRAINING_NOISE": Noise(0, 0, 0, 0, 0, 0)},
+    "noise": {"_NOISE": Noise(0, 0, 0, 0, 0, 0)},
+    "prior of types": {"_type_odds": lambda _: {}},
     "reviser": {"fit_reviser": lambda *_: UNREVISED},
 }
 

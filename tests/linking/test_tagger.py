@@ -93,6 +93,8 @@ def names(linker, text, **options):
         ("the port of oslo froze", [("oslo", "LOC")]),
         ("Gate 02 was -5 today.", []),
         ("Tell us who won.", []),
+        ("The port of Oslo cost NZ$ 5.", [("Oslo", "LOC")]),
+        ('The port of "Oslo"<port@oslo.example> froze early.', [("Oslo", "LOC")]),
         ("Thanks, I called.", []),
         ("Write to Orla.Vintersund@Oslo.example or see https://example.org/Oslo today.", []),
         (

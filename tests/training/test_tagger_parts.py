@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from wikinym.corpus.labeller import LABELLED_STATE
-from wikinym.languages.corpus import CorpusRules
+from wikinym.languages import load_language
 from wikinym.linking.tagging.survey import SPOKEN
 from wikinym.training.softmax import fit_softmax
 from wikinym.training.tagger_classes import word_classes
@@ -64,13 +64,21 @@ def test_restyling_keeps_every_label_on_a_name():
         "Zorblat moved from Quexby to Großweil after Orla Vintersund and Orla Brekkan took over the whole firm.",
     ]
     examples = [labelled(sentence, **types) for sentence in sentences]
-    restyled = list(Restyler(examples, CorpusRules(phrases=["Hi {GIVEN},\n{TEXT}", "{LOC} - {TEXT}"])).examples(2000))
+    restyled = list(Restyler(examples, load_language("en")).examples(2000))
     found = {(text[start:end].casefold(), type) for text, labels in restyled for start, end, _, type in labels.tolist()}
     assert found == {
         (name.casefold(), type) for name, type in (types | {"Orla": 1, "Vintersund": 1, "Brekkan": 1}).items()
     }
     assert all(np.all(np.diff(labels[:, :2].ravel()) >= 0) for _, labels in restyled)
     assert any(text.startswith("we never went") for text, _ in restyled)
+
+
+def test_restyling_puts_names_for_pronouns_and_makes_jargon_that_is_no_name():
+    sentence = 'Orla Vintersund said "we never gave him the yearly report in all those years" and left.'
+    restyled = list(Restyler([labelled(sentence, **{"Orla Vintersund": 1})], load_language("en")).examples(2000))
+    assert any("gave Orla the" in text for text, _ in restyled)
+    jargon = [(text.index("YearlyReport"), labels) for text, labels in restyled if "YearlyReport" in text]
+    assert jargon and not any(start <= at < end for at, labels in jargon for start, end, *_ in labels.tolist())
 
 
 def test_the_reviser_finds_the_weights_that_made_the_choices():

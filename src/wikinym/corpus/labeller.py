@@ -69,7 +69,7 @@ class Labeller:
         self.conventions = Conventions(self.tokens, self.names, self.words, self.entities, kb.language)
         self.doubts = Doubts(self.spotter, self.conventions)
         # A worker makes a labeller for each shard, and learns only for the first.
-        source = (kb.folder, kb.manifest.fingerprint, fine_types)
+        source = (kb.folder, kb.manifest.fingerprint, kb.is_withheld, fine_types)
         self.surroundings, self.conventions.learnt_endings = _learnt.get(source) or (
             Surroundings(),
             self.conventions.learnt_endings,

@@ -85,6 +85,7 @@ def count_words(
         seen: uint32_t = tokens.flags_of(0, tokens.count)
         if seen & (traits.HAS_LOWER | traits.HAS_UPPER) == traits.HAS_LOWER:
             continue
+        starts_with_capital: cython.bint = tokens.items[0].flags & traits.HAS_UPPER
         words.look_up(tokens)
         for view in range(name_profiles.shape[0]):
             profile: uint32_t = name_profiles[view, place]
@@ -96,7 +97,8 @@ def count_words(
                 row: cython.pointer[uint8_t] = cython.address(word_counts[view, token.word * _COUNTS])
                 is_last: cython.bint = index == tokens.count - 1
                 if token.flags & (traits.HAS_LOWER | traits.HAS_UPPER) == traits.HAS_LOWER:
-                    if top != codes.CONCEPT_CLASS and profile & codes.IS_TITLE:
+                    # Only anchors show the inflected forms, but one may also start with a description.
+                    if top != codes.CONCEPT_CLASS and (profile & codes.IS_TITLE or starts_with_capital):
                         cell: cython.int = _AT_END if is_last else _INSIDE
                         row[cell] += row[cell] < 255
                     continue
@@ -141,6 +143,6 @@ def profile_words(counts: Any, out: Any) -> None:
             for index in range(codes.CONCEPT_CLASS):
                 uses[index] = row[5 * place + index]
             profiles[word * codes.WORD_PROFILE_WIDTH + place] = _blend(uses)
-        flags: uint16_t = codes.JOINS_NAMES if row[_INSIDE] >= 4 else 0
-        flags |= codes.ENDS_NAMES if row[_AT_END] >= 3 else 0
+        flags: uint16_t = codes.JOINS_NAMES if row[_INSIDE] >= 3 else 0
+        flags |= codes.ENDS_NAMES if row[_AT_END] >= 2 else 0
         profiles[word * codes.WORD_PROFILE_WIDTH + codes.IN_LOWER_CASE] = flags

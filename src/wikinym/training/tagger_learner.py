@@ -28,6 +28,7 @@ from cython.cimports.wikinym.linking.tagging.survey import (
     USUAL,
     Survey,
     TokenFacts,
+    slot_profile,
 )
 from cython.cimports.wikinym.spotting.spotter import Spotter
 from cython.cimports.wikinym.text import traits
@@ -43,6 +44,7 @@ WRONG_TYPES = cython.declare(cython.double[4], [0.6, 0.33, 0.13, 0.03])
 COMMON_WORD_COUNT = cython.declare(cython.int, 2048)
 # Most regions are easy, and a gradient shorter than this is not worth an update every time.
 SHORT_GRADIENT = cython.declare(cython.float, 0.15)
+KEPT_SQUARES = 0.1
 
 SpanErrors = cython.struct(values=cython.float[TYPES])
 TokenErrors = cython.struct(values=cython.float[WIDTH])
@@ -59,7 +61,7 @@ class Noise(NamedTuple):
     wrong_types: float  # times WRONG_TYPES
     dropped_features: float
     # Labels have wrong types too. Allowing another type at these odds keeps the weights from bending to fit them.
-    other_type: float = 0.04
+    other_type: float = 0.01
     # The odds of a name among words that the labels leave in doubt. At 1, any stray capital would come to be one.
     name_in_doubt: float = 0.65
 
@@ -105,6 +107,7 @@ class Learner:
         self.tokens, self.words = Tokens(kb.language), WordIndex(kb)
         self.spotter = open_spotter(kb, self.tokens)
         self.survey = Survey(kb, self.spotter, self.words, classes)
+        self.survey.roles.has_long_tails = True
         self.lattice = Lattice(self.survey)
         self.features = self.lattice.features.names
         self.rows = 1 << row_bits
@@ -113,14 +116,16 @@ class Learner:
         padded = padded[-padded.ctypes.data % 64 // 4 :][: len(padded) - WIDTH]  # a row is one cache line
         self.values, self.weights = padded, padded[:-WIDTH].reshape(-1, WIDTH)
         self.lattice.features.prefetch_from(cython.address(self.values[0]), WIDTH * cython.sizeof(cython.float))
+        self.squares = np.zeros(self.rows, np.float32)
         self.common_words = np.zeros(COMMON_WORD_COUNT, np.uint64)
         self.mark_memory = Buffer()
 
     def begin(self, features: list[str], noise: Noise, *, is_counted: bool = False) -> None:
         """Go on from the present weights with these features. Text that `is_counted` in the statistics would find
-        itself among the known names, so none is looked up."""
+        itself there, so it is shown no name or word that the wiki knows from one place only."""
         self.lattice.features.choose(list(map(self.features.index, features)), int(self.rows).bit_length() - 1)
-        self.squares = np.ones(self.rows, np.float32)
+        # A row that earlier text has moved much goes on more slowly.
+        self.squares = 1 + KEPT_SQUARES * np.asarray(self.squares)
         self.unknown_words, self.common_share = noise.unknown_words, noise.common_words
         self.misspelt_words, self.unknown_names = noise.misspelt_words, noise.unknown_names
         self.dropped_features, self.is_counted = noise.dropped_features, is_counted
@@ -134,14 +139,11 @@ class Learner:
         self.words.look_up(self.tokens)
         self._mark(labels)
         self._replace_words(is_restyled)
-        lower_case: cython.bint = self.survey.read()
-        self.spotter.count = 0
-        if not self.is_counted:
-            self.spotter.scan(lower_case, False)
+        self.spotter.scan(self.survey.read(), False)
         self.survey.read_spots()
         self._spoil_spots()
         self.survey.finish()
-        self._doubt_known_words(is_restyled)
+        self._doubt_common_words(is_restyled)
         first: cython.int = 0
         while first < self.tokens.count:
             end: cython.int = self.survey.region_end(first)
@@ -176,8 +178,8 @@ class Learner:
         for index in range(self.tokens.count):
             token: cython.pointer[traits.Token] = self.tokens.items + index
             in_name: cython.bint = self.marks[index].state != OUTSIDE
-            if self.is_counted and token.word >= 0 and self.words.words[token.word].documents <= 1:
-                token.word = -1  # only this article has it
+            if self.is_counted and token.word >= 0 and self._is_known_once(token):
+                token.word = -1
             if not (in_name or is_restyled) or token.word < 0 or token.end - token.start < 3:
                 continue
             key: uint64_t = mix(self.seed, token.folded)
@@ -199,13 +201,23 @@ class Learner:
 
     @cython.cfunc
     @cython.exceptval(check=False)
+    def _is_known_once(self, token: cython.pointer[traits.Token]) -> cython.bint:
+        """Whether the word is in one article only, or is a word of names that only one name has."""
+        if self.words.words[token.word].documents <= 1:
+            return True
+        blend: uint32_t = slot_profile(self.survey, token.word)[codes.ANYWHERE]
+        return blend != 0 and not blend >> codes.COUNT_SHIFT & 7 and self.words.capital_share(token) > 0.6
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
     def _spoil_spots(self) -> cython.void:
         number: cython.int
         for number in range(self.spotter.count):
             profile: uint32_t = self.survey.profiles[number]
             key: uint64_t = mix(self.seed, self.spotter.spots[number].group)
             top: uint32_t = codes.top_class(profile)
-            if _uniform(key) < self.unknown_names and profile >> codes.COUNT_SHIFT & 7 < 4:
+            uses: uint32_t = profile >> codes.COUNT_SHIFT & 7
+            if (self.is_counted and not uses) or (_uniform(key) < self.unknown_names and uses < 4):
                 self.survey.profiles[number] = 0
             elif (
                 0 < top <= TYPES
@@ -218,16 +230,16 @@ class Learner:
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def _doubt_known_words(self, is_restyled: cython.bint) -> cython.void:
-        """The labels take a common word with a capital for no name. But it may be short for an organisation, and a
-        word that restyling gave its capital may thereby have become any well-known name."""
+    def _doubt_common_words(self, is_restyled: cython.bint) -> cython.void:
+        """The labels take a common word with a capital for no name. But where an editor wrote that capital it may
+        well be one, and a word that restyling gave its capital may thereby have become a known name."""
         index: cython.int
         for index in range(self.tokens.count):
             fact: cython.pointer[TokenFacts] = self.survey.facts + index
-            if fact.cover and fact.shape == CAPITAL and fact.casing == USUAL and not fact.roles & IS_FIRST_WORD:
-                profile: uint32_t = self.survey.profiles[fact.cover - 1]
+            if fact.shape == CAPITAL and fact.casing == USUAL and not fact.roles & IS_FIRST_WORD:
+                profile: uint32_t = self.survey.profiles[fact.cover - 1] if fact.cover else 0
                 top: uint32_t = codes.top_class(profile)
-                if top == ORG or (is_restyled and top != MISC and profile >> codes.COUNT_SHIFT & 7):
+                if not is_restyled or top == ORG or (top != MISC and profile >> codes.COUNT_SHIFT & 7):
                     self.marks[index].state = self.marks[index].state or DOUBTFUL
 
     @cython.cfunc

@@ -8,34 +8,45 @@ import numpy as np
 
 from wikinym.corpus.labeller import LABELLED_STATE
 from wikinym.documents import ENTITY_TYPES
-from wikinym.languages.corpus import CorpusRules
+from wikinym.languages import Language
 from wikinym.training.tagger_examples import Example
 
 _LONGEST_TO_RESTYLE = 500
 _NO_LABELS = np.zeros((0, 4), np.int32)
 _WORD = re.compile(r"[^\W\d_]+")
+# Two long words before a short one or a stop, which are most often a noun phrase.
+_TWO_WORDS = re.compile(r"(?<= )[^\W\d_]{4,} [^\W\d_]{4,}(?= [^\W\d_]{1,3} |[,.])")
 _SLOT = re.compile(r"\{(\w+)\}")
 _QUOTATION = re.compile(r'(?<![^\s(])["“„«]\s?([^"“”„«»\n]{25,400}?)\s?["“”»]')
 _PERSON, _ORGANISATION, _PLACE = (ENTITY_TYPES.index(type) + 1 for type in ("PER", "ORG", "LOC"))
 # The share of the restyled texts that each change is tried on.
-_SPEECH = 0.3
+_SPEECH = 0.45
 _BARE_LIST = 0.01
-_SHORTENED = 0.08
+_SHORTENED = 0.04
+_PRONOUN = 0.7
+_JARGON = 0.12
 _CUT_SHORT = 0.4
-_FIRST_NAME = 0.5
+_FIRST_NAME = 0.9
 _PARTNER = 0.03
 _PHRASE = 0.3
-_CALL = 0.1
+_CALL = 0.3
 _CRY = 0.15
 _RECASED = 0.65
 
 
 class Restyler:
-    """Makes speech, headlines, careless typing, letters and datelines."""
+    """Makes speech, headlines, careless typing, jargon, letters and datelines."""
 
-    def __init__(self, examples: list[Example], rules: CorpusRules, seed: int = 0) -> None:
+    def __init__(self, examples: list[Example], language: Language, seed: int = 0) -> None:
         self._random = Random(seed)
-        self._rules = rules
+        self._rules = rules = language.corpus
+        self._pronouns = {
+            word
+            for forms in (language.references.subjects, language.references.objects)
+            for words, agreements in forms.items()
+            if {"man", "woman"} & set(agreements)
+            for word in words.split()
+        } - {word for words in language.references.definite_articles for word in words.split()}
         self._short = [example for example in examples if len(example.text) <= _LONGEST_TO_RESTYLE]
         self._speech = [quotation for example in examples for quotation in _quotations(example)]
         self._names: dict[str, list[str]] = {type: [] for type in ENTITY_TYPES}
@@ -71,6 +82,10 @@ class Restyler:
                 continue
             is_speech = bool(self._speech) and self._chance(_SPEECH)
             example = self._random.choice(self._speech if is_speech else self._short)
+            if is_speech and self._chance(_PRONOUN):
+                example = self._with_name_for_pronoun(example)
+            if self._chance(_JARGON):
+                example = self._with_jargon(example)
             if self._chance(_CUT_SHORT):
                 example = self._cut_short(example)
             if self._chance(_FIRST_NAME):
@@ -80,7 +95,7 @@ class Restyler:
             if self._phrases and self._chance(_PHRASE):
                 example = self._phrase(self._random.choice(self._phrases), example)
             elif self._names["GIVEN"] and self._chance(_CALL):
-                example = self._beside(example, self._name("GIVEN"))
+                example = self._beside(example, self._call(example.text))
             if self._chance(_CRY):
                 example = self._beside(example, _plain(self._cry(example.text)))
             if self._chance(_RECASED):
@@ -127,7 +142,37 @@ class Restyler:
         if not (len(people) and self._names["GIVEN"]):
             return example
         start, end, *_ = self._random.choice(people.tolist())
-        return _joined([example.part(0, start), self._name("GIVEN"), example.part(end, len(example.text))])
+        return _replaced(example, start, end, self._name("GIVEN"))
+
+    def _with_name_for_pronoun(self, example: Example) -> Example:
+        """A wiki's quotations name few people, but they speak of many."""
+        places = [word.span() for word in _WORD.finditer(example.text) if word[0].lower() in self._pronouns]
+        places = [place for place in places if _is_unmarked(example, *place)]
+        if not (places and self._names["GIVEN"]):
+            return example
+        name = self._name(self._random.choice(("GIVEN", "GIVEN", "SURNAME", "PER")))
+        return _replaced(example, *self._random.choice(places), name)
+
+    def _with_jargon(self, example: Example) -> Example:
+        """Offices and manuals make abbreviations, terms, identifiers and placeholders of common words."""
+        pairs = [pair for pair in _TWO_WORDS.finditer(example.text) if pair[0].islower()]
+        pairs = [pair for pair in pairs if _is_unmarked(example, *pair.span())]
+        if not pairs:
+            return example
+        pair = self._random.choice(pairs)
+        words = [_capitalised(word) for word in pair[0].split()]
+        letters = "".join(self._random.choices("".join(words), k=self._random.choice((2, 3, 3, 3, 4))))
+        forms = {letters.upper(): 3, "".join(words): 3, " ".join(words): 1, "{" + words[-1] + "}": 1}
+        [form] = self._random.choices(list(forms), list(forms.values()))
+        return _replaced(example, *pair.span(), _plain(form))
+
+    def _call(self, text: str) -> Example:
+        """A given name, at times after a word that stands in for a greeting."""
+        words = [word for word in _WORD.findall(text) if word.islower()]
+        if not (words and self._chance(0.15)):
+            return self._name("GIVEN")
+        greeting = self._cry(text) if self._chance(0.3) else self._random.choice(words)
+        return _joined([_plain(greeting.capitalize() + " "), self._name("GIVEN")])
 
     def _with_partner(self, example: Example) -> Example:
         """Join a second name of its kind to a name of one word, as in the parties to a deal."""
@@ -137,7 +182,7 @@ class Restyler:
                 partner = self._name(slot)
                 if partner.text.isalpha():
                     joint = _plain(self._random.choice("--/"))
-                    return _joined([example.part(0, end), joint, partner, example.part(end, len(example.text))])
+                    return _replaced(example, end, end, _joined([joint, partner]))
         return example
 
     def _beside(self, example: Example, aside: Example) -> Example:
@@ -163,6 +208,7 @@ class Restyler:
         text = example.text
         for start, end, *_ in example.labels.tolist():
             if self._chance(0.5):
+                start += " " in text[start:end] and self._chance(0.4)  # The first word may keep its capital.
                 text = text[:start] + text[start:end].lower() + text[end:]
         return text
 
@@ -221,6 +267,14 @@ def _sentence_with(example: Example, start: int, end: int, name: Example) -> Exa
         first = label_start if label_start < first < label_end else first
         last = label_end if label_start < last < label_end else last
     return _joined([example.part(first, start), name, example.part(end, last)])
+
+
+def _replaced(example: Example, start: int, end: int, part: Example) -> Example:
+    return _joined([example.part(0, start), part, example.part(end, len(example.text))])
+
+
+def _is_unmarked(example: Example, start: int, end: int) -> bool:
+    return not any(first < end and start < last for first, last, *_ in example.labels.tolist())
 
 
 def _labelled(name: str, type: int) -> Example:

@@ -99,6 +99,20 @@ def _ending(survey: Survey, index: cython.int, length: cython.int) -> uint64_t:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
+def _hump(survey: Survey, index: cython.int) -> uint64_t:
+    """How many letters stand before a capital inside the word, or 0. A surname has few, and an identifier more."""
+    token: cython.pointer[traits.Token] = survey.tokens.items + index
+    place: cython.int
+    for place in range(token.start + 1, token.end - 1 if survey.facts[index].shape == kinds.CAPITAL else 0):
+        if survey.tokens.characters[survey.tokens.text[place]].flags & traits.HAS_UPPER:
+            return min(place - token.start, 4)
+    return 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
 def _cover(survey: Survey, index: cython.int) -> uint64_t:
     """The type of the longest known name over the token, and the token's place in it."""
     number: cython.int = survey.facts[index].cover - 1
@@ -213,6 +227,7 @@ def _describe_token(survey: Survey, index: cython.int, out: cython.pointer[Curso
     _put(out, b"suffix_4", _ending(survey, index, 4) if _is_chosen(out) else 0)
     _put(out, b"prefix_3", survey.tokens.folded_hash(token.start, min(token.end, token.start + 3)))
     _put(out, b"last_letter_and_length", _pair(_ending(survey, index, 1), own.shape << 4 | length))
+    _put(out, b"inner_capital", _hump(survey, index) << 4 | rarity)
     _put(out, b"kind_in_register", (own.kind << 8 | casing << 4 | company) << 2 | survey.register)
     # What the gazetteers and the rest of the text say of it.
     _put(out, b"known_as_first", profile[AS_FIRST])
@@ -334,6 +349,7 @@ def _describe_span(survey: Survey, first: cython.int, end: cython.int, out: cyth
     _put(out, b"span_known_and_classes", (last_class << 8 | top) << 4 | profile >> codes.COUNT_SHIFT & 7)
     _put(out, b"span_known_and_right_word", _pair(right.word, top << 1 | head.kind >> 8))
     _put(out, b"span_neighbour_kinds", left.kind << 24 | right.kind << 8 | head.shape)
+    _put(out, b"span_end_kinds", (head.kind << 16 | tail.kind) << 8 | casing << 4 | survey.register << 1 | (match > 0))
 
 
 class Features:

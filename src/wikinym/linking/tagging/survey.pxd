@@ -1,7 +1,9 @@
 cimport cython
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from wikinym.kb.gazetteer cimport WORD_PROFILE_WIDTH
 from wikinym.kb.words cimport WordIndex
+from wikinym.linking.tagging.facts cimport *
+from wikinym.linking.tagging.roles cimport Roles
 from wikinym.spotting.spotter cimport Spotter
 from wikinym.text.key_table cimport KeyTable
 from wikinym.text.traits cimport LINE_START, QUOTE, Token
@@ -19,42 +21,6 @@ cpdef enum:
     # Beside the class of a word in lower case: the wiki has it mostly in quotations, as it has "you".
     SPOKEN = 1 << 15
 
-cdef enum Shape:
-    EDGE, LOWER, CAPITAL, SHORT_CAPITALS, LONG_CAPITALS, MIXED, INITIAL, ABBREVIATION, TITLE_WORD, PLAIN_WORD
-    YEAR, NUMBER, CODE, CASELESS, INNER_SYLLABLE, HIRAGANA, KATAKANA
-    QUOTE_MARK, COMMA_MARK, HYPHEN, SPACED_DASH, OPENING, CLOSING, STOP, APOSTROPHE_MARK, OTHER_MARK
-
-cdef enum Casing:
-    # How a sentence uses capitals.
-    USUAL, CARELESS, NO_CAPITALS, HEADLINE, ONLY_CAPITALS
-
-cdef enum Register:
-    # Who speaks in a text. Where it is "I" to "you", capitals say less and a lone name is more often a person's.
-    IMPERSONAL, TOO_SHORT_TO_TELL, PERSONAL
-
-cdef enum Role:
-    STARTS = 1  # a name may start here
-    ENDS = 2
-    JOINS = 4  # a name may run over it
-    IN_SPOT = 8  # a known name runs over it
-    OPENS_SENTENCE = 16
-    IS_FIRST_WORD = 32
-    IN_ADDRESS = 64  # part of a URL, an e-mail address or a file name
-    IS_CONTENT_WORD = 128  # a common word, and too long to be a function word
-
-cdef struct TokenFacts:
-    uint64_t word  # its folded hash, with all years alike and all other numbers alike
-    uint16_t[2] classes  # of its word without a capital, and with one
-    uint16_t kind  # its shape and share, and whether it is a first word
-    uint8_t before, after  # how many tokens its sentence has on each side
-    int32_t earlier, later  # the nearest content words of its sentence, or -1
-    uint8_t shape
-    uint8_t share  # how often its word is capitalised, from 1 to 7; 0 if the word is unknown
-    uint8_t casing
-    uint8_t roles
-    int32_t first_spot  # of those that start here
-    int32_t cover  # the longest spot of a name over it, plus one
-
 @cython.final
 cdef class Survey:
     cdef Tokens tokens
@@ -64,8 +30,8 @@ cdef class Survey:
     cdef const uint16_t* word_profiles
     cdef const uint16_t* classes  # two for each slot of the table of words
     cdef object arrays  # that those point into
-    cdef WordSet titles, plain_words, particles
-    cdef bint title_case
+    cdef WordSet titles, plain_words
+    cdef Roles roles
     cdef uint16_t[4] no_profile
 
     # One for each token, with a blank before and after.
@@ -89,13 +55,7 @@ cdef class Survey:
     cdef inline uint8_t _shape(self, const Token* token) noexcept nogil
     cdef inline uint8_t _share(self, const Token* token) noexcept nogil
     cdef int _read_sentence(self, int first, int end) noexcept nogil
-    cdef void _mark_address(self, int index) noexcept nogil
-    cdef bint _quotes_nickname(self, int index) noexcept nogil
     cdef void _set_casing(self, int first, int end) noexcept nogil
-    cdef void _set_roles(self) noexcept nogil
-    cdef bint _only_ends_names(self, int index) noexcept nogil
-    cdef inline bint _is_in_date(self, int index) noexcept nogil
-    cdef void _join(self, int left, int right) noexcept nogil
     cdef void _cover(self, int number) noexcept nogil
     cdef int _note_words(self) except -1 nogil
 

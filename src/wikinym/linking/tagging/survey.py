@@ -6,10 +6,10 @@ from typing import Any
 import cython
 from cython.cimports.libc.stdint import int32_t, uint8_t, uint16_t, uint32_t
 from cython.cimports.wikinym.kb import gazetteer as codes
-from cython.cimports.wikinym.kb.entities import LOC, ORG, PER
+from cython.cimports.wikinym.kb.entities import LOC, PER
 from cython.cimports.wikinym.kb.words import WordIndex
-from cython.cimports.wikinym.linking.tagging import survey as kinds
-from cython.cimports.wikinym.linking.tagging.survey import (
+from cython.cimports.wikinym.linking.tagging import facts as kinds
+from cython.cimports.wikinym.linking.tagging.facts import (
     ENDS,
     IN_SPOT,
     IS_FIRST_WORD,
@@ -17,9 +17,9 @@ from cython.cimports.wikinym.linking.tagging.survey import (
     OPENS_SENTENCE,
     STARTS,
     TokenFacts,
-    in_quotes,
-    word_profile,
 )
+from cython.cimports.wikinym.linking.tagging.roles import Roles
+from cython.cimports.wikinym.linking.tagging.survey import MAX_REGION, SPOKEN, in_quotes, word_profile
 from cython.cimports.wikinym.spotting.spotter import EXACT, Spot, Spotter
 from cython.cimports.wikinym.text import traits
 from cython.cimports.wikinym.text.hashing import mix, prefetch
@@ -49,7 +49,7 @@ class Survey:
         self.classes = cython.cast(cython.pointer[uint16_t], cython.NULL if classes is None else address_of(classes))
         rules = kb.language.corpus
         self.titles, self.plain_words = WordSet(rules.titles, kb.language), WordSet(rules.plain_words, kb.language)
-        self.particles, self.title_case = WordSet(rules.particles, kb.language), rules.title_case
+        self.roles = Roles(kb, self.tokens)
         self.no_profile: Any
         self.elsewhere, self.fact_memory, self.profile_memory = KeyTable(), Buffer(), Buffer()
 
@@ -66,7 +66,7 @@ class Survey:
         count: cython.int = self.tokens.count
         items: cython.pointer[Token] = self.tokens.items
         memory: cython.p_void = self.fact_memory.zeroed((count + 2) * cython.sizeof(TokenFacts))
-        self.facts = cython.cast(cython.pointer[TokenFacts], memory) + 1
+        self.facts = self.roles.facts = cython.cast(cython.pointer[TokenFacts], memory) + 1
         self.facts[count].roles = OPENS_SENTENCE
         self.capitals = 0
         missing_capitals: cython.int = 0
@@ -93,8 +93,8 @@ class Survey:
         spoken: cython.int = 0
         self.is_quoted = False
         for index in range(1, count + 1):
-            if self.facts[index - 1].shape in (kinds.STOP, kinds.OTHER_MARK) and items[index].flags & traits.GLUED:
-                self._mark_address(index - 1)
+            if self.facts[index - 1].shape in (kinds.STOP, kinds.OTHER_MARK):
+                self.roles.mark_address(index - 1)
             if self.facts[index].roles & OPENS_SENTENCE:
                 self._set_casing(first, index)
                 spoken += self._read_sentence(first, index)
@@ -117,9 +117,9 @@ class Survey:
             if self.classes:
                 classes = self.classes + 2 * token.word if token.word >= 0 else classes
             # The highest bit keeps the two series of classes apart.
-            fact.classes[0], fact.classes[1] = classes[0] & kinds.SPOKEN - 1, classes[1] | (classes[1] > 0) << 15
+            fact.classes[0], fact.classes[1] = classes[0] & SPOKEN - 1, classes[1] | (classes[1] > 0) << 15
             self.is_quoted = in_quotes(token, self.is_quoted)
-            spoken += (classes[0] >= kinds.SPOKEN) & (not self.is_quoted)
+            spoken += (classes[0] >= SPOKEN) & (not self.is_quoted)
             fact.before, fact.after, fact.earlier = min(255, index - first), min(255, end - 1 - index), nearest
             nearest = index if fact.roles & kinds.IS_CONTENT_WORD else nearest
         nearest = -1
@@ -166,30 +166,6 @@ class Survey:
         share: cython.float = self.words.capital_share(token)
         return 1 + (share > 0.02) + (share > 0.1) + (share > 0.3) + (share > 0.6) + (share > 0.9) + (share > 0.985)
 
-    def _mark_address(self, index: cython.int) -> cython.void:
-        """If this mark shows that its run of characters without spaces is an address, say so on all its tokens."""
-        items: cython.pointer[Token] = self.tokens.items
-        if self.facts[index].roles & kinds.IN_ADDRESS or not items[index].flags & traits.GLUED:
-            return
-        code: uint32_t = self.tokens.text[items[index].start]
-        is_extension: cython.bint = code == traits.DOT and self.facts[index + 1].shape == kinds.LOWER
-        if is_extension:
-            # A site such as "Amazon.com" is a name, and a file or a longer address is not.
-            is_extension = 2 <= items[index + 1].end - items[index + 1].start <= 4 and (
-                self.facts[index - 1].share == 0 or self.facts[index - 1].shape == kinds.LOWER
-            )
-        is_scheme: cython.bint = code == 0x2F and self.tokens.text[items[index - 1].start] == traits.COLON
-        is_joint: cython.bint = code in (0x40, 0x5F, 0x3D) and not items[index + 1].flags & traits.PUNCTUATION  # @ _ =
-        if not (is_extension or is_scheme or is_joint):
-            return
-        while items[index].flags & traits.GLUED and not items[index - 1].flags & (traits.UNSPACED | traits.SYLLABLE):
-            index -= 1
-        while True:
-            self.facts[index].roles |= kinds.IN_ADDRESS
-            index += 1
-            if items[index].flags & (traits.GLUED | traits.UNSPACED | traits.SYLLABLE) != traits.GLUED:
-                return
-
     def _set_casing(self, first: cython.int, end: cython.int) -> cython.void:
         lower: cython.int = 0  # words with a small letter
         upper: cython.int = 0  # words with a capital that neither position nor habit calls for
@@ -232,99 +208,12 @@ class Survey:
         return 0
 
     def finish(self) -> cython.int:
-        self._set_roles()
+        self.roles.assign(self.careless)
         number: cython.int
         for number in range(self.spotter.count - 1, -1, -1):
             self.facts[self.spotter.spots[number].first].first_spot = number
             self._cover(number)
         return self._note_words()
-
-    def _set_roles(self) -> cython.void:
-        previous: cython.int = -1
-        index: cython.int
-        for index in range(self.tokens.count):
-            fact: cython.pointer[TokenFacts] = self.facts + index
-            token: cython.pointer[Token] = self.tokens.items + index
-            if fact.roles & (OPENS_SENTENCE | kinds.IN_ADDRESS):
-                previous = -1
-                if fact.roles & kinds.IN_ADDRESS:
-                    continue
-            follows: cython.bint = previous >= 0 and previous == index - 1
-            if fact.shape == kinds.LOWER:
-                if not self.careless or 0 < fact.share <= 3 or token.end - token.start < 2:
-                    if (
-                        follows
-                        and word_profile(self, index)[codes.IN_LOWER_CASE] & codes.ENDS_NAMES
-                        and not self.title_case
-                    ):
-                        fact.roles |= ENDS | JOINS
-                    continue
-            elif not token.flags & traits.LETTER or (fact.shape == kinds.CODE and not token.flags & traits.HAS_UPPER):
-                if token.flags & traits.DIGIT:
-                    fact.roles |= ENDS | JOINS if follows else 0
-                    if (token + 1).flags & traits.CAPITALISED and (fact + 1).shape != kinds.PLAIN_WORD:
-                        fact.roles |= STARTS | JOINS
-                continue
-            elif fact.shape == kinds.PLAIN_WORD and not follows and self._is_in_date(index):
-                continue
-            elif fact.roles & IS_FIRST_WORD and fact.shape != kinds.SHORT_CAPITALS and token.flags & traits.HAS_UPPER:
-                is_common: cython.bint = fact.share == 1 or self.tokens.is_starter(index)
-                if is_common and not (token + 1).flags & traits.HAS_UPPER:
-                    continue
-            if previous == index - 2 >= 0 and (fact - 1).shape == kinds.COMMA_MARK and self._only_ends_names(index):
-                (fact - 1).roles |= JOINS
-                fact.roles |= ENDS | JOINS
-                continue
-            fact.roles |= ENDS | JOINS | (0 if token.flags & traits.INSIDE_WORD else STARTS)
-            if previous >= 0 and 1 < index - previous <= 3 + (not self.title_case):
-                self._join(previous, index)
-            previous = index
-
-    def _only_ends_names(self, index: cython.int) -> cython.bint:
-        """Whether it is an abbreviation that ends many names and starts next to none, as a legal form does."""
-        token: cython.pointer[Token] = self.tokens.items + index
-        if not token.flags & (traits.DOTTED | traits.ALL_CAPITALS) and token.end - token.start > 3:
-            return False
-        profile: cython.pointer[cython.const[uint16_t]] = word_profile(self, index)
-        ends: cython.int = profile[codes.AS_LAST] >> codes.COUNT_SHIFT & 7
-        starts: cython.int = profile[codes.AS_FIRST] >> codes.COUNT_SHIFT & 7
-        top: uint32_t = codes.top_class(profile[codes.AS_LAST])
-        is_short_for: cython.bint = token.flags & traits.DOTTED or top == ORG
-        return ends >= 4 and ends - starts >= 3 and top in (PER, ORG) and is_short_for
-
-    def _is_in_date(self, index: cython.int) -> cython.bint:
-        """Whether a word such as a month is followed by a number, and by no word that could make a name of both."""
-        is_numbered: cython.bint = self.facts[index + 1].shape in (kinds.NUMBER, kinds.YEAR)
-        return is_numbered and not self.tokens.items[index + 2].flags & traits.HAS_UPPER
-
-    def _join(self, left: cython.int, right: cython.int) -> cython.void:
-        """Let a name run from one word to the other, if all that stands between them is found inside names."""
-        index: cython.int
-        for index in range(left + 1, right):
-            token: cython.pointer[Token] = self.tokens.items + index
-            shape: uint8_t = self.facts[index].shape
-            if shape == kinds.LOWER:
-                if not word_profile(self, index)[codes.IN_LOWER_CASE] & codes.JOINS_NAMES:
-                    return
-                if self.title_case and token.end - token.start > 3 and not self.particles.has(token.folded):
-                    return
-            elif shape == kinds.QUOTE_MARK:
-                if not (self._quotes_nickname(index) or self._quotes_nickname(index - 2)):
-                    return
-            elif shape not in (kinds.HYPHEN, kinds.APOSTROPHE_MARK, kinds.NUMBER, kinds.CODE):
-                code: uint32_t = self.tokens.text[token.start]
-                if code not in (0x26, 0xB7, 0x30FB):  # "&", and the dots of foreign names
-                    return
-        for index in range(left + 1, right):
-            self.facts[index].roles |= JOINS
-
-    def _quotes_nickname(self, index: cython.int) -> cython.bint:
-        """Whether this is the first quote of 'William "Bill" Smith'."""
-        if index < 1 or index + 3 >= self.tokens.count:
-            return False
-        fact: cython.pointer[TokenFacts] = self.facts + index
-        capitals: cython.bint = (fact - 1).shape == (fact + 1).shape == (fact + 3).shape == kinds.CAPITAL
-        return capitals and fact.shape == (fact + 2).shape == kinds.QUOTE_MARK
 
     def _cover(self, number: cython.int) -> cython.void:
         spot: cython.pointer[Spot] = self.spotter.spots + number
@@ -424,7 +313,7 @@ class Survey:
                 if self.facts[end].roles & OPENS_SENTENCE:
                     break
                 last_gap = end
-            if end - first == kinds.MAX_REGION:
+            if end - first == MAX_REGION:
                 return last_gap or end
             end += 1
         return end

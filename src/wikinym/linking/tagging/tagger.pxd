@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int8_t
 from wikinym.linking.spans cimport SpanList
-from wikinym.linking.tagging.lattice cimport Lattice, Segment
+from wikinym.linking.tagging.lattice cimport TYPES, Lattice, Segment
 from wikinym.linking.tagging.revision cimport Belief, Reviser
 from wikinym.linking.tagging.survey cimport Survey
 from wikinym.text.tokens cimport Tokens
@@ -14,6 +14,8 @@ cdef class Tagger:
     cdef readonly Reviser reviser
     cdef const int8_t[::1] weights
     cdef float unit, least_confidence
+    # How much commoner each type is taken to be in the texts to link than in the wiki.
+    cdef float[TYPES] type_odds
 
     cdef int read(self) except -1 nogil
     cdef int tag(self, SpanList out) except -1 nogil

@@ -17,6 +17,7 @@ from cython.cimports.wikinym.linking.tagging.revision import Belief, Reviser
 from cython.cimports.wikinym.linking.tagging.survey import MAX_REGION, REGION_EDGES, Survey
 from cython.cimports.wikinym.spotting.spotter import Spotter
 
+from wikinym.documents import ENTITY_TYPES
 from wikinym.errors import WikinymError
 from wikinym.kb.models import open_model
 from wikinym.kb.store import KnowledgeBase
@@ -39,6 +40,7 @@ class Tagger:
         has_classes = any("class" in feature for feature in model.features)
         classes = model.array("classes", "H", words.size, 2) if has_classes else None
         self.survey = Survey(kb, spotter, words, classes)
+        self.survey.roles.has_long_tails = model.setting("has_long_tails", False)
         self.lattice = Lattice(self.survey)
         self.weights = model.array("weights", "b", None, WIDTH)
         rows = len(self.weights) // WIDTH
@@ -58,6 +60,9 @@ class Tagger:
             raise model.damaged("scales", "is empty")
         self.unit = scales[0]
         self.least_confidence = model.setting("least_confidence")
+        self.type_odds = [model.setting(f"odds_of_{type}", 1) for type in ENTITY_TYPES]
+        if min(self.type_odds) <= 0:
+            raise model.damaged("description", "gives a type no odds")
 
     def find(self, text: str) -> list[tuple[int, int, int, float]]:
         """The start, end, type and confidence of each name. Linking uses `read` and `tag` instead."""
@@ -201,8 +206,11 @@ class Tagger:
         """A span without a segment gets even shares."""
         belief: cython.pointer[Belief] = self.reviser.believe(index)
         type: cython.int
+        total: cython.double = 0
         for type in range(TYPES):
-            belief.shares[type] = segment.weights[type] / segment.weight if segment else 1.0 / TYPES
+            total += segment.weights[type] * self.type_odds[type] if segment else 0
+        for type in range(TYPES):
+            belief.shares[type] = segment.weights[type] * self.type_odds[type] / total if segment else 1.0 / TYPES
         belief.probability = belief.inside = MOST_PROBABILITY
         return belief
 
