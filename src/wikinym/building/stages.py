@@ -87,10 +87,10 @@ STAGES = [
     Stage("name_index", index_names, tables("senses") + index("entities") + scratch(files.NAMES), index("names")),
     Stage("count", count_usage, _ARTICLES + _AFFIXES + index("folds entities links names") + scratch(files.NAMES),
           tables("names") + scratch(files.WORD_COUNTS, files.OPENINGS), alone=True),
+    Stage("words", make_words, scratch(files.WORD_COUNTS), tables("words")),
+    Stage("usage_index", _in_a_worker(index_usage), tables("names words"), index("usage"), background="Indexing words"),
     Stage("link_index", index_links, index("articles folds entities links wiki") + scratch(files.LINKS),
           index("neighbours links_in")),
-    Stage("words", make_words, scratch(files.WORD_COUNTS), tables("words")),
-    Stage("usage_index", index_usage, tables("names words"), index("usage")),
     Stage("types", make_types,
           tables("entities ids language_links names senses words seeds outside_types") + _CATEGORIES + _OUTSIDE_CLASSES
           + index("entities") + scratch(files.EVIDENCE),
