@@ -64,7 +64,9 @@ def anchors_of(kb: KnowledgeBase) -> Anchors:
     if vectors := _entity_vectors(kb):
         anchors.vector_checksum, table = kb.manifest.arrays[_VECTORS], EntityTable(kb)
         rows = [row for row in range(min(kb.entity_count, 20 * _ANCHOR_ENTITIES)) if _has_vector(vectors, row)]
-        rows = rows[:: max(1, len(rows) // _ANCHOR_ENTITIES)][:_ANCHOR_ENTITIES]
+        # Rows are in order of fame. Most anchors are among the first, which a pruned linker still has.
+        count = min(_ANCHOR_ENTITIES, len(rows))
+        rows = [rows[number + (len(rows) - count) * number**3 // count**3] for number in range(count)]
         anchors.entities = [EntityName(identity.id, identity.title) for identity in map(table.identity, rows)]
         size = len(vectors) // kb.entity_count
         anchors.vectors = b"".join(vectors[row * size : (row + 1) * size] for row in rows)
