@@ -3,6 +3,7 @@
 import argparse
 import math
 import random
+import re
 import statistics
 import subprocess
 import sys
@@ -32,6 +33,13 @@ def f1_of(kb: Path, model: Path, test: Path) -> float:
     return 100 * evaluate_linker(wikinym.load(kb, model=model), read_gold(test)).scores["typing"].f1
 
 
+def slowdown(usual: wikinym.Linker, taught: wikinym.Linker, texts: list[str]) -> float:
+    """They take turns, since a machine's speed drifts."""
+    rounds = [[cpu_seconds(partial(link_all, linker, texts)) for linker in (usual, taught)] for _ in range(2)]
+    before, after = map(min, zip(*rounds, strict=True))
+    return after / before
+
+
 def measure(name: str, kb: Path, labelled: Path, test: Path, model: Path) -> None:
     start = time.perf_counter()
     subprocess.run(
@@ -39,11 +47,12 @@ def measure(name: str, kb: Path, labelled: Path, test: Path, model: Path) -> Non
     )
     seconds, f1 = time.perf_counter() - start, f1_of(kb, model, test)
     usual, taught = wikinym.load(kb), wikinym.load(kb, model=model)
-    texts = read_articles(usual, 2_000_000)
-    before, after = (cpu_seconds(partial(link_all, linker, texts)) for linker in (usual, taught))
+    articles = read_articles(usual, 1_000_000)
+    sentences = [sentence for text in articles for sentence in re.split(r"(?<=[.!?])\s+", text)]
     print(
-        f"{name:10} F1 {f1:.1f}, trained and validated in {seconds:.1f} s, {model.stat().st_size / 1e6:.1f} MB, "
-        f"links in {after / before:.2f} times the time without it",
+        f"{name:10} F1 {f1:.1f}, trained and validated in {seconds:.1f} s, {model.stat().st_size / 1e6:.1f} MB, links "
+        f"articles in {slowdown(usual, taught, articles):.2f} times the time without it, "
+        f"and sentences in {slowdown(usual, taught, sentences):.2f}",
         flush=True,
     )
 
