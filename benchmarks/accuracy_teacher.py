@@ -34,7 +34,7 @@ def latgalian(folder: Path, data: Path) -> None:
     [dump] = data.glob("dumps/ltgwiki-*")
     kb = KnowledgeBase(wikinym.build(dump, folder / "ltg", types_from=folder / "en", hold_out=HELD_OUT_ARTICLES))
     against_labels(predictions(kb.folder), "ltg")
-    with (LABELS / "ltg_mentions.tsv").open(encoding="utf-8", newline="") as file:
+    with (LABELS / "ltg_paragraphs.tsv").open(encoding="utf-8", newline="") as file:
         _, *rows = csv.reader(file, delimiter="\t")
     gold = {(int(page), int(start), int(end), type_) for page, start, end, type_ in rows}
     held_out = [row for row, fold in enumerate(kb.array("article_fold")) if fold == HOLD_OUT]
