@@ -148,6 +148,10 @@ def main() -> None:
     for script in [] if arguments.gold_only else sorted(BENCHMARKS.glob("accuracy_*.py")):
         print(f"\n{script.name}", flush=True)
         subprocess.run([sys.executable, script, arguments.kb, arguments.data], check=True)
+    if not arguments.gold_only:
+        print("\nwikitext_rendering.py", flush=True)
+        rendering = BENCHMARKS / "wikitext_rendering.py"
+        subprocess.run([sys.executable, rendering, arguments.data / "enwiki-2025"], check=True)
 
 
 if __name__ == "__main__":

@@ -73,6 +73,12 @@ def test_german_links_tell_by_the_word_before_them(typed):
     assert (classes["Koffer"], classes["Vikby"], classes["Ada Vik (Malerin)"]) == ("concept", "LOC", "PER")
 
 
+def test_the_noun_before_a_name_tells_through_quotes(typed):
+    pages = {"Киоск": "Тут есть газета «[[Заря]]», а рядом река [[Тьма]] и «[[Луч]]»."}
+    rows = typed(pages, "ru", partial=True).rows
+    assert {title: row.type for title, row in rows.items() if row.type} == {"Заря": "ORG", "Тьма": "LOC"}
+
+
 def test_with_no_source_of_types_names_have_none_and_the_build_says_so(typed):
     pages = {"Safari": "Alinunua [[kasia]] mjini [[Mombasa]], akaenda [[Nairobi]] na [[mashua]] mwaka [[1999]]."}
     wiki = typed(pages, "sw", partial=True)

@@ -11,12 +11,12 @@ from cython.cimports.wikinym.classification.spelling import (
     CAPITALISED,
     FEATURE_BITS,
     LOWER,
-    NOUN,
     FeatureRows,
     Words,
     hash_text,
     mix,
     qualifier_start,
+    token_start,
 )
 
 # With room at the end, since the class of a neighbouring link is added to the feature that stands for it.
@@ -47,21 +47,21 @@ def title_features(titles: Sequence[str], word_cases: cython.const[cython.uchar]
         length = qualifier_start(title)
         tokens.read(title, 0, length)
         if tokens.count:
-            _add_title_words(rows, tokens)
+            _add_title_words(rows, tokens, title)
             _add_title_spelling(rows, tokens, title, word_cases)
         tokens.read(title, length + 2, len(title) - 1)
         if tokens.count:
             for index in range(tokens.count):
                 rows.add(1, tokens.words[index])
             rows.add(2, tokens.words[tokens.count - 1])
-            rows.add(NOUN, tokens.words[0])
+            rows.add_noun(title, length + 2, tokens.ends[0])
             rows.add(3, mix(tokens.shapes[0], tokens.shapes[tokens.count - 1]))
         rows.end_row()
     return rows.arrays()
 
 
 @cython.cfunc
-def _add_title_words(rows: FeatureRows, tokens: Words) -> cython.void:
+def _add_title_words(rows: FeatureRows, tokens: Words, title: str) -> cython.void:
     last: cython.int = tokens.count - 1
     index: cython.int
     if last == 0:
@@ -69,7 +69,9 @@ def _add_title_words(rows: FeatureRows, tokens: Words) -> cython.void:
         return
     rows.add(11, tokens.words[0])
     if tokens.shapes[1] == LOWER:
-        rows.add(NOUN, tokens.words[0])
+        rows.add_noun(title, 0, tokens.ends[0])
+    if tokens.shapes[last] == LOWER:
+        rows.add_noun(title, token_start(title, tokens.ends[last]), tokens.ends[last])
     rows.add(12, mix(tokens.words[last], tokens.shapes[last]))
     for index in range(tokens.count):
         rows.add(10, tokens.words[index])
@@ -123,7 +125,7 @@ def page_features(
     index: cython.int
     for row in range(len(first_sentences)):
         name = head_nouns[row]
-        rows.add(NOUN, hash_text(name, 0, len(name)))
+        rows.add_noun(name, 0, len(name))
         rows.add(31, hash_text(name, max(0, len(name) - 4), len(name)))
         name = infoboxes[row]
         rows.add(32, hash_text(name, 0, len(name)))

@@ -14,7 +14,6 @@ from cython.cimports.wikinym.classification.spelling import (
     INITIAL,
     LOWER,
     MIXED,
-    NOUN,
     FeatureRows,
     Words,
     folded,
@@ -100,10 +99,11 @@ def prose_link_features(
         rows.add(52, mix(hash_text(infobox, 0, len(infobox)), before.words[0]))
         if is_item and links[row, 5] >= 0:
             rows.add(53, hash_text(text, links[row, 5], text.find("\n", links[row, 5])))
-        if relation == _SAME and case != LOWER and before.shapes[0] == LOWER and text[start - 1] == " ":
-            appositions[row] = text[token_start(text, start - 1) : start - 1]
-            if len(appositions[row]) > 3:
-                rows.add(NOUN, before.words[0])
+        if relation == _SAME and case != LOWER:
+            noun: str = _apposition(text, start)
+            appositions[row] = noun
+            if len(noun) > 3:
+                rows.add_noun(noun, 0, len(noun))
         rows.end_row()
 
         if relation in (_SAME, _INFLECTED):
@@ -146,6 +146,18 @@ def other_link_features(
         if relation == _SAME and case == LOWER:
             verdicts[row] = -2
     return (*rows.arrays(), np.asarray(verdicts))
+
+
+@cython.cfunc
+def _apposition(text: str, start: cython.Py_ssize_t) -> str:
+    """The word in lower case before a name, which may be in quotes."""
+    end: cython.Py_ssize_t = start - 1
+    if end > 0 and text[end] in "«„“":
+        end -= 1
+    if end <= 0 or text[end] != " ":
+        return ""
+    start = token_start(text, end)
+    return text[start:end] if shape_of(text, start, end) == LOWER else ""
 
 
 @cython.cfunc

@@ -6,6 +6,7 @@ cdef enum:
     MOST_WORDS = 48
     # The kind of feature of a word that may say what the entity is. All views share it, and so learn it from each other.
     NOUN = 30
+    NOUN_STEM = 29
 
 # The shapes of words. A punctuation mark is its own shape.
 cdef enum:
@@ -52,4 +53,5 @@ cdef class FeatureRows:
     cdef Py_ssize_t size
 
     cdef int add(self, unsigned int kind, unsigned int value) except -1
+    cdef int add_noun(self, str text, Py_ssize_t start, Py_ssize_t end) except -1
     cdef void end_row(self)

@@ -114,6 +114,11 @@ class FeatureRows:
         self.size += 1
         return 0
 
+    def add_noun(self, text: str, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.int:
+        """A word that may say what the entity is. Its first letters stand for all its inflected forms."""
+        self.add(declared.NOUN, hash_text(text, start, end))
+        return self.add(declared.NOUN_STEM, hash_text(text, start, min(end, start + 5)))
+
     def end_row(self) -> cython.void:
         self.rows += 1
         self.offsets[self.rows] = self.size
