@@ -2,8 +2,9 @@
 
 Usage: python benchmarks/laptop.py DATA FOLDER [--parts shards linkers server samples] [--samples en pt ru]
 
-Run it as a user who is not root. It needs Linux, writes only in FOLDER, and exits with an error if a job fails or if
-the open files grow with the job. They are sampled 50 times a second, so two peaks may differ by a file or two.
+Run it as a user who is not root. It needs Linux and strace, keeps its outputs in FOLDER, and exits with an error if a
+job fails or if the open files grow with the job. Every opening is traced: sampling misses the peaks of a small job,
+which last milliseconds, and catches the same ones in a large job.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import resource
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 from typing import get_args
@@ -29,11 +31,10 @@ from wikinym.kb.manifest import read_manifest
 from wikinym.kb.store import KnowledgeBase
 
 OPEN_FILES = 256
-SAMPLE_SECONDS = 0.02
-# A process's maps, and the list of its children, cost more to read and are looked at every so many times.
-SLOW_EVERY = 25
-# What sampling may miss of files that are open for a moment.
+MAP_SAMPLE_SECONDS = 0.5
+# DuckDB's threads do not hold their files at the same moments in every run.
 TOLERANCE = 4
+TRACE = ["strace", "--seccomp-bpf", "-f", "-qq", "-e", "trace=openat", "-e", "raw=openat", "-o"]
 COMMAND = [sys.executable, "-m", "wikinym"]
 SAMPLES = {
     "en": "enwiki-sample/enwiki-sample-*.xml.bz2",
@@ -53,17 +54,17 @@ def report(label: str, files: int, most_maps: int, seconds: float) -> None:
 
 def run(label: str, *arguments: object) -> int:
     """Run a command, and return the most open files of any one of its processes."""
-    start, files, most_maps, samples = time.monotonic(), 0, 0, 0
-    with psutil.Popen([*COMMAND, *map(str, arguments)], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as root:
-        while root.poll() is None:
-            with contextlib.suppress(psutil.Error, OSError):
-                if samples % SLOW_EVERY == 0:
-                    processes = [root, *root.children()]
-                    most_maps = max(most_maps, *map(maps, processes))
-                files = max(files, *(process.num_fds() for process in processes))
-            samples += 1
-            time.sleep(SAMPLE_SECONDS)
-    require(root.returncode == 0, f"{label} failed.")
+    start, most_maps = time.monotonic(), 0
+    with tempfile.NamedTemporaryFile() as trace:
+        command = [*TRACE, trace.name, *COMMAND, *map(str, arguments)]
+        with psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as root:
+            while root.poll() is None:
+                with contextlib.suppress(psutil.Error, OSError):
+                    most_maps = max([most_maps, *map(maps, root.children(recursive=True))])
+                time.sleep(MAP_SAMPLE_SECONDS)
+        require(root.returncode == 0, f"{label} failed.")
+        # A file gets the lowest free number, so all those below it are open.
+        files = 1 + max(int(found[1], 0) for line in trace if (found := re.search(rb"= (0x\w+|\d+)$", line)))
     report(label, files, most_maps, time.monotonic() - start)
     return files
 

@@ -3,7 +3,7 @@
 Usage: python benchmarks/speed_build.py DATA FOLDER [--wikis en pt generated generated+sql] [--size 10] [--train]
 
 The generated wiki is that of `scale_run`, whose pieces stay in FOLDER for the next time. Its parts are alike, so
-`bzcat` is timed on one of them. The stage `train` does nothing unless --train is given, and its time never counts.
+`bzcat` is timed on one. The stage `train` does nothing unless --train is given, and never counts in the ratio.
 
 "One thread" is the time in which at most one thread of all the build's processes can run, which more cores would not
 shorten. "One process" also counts the time in which DuckDB's threads are all that runs.
@@ -62,7 +62,6 @@ def watch_build(arguments: list[object], kb: Path, train: bool) -> dict[str, Cou
             counted_until, counted_cpu = counted_until + seconds, counted_cpu + used
         if build.returncode:
             sys.exit(build.stderr.read().decode())
-    stages.pop("train", None)
     return stages
 
 
@@ -110,8 +109,8 @@ def main() -> None:
         print(f"\n{wiki:16}", *(f"{column:>12}" for column in COLUMNS))
         for name, costs in (stages | {"all": whole}).items():
             print(f"  {name:14}", *(f"{costs[column]:12.1f}" for column in COLUMNS))
-        # Fitting the classifier of types is training too, though it is a part of the stage `types`.
-        building = whole["wall s"] - (0 if options.train else seconds["train"])
+        # That includes the fitting of the type classifier, within the stage `types`. The shares count it in.
+        building = whole["wall s"] - seconds["train"]
         print(
             f"{wiki}: bzcat {unpacking:.1f} s, build less training {building:.1f} s = {building / unpacking:.2f}x. "
             f"One thread {whole['one thread'] / whole['wall s']:.0%}, "
