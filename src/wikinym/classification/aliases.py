@@ -16,8 +16,8 @@ from wikinym.kb.sql import columns_of
 _ALIASES = r"""
     WITH anchored AS (
         SELECT own.entity, title, own.links, arg_max(senses.entity, (count, -senses.entity)) AS other
-        FROM entities own JOIN names ON title = name JOIN senses USING (name_id)
-        WHERE article IS NULL AND senses.entity != own.entity AND count >= 2 AND 3 * count >= own.links
+        FROM entities own JOIN names ON replace(title, '.', '') = replace(name, '.', '') JOIN senses USING (name_id)
+        WHERE article IS NULL AND senses.entity != own.entity AND count >= 2 AND 4 * count >= own.links
         GROUP BY ALL
     )
     SELECT own.entity, other FROM anchored own JOIN entities others ON other = others.entity
