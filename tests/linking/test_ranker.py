@@ -5,6 +5,7 @@ import random
 import pytest
 
 import wikinym
+from wikinym.kb.store import ORDINARY
 
 TOPICS = {
     "Mercury (planet)": ("orbit crater telescope probe axis eclipse", ["Venus", "Mariner Program"]),
@@ -79,9 +80,10 @@ def test_each_part_of_a_long_text_has_its_own_context(kb):
 def test_withheld_articles_are_out_of_the_counts_and_then_back_in(kb):
     linker = wikinym.load(kb)
     [whole], [withheld] = linker.lookup("Mercury"), wikinym.Linker(linker.kb.withheld()).lookup("Mercury")
-    links = sum(link.title in TOPICS for article in wikinym.Wiki(kb).articles() for link in article.links)
-    assert whole.links == whole.mentions == links
-    assert 0.5 * links < withheld.links == withheld.mentions < links
+    links = [sum(link.title in TOPICS for link in article.links) for article in wikinym.Wiki(kb).articles()]
+    kept = [count for count, fold in zip(links, linker.kb.array("article_fold"), strict=True) if fold == ORDINARY]
+    assert whole.links == whole.mentions == sum(links)
+    assert 0 < sum(kept) == withheld.links == withheld.mentions < sum(links)
 
 
 def test_an_allowed_runner_up_wins_against_the_context(kb):
