@@ -126,6 +126,7 @@ def test_a_large_file_is_checked_once_and_again_after_any_write(demo, tmp_path, 
     [
         (b"", "does not start as a linker's does"),
         (b"<!doctype html>" * 9, "does not start as a linker's does"),
+        (b"\x1f\x8b" + bytes(99), "compressed.* unpack it first"),
         (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS's pointer"),
         (b"\x89wikinym\r\n\x1a\n\x63" + bytes(99), "has format 99, which is newer"),
     ],

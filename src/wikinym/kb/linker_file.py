@@ -13,6 +13,7 @@ from weakref import WeakValueDictionary
 import msgspec
 
 from wikinym.errors import WikinymError
+from wikinym.files.compression import compression_of_start
 from wikinym.files.locations import Location, is_url, split_name
 from wikinym.kb.arrays import MAPPED_FROM, damaged
 from wikinym.kb.checked import check_once, state_of
@@ -134,6 +135,8 @@ def read_header(start: bytes, name: Location) -> Header:
     if not start.startswith(MAGIC) or len(start) < HEADER.size:
         is_pointer = start.startswith(b"version https://git-lfs")
         reason = "only Git LFS's pointer to one" if is_pointer else "a file that does not start as a linker's does"
+        if compression_of_start(start):
+            reason = "compressed. A linker file is mapped in place, so unpack it first"
         raise WikinymError(f"{name} is not a knowledge base: it is {reason}.")
     header = Header(*HEADER.unpack_from(start))
     require_known_format(header.wikinym_format, name)

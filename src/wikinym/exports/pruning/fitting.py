@@ -40,7 +40,8 @@ def prune(kb: KnowledgeBase, slim: Manifest, whole_size: int, size: int) -> Prun
     kept = " and ".join(f"{manifest.counts[rows]:,} of {slim.counts[rows]:,} {rows}" for rows in ("names", "entities"))
     outcome = cost or "The knowledge base has no held-out links to measure the cost on."
     manifest.notices = [*manifest.notices, f"To fit into {size / 1e6:,g} MB, it keeps {kept}. {outcome}"]
-    manifest.reports = manifest.reports | {"pruning": {"max_size": size, "cost": msgspec.to_builtins(cost)}}
+    # The build's own reports count entities that have gone.
+    manifest.reports = {"pruning": {"max_size": size, "cost": msgspec.to_builtins(cost)}}
     return pruned
 
 

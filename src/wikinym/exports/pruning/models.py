@@ -38,15 +38,16 @@ def folded_tables(kb: KnowledgeBase, size: int) -> dict[str, Array]:
 
 
 def _folded(table: Array, rows: int) -> Array:
-    """A feature's row is its hash, scaled to the table. So a new row is the sum of those that its hashes had."""
+    """A feature's row is its hash, scaled to the table. So a new row is a mean of those that its hashes had.
+
+    A common feature has learnt larger weights than a rare one, so each row counts by its squared length.
+    """
     former = np.arange(len(table))
     first, last = former * rows // len(table), ((former + 1) * rows - 1) // len(table)
-    sums = np.zeros((rows, *table.shape[1:]), np.int32)
-    for places, values in ((first, table), (last[last > first], table[last > first])):
-        new, starts = np.unique(places, return_index=True)
-        sums[new] += np.add.reduceat(values, starts, dtype=np.int32)
-    limit = np.iinfo(table.dtype).max
-    return sums.clip(-limit, limit).astype(table.dtype)
+    places, values = np.append(first, last[last > first]), np.concatenate([table, table[last > first]])
+    weights = np.square(values, dtype=np.float64).sum(axis=1)
+    sums = np.stack([np.bincount(places, weights * column, rows) for column in values.T], axis=1)
+    return np.asarray(np.rint(sums / np.bincount(places, weights, rows).clip(1)[:, None]), table.dtype)
 
 
 def kept_word_slots(kb: KnowledgeBase, size: int) -> Array:
