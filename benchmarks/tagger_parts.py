@@ -37,10 +37,11 @@ GOLD = {
 WITHOUT: dict[str, dict[str, Any]] = {
     "nothing": {},
     "word classes": {"_word_classes": lambda _, kb, __: np.zeros((len(kb.array("word_rows")) // 4, 2), np.uint16)},
-    "pretraining": {"_pretrain": lambda *_: None},
+    "pretraining": {"_ENOUGH_CHARACTERS": 0},
     "gazetteers": {
         "_features": lambda names, chosen=training._features: [name for name in chosen(names) if "known" not in name]
     },
+    "a second run": {"_RUNS": 1},
     "restyling": {"_RESTYLED_PER_EXCERPT": 0},
     "noise": {"_NOISE": Noise(0, 0, 0, 0, 0, 0)},
     "prior of types": {"_type_odds": lambda _: {}},

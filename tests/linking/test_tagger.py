@@ -235,7 +235,7 @@ def test_the_order_of_features_means_nothing(english, tmp_path):
 
 
 def test_a_model_runs_on_the_features_that_it_names(english, tmp_path):
-    fewer = rewritten(english, tmp_path, features=lambda names: [name for name in names if name != "left_word"])
+    fewer = rewritten(english, tmp_path, features=lambda names: [name for name in names if name != "prefix_3"])
     assert names(fewer, SAMPLE) == names(english, SAMPLE)
     assert fewer(SAMPLE).mentions != english(SAMPLE).mentions
 

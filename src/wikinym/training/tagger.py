@@ -1,9 +1,7 @@
 """The tagger's part of the stage `train`."""
 
 from collections import Counter
-from collections.abc import Iterable
 from functools import partial
-from itertools import chain
 from random import Random
 
 import numpy as np
@@ -32,28 +30,36 @@ _LEAST_NAMES = 1000
 # Of the articles that are not withheld, so that training takes as long for any wiki.
 _MOST_CHARACTERS = 120_000_000
 _CHARACTERS_PER_TASK = 2_000_000
-# Beyond this, more text gains nothing.
-_PRETRAINING_TASKS = 20
+# A training sample that is smaller than this is made up for by pretraining on twice the difference. Beside a full one,
+# pretraining does a little harm.
+_ENOUGH_CHARACTERS = 20_000_000
 _CHARACTERS_PER_ROW = 256
 _ROW_BITS = range(16, 20)
 _PRETRAINING_RATE = 0.1
-_RATES = (0.1, 0.07)
+_RATES = (0.14, 0.11, 0.08)
 _SNAPSHOTS_PER_PASS = 4
+# The order of the examples can move F1 by a point, so the weights of several runs are averaged. They run side by side.
+_RUNS = 2
 _NOISE = Noise(
     unknown_words=0.1, common_words=0.08, misspelt_words=0.08, unknown_names=0.4, wrong_types=1, dropped_features=0.25
 )
 _RESTYLED_PER_EXCERPT = 2
-# How names of one word divide among these types in news and on the web. A wiki's are mostly places.
-_USUAL_SHARES = {"PER": 0.44, "ORG": 0.28, "LOC": 0.28}
-_MOST_TYPE_ODDS = 2.5
-# Outside a wiki fewer capitals mark names, so a span needs more than even odds.
-_LEAST_CONFIDENCE = 0.6
+# How names of one word divide among these types in short and personal texts. A wiki's are mostly places.
+_USUAL_SHARES = {"PER": 0.54, "ORG": 0.23, "LOC": 0.23}
+_MOST_TYPE_ODDS = 3
+# Outside a wiki fewer capitals mark names, and fewest in letters, so a span needs more than even odds.
+_SETTINGS = {
+    "least_confidence": 0.57,
+    "least_confidence_in_letters": 0.72,
+    "has_long_tails": True,
+    "salted_by_position": False,
+}
 # Only older models have these. The others make up for them.
 _RETIRED_FEATURES = {
     "word_and_shape", "kind_in_company", "suffix_4", "known_as_first", "known_as_last", "known_anywhere",
     "second_left_word", "second_right_word", "third_left_word", "third_right_word", "fourth_right_word",
     "fifth_right_word", "left_suffix", "right_suffix", "shape_in_company", "known_covers", "shapes_after",
-    "span_known_in_company",
+    "span_known_in_company", "left_pair", "right_pair", "later_word", "later_noun_class",
 }  # fmt: skip
 
 
@@ -71,14 +77,11 @@ def train_tagger(draft: Draft) -> None:
     withheld, tasks = kb.withheld(), _ordinary_tasks(kb)
     classes = _word_classes(draft, withheld, tasks)
 
-    row_bits = (kb.manifest.counts["characters"] // _CHARACTERS_PER_ROW).bit_length()
-    learner = Learner(withheld, classes, min(max(row_bits, _ROW_BITS[0]), _ROW_BITS[-1]))
-    features = _features(learner.features)
-    batches = draft.runner.map(partial(_pretraining_batch, kb), tasks[:_PRETRAINING_TASKS], "Training the tagger")
-    _pretrain(learner, features, batches)
-    weights = _fit(learner, features, examples, Restyler(examples, kb.language))
-    write = partial(_write, draft, features, weights, classes)
-    del learner
+    features = _features(Learner(withheld, classes, 1).features)
+    lacking = max(0, _ENOUGH_CHARACTERS - sum(len(example.text) for example in examples))
+    shares = [(seed, tasks[seed::_RUNS][: 2 * lacking // _CHARACTERS_PER_TASK]) for seed in range(_RUNS)]
+    runs = draft.runner.map(partial(_run, kb, classes, features, examples), shares, "Training the tagger")
+    write = partial(_write, draft, features, np.mean(list(runs), axis=0), classes)
 
     write(UNREVISED, {})
     withheld = draft.kb().withheld()
@@ -110,37 +113,40 @@ def _features(names: list[str]) -> list[str]:
     return [name for name in names if name not in _RETIRED_FEATURES]
 
 
-def _pretraining_batch(kb: KnowledgeBase, rows: list[int]) -> Batch:
-    examples = excerpts(kb, rows)
-    return _mixed(
-        examples, Restyler(examples, kb.language, rows[0]).examples(_RESTYLED_PER_EXCERPT * len(examples) // 2)
-    )
+def _run(
+    kb: KnowledgeBase, classes: Array, features: list[str], examples: list[Example], share: tuple[int, list[list[int]]]
+) -> Array:
+    """The weights from one seed and its own tasks of pretraining, averaged over the passes."""
+    seed, tasks = share
+    row_bits = (kb.manifest.counts["characters"] // _CHARACTERS_PER_ROW).bit_length()
+    learner = Learner(kb.withheld(), classes, min(max(row_bits, _ROW_BITS[0]), _ROW_BITS[-1]))
+    random = Random(seed)
+    learner.begin(features, _NOISE, is_counted=True)
+    for rows in tasks:
+        counted = excerpts(kb, rows)
+        restyler = Restyler(counted, kb.language, rows[0])
+        _learn(learner, _mixed(counted, restyler, _RESTYLED_PER_EXCERPT / 2, random), _PRETRAINING_RATE)
+
+    learner.begin(features, _NOISE)
+    restyler, total = Restyler(examples, kb.language, random.getrandbits(32)), np.zeros_like(learner.weights)
+    for rate in _RATES:
+        batch = _mixed(examples, restyler, _RESTYLED_PER_EXCERPT, random)
+        for part in range(_SNAPSHOTS_PER_PASS):
+            _learn(learner, batch[part::_SNAPSHOTS_PER_PASS], rate)
+            total += learner.scaled_weights()
+    return total / (len(_RATES) * _SNAPSHOTS_PER_PASS)
 
 
-def _mixed(examples: list[Example], restyled: Iterable[Example], seed: float = 0) -> Batch:
-    batch = [(example, False) for example in examples] + [(example, True) for example in restyled]
-    Random(seed).shuffle(batch)
+def _mixed(examples: list[Example], restyler: Restyler, restyled_per_example: float, random: Random) -> Batch:
+    batch = [(example, False) for example in examples]
+    batch += [(example, True) for example in restyler.examples(int(restyled_per_example * len(examples)))]
+    random.shuffle(batch)
     return batch
 
 
-def _pretrain(learner: Learner, features: list[str], batches: Iterable[Batch]) -> None:
-    """Learn from the text that made the gazetteers. There is far more of it, but they are too often right there."""
-    learner.begin(features, _NOISE, is_counted=True)
-    for (text, labels), is_restyled in chain.from_iterable(batches):
-        learner.learn(text, labels, _PRETRAINING_RATE, is_restyled)
-
-
-def _fit(learner: Learner, features: list[str], examples: list[Example], restyler: Restyler) -> Array:
-    """The weights, averaged over the passes so that they depend less on the order of the examples."""
-    learner.begin(features, _NOISE)
-    total = np.zeros_like(learner.weights)
-    for number, rate in enumerate(_RATES):
-        batch = _mixed(examples, restyler.examples(_RESTYLED_PER_EXCERPT * len(examples)), number)
-        for part in range(_SNAPSHOTS_PER_PASS):
-            for (text, labels), is_restyled in batch[part::_SNAPSHOTS_PER_PASS]:
-                learner.learn(text, labels, rate, is_restyled)
-            total += learner.scaled_weights()
-    return total / (len(_RATES) * _SNAPSHOTS_PER_PASS)
+def _learn(learner: Learner, batch: Batch, rate: float) -> None:
+    for (text, labels), is_restyled in batch:
+        learner.learn(text, labels, rate, is_restyled)
 
 
 def _type_odds(examples: list[Example]) -> dict[str, float]:
@@ -162,7 +168,4 @@ def _write(
 ) -> None:
     unit = np.abs(weights).max() / 127
     arrays = {"weights": np.rint(weights / unit).astype(np.int8), "scales": np.array([unit], "f4"), "classes": classes}
-    settings = (
-        revision | odds | {"salted_by_position": False, "has_long_tails": True, "least_confidence": _LEAST_CONFIDENCE}
-    )
-    write_model(draft.folder, MODEL, features + list(revision), arrays, settings)
+    write_model(draft.folder, MODEL, features + list(revision), arrays, revision | odds | _SETTINGS)

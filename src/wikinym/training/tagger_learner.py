@@ -61,9 +61,12 @@ class Noise(NamedTuple):
     wrong_types: float  # times WRONG_TYPES
     dropped_features: float
     # Labels have wrong types too. Allowing another type at these odds keeps the weights from bending to fit them.
-    other_type: float = 0.01
+    other_type: float = 0.002
     # The odds of a name among words that the labels leave in doubt. At 1, any stray capital would come to be one.
     name_in_doubt: float = 0.65
+    # Text that is not restyled is most like edited prose, where the gazetteers fail less. It gets this much of the
+    # unknown and common words and of the unknown names.
+    plain_share: float = 0.3
 
 
 @cython.cfunc
@@ -100,6 +103,8 @@ class Learner:
     dropped_features: cython.double
     other_type: cython.double
     name_in_doubt: cython.double
+    plain_share: cython.double
+    share_of_noise: cython.double
     is_counted: cython.bint
 
     def __init__(self, kb: KnowledgeBase, classes: Any, row_bits: int) -> None:
@@ -129,12 +134,13 @@ class Learner:
         self.unknown_words, self.common_share = noise.unknown_words, noise.common_words
         self.misspelt_words, self.unknown_names = noise.misspelt_words, noise.unknown_names
         self.dropped_features, self.is_counted = noise.dropped_features, is_counted
-        self.wrong_types = noise.wrong_types
+        self.wrong_types, self.plain_share = noise.wrong_types, noise.plain_share
         self.other_type, self.name_in_doubt = noise.other_type, noise.name_in_doubt
 
     def learn(self, text: str, labels: Any, rate: cython.float, is_restyled: cython.bint) -> None:
         """`labels` are rows of start, end, state and type, as `Labeller.labels` gives them."""
         self.seed, self.rate = mix(self.seed, 1), rate
+        self.share_of_noise = 1 if is_restyled else self.plain_share
         self.tokens.load(text)
         self.words.look_up(self.tokens)
         self._mark(labels)
@@ -183,7 +189,7 @@ class Learner:
             if not (in_name or is_restyled) or token.word < 0 or token.end - token.start < 3:
                 continue
             key: uint64_t = mix(self.seed, token.folded)
-            draw: cython.double = _uniform(key)
+            draw: cython.double = _uniform(key) / self.share_of_noise
             if in_name and self.words.capital_share(token) < 0.9:
                 continue
             # An unknown word with a capital is nearly always a name, so few of those may be misspelt.
@@ -217,7 +223,9 @@ class Learner:
             key: uint64_t = mix(self.seed, self.spotter.spots[number].group)
             top: uint32_t = codes.top_class(profile)
             uses: uint32_t = profile >> codes.COUNT_SHIFT & 7
-            if (self.is_counted and not uses) or (_uniform(key) < self.unknown_names and uses < 4):
+            if (self.is_counted and not uses) or (
+                _uniform(key) < self.share_of_noise * self.unknown_names and uses < 4
+            ):
                 self.survey.profiles[number] = 0
             elif (
                 0 < top <= TYPES

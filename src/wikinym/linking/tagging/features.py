@@ -294,7 +294,8 @@ def _describe_token(survey: Survey, index: cython.int, out: cython.pointer[Curso
     _put(out, b"later_word", survey.facts[later].word)
     _put(out, b"earlier_class", survey.facts[earlier].classes[0])
     _put(out, b"later_class", survey.facts[later].classes[0])
-    _put(out, b"later_noun_class", _pair(right.word, _last_of_run(survey, later)) if not company & STARTS else 0)
+    has_noun: cython.bint = _is_chosen(out) and not company & STARTS
+    _put(out, b"later_noun_class", _pair(right.word, _last_of_run(survey, later)) if has_noun else 0)
     # A rare word may be another with an ending.
     stem: cython.int = _stem(survey, index) if rarity < 2 and _is_chosen(out) else -1
     _put(out, b"known_stem", outline(slot_profile(survey, stem)[ANYWHERE]) << 4 | rarity if stem >= 0 else 0)

@@ -40,6 +40,7 @@ cdef class Survey:
     cdef uint32_t* profiles
     cdef bint careless, is_quoted
     cdef int register
+    cdef bint is_letter  # personal and not short, as mail, blogs and reviews are
     cdef int capitals
     cdef KeyTable elsewhere
     cdef Buffer fact_memory, profile_memory

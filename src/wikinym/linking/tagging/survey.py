@@ -102,6 +102,7 @@ class Survey:
         self.register = kinds.IMPERSONAL if count >= SHORTEST_IMPERSONAL else kinds.TOO_SHORT_TO_TELL
         if spoken * PERSONAL_ONE_IN > count:
             self.register = kinds.PERSONAL
+        self.is_letter = self.register == kinds.PERSONAL and count >= SHORTEST_IMPERSONAL
         return self.careless
 
     def _read_sentence(self, first: cython.int, end: cython.int) -> cython.int:

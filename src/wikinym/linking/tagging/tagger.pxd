@@ -13,8 +13,8 @@ cdef class Tagger:
     cdef Lattice lattice
     cdef readonly Reviser reviser
     cdef const int8_t[::1] weights
-    cdef float unit, least_confidence
-    # How much commoner each type is taken to be in the texts to link than in the wiki.
+    cdef float unit, least_confidence, least_in_letters
+    # How much commoner each type is taken to be in short or personal texts than in the wiki.
     cdef float[TYPES] type_odds
 
     cdef int read(self) except -1 nogil

@@ -5,6 +5,7 @@ import cython
 from cython.cimports.libc.stdint import int8_t, int16_t
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.spans import Span, SpanList
+from cython.cimports.wikinym.linking.tagging.facts import IMPERSONAL, LOWER
 from cython.cimports.wikinym.linking.tagging.lattice import (
     TYPES,
     WIDTH,
@@ -60,6 +61,7 @@ class Tagger:
             raise model.damaged("scales", "is empty")
         self.unit = scales[0]
         self.least_confidence = model.setting("least_confidence")
+        self.least_in_letters = model.setting("least_confidence_in_letters", self.least_confidence)
         self.type_odds = [model.setting(f"odds_of_{type}", 1) for type in ENTITY_TYPES]
         if min(self.type_odds) <= 0:
             raise model.damaged("description", "gives a type no odds")
@@ -193,33 +195,39 @@ class Tagger:
         return 0
 
     def _coverage(self, segment: cython.pointer[cython.const[Segment]]) -> cython.double:
-        """The probability that the segment's last token is in any name."""
+        """The probability that the segment's last token is in any name, or its first if the last is a small word."""
+        is_tail: cython.bint = self.survey.facts[self.lattice.first + segment.end - 1].shape == LOWER
+        token: cython.int = segment.first if is_tail and self.survey.roles.has_long_tails else segment.end - 1
         total: cython.double = 0
         number: cython.int
         for number in range(self.lattice.count):
             other: cython.pointer[Segment] = self.lattice.segments + number
-            if other.first < segment.end <= other.end:
+            if other.first <= token < other.end:
                 total += other.weight * other.surroundings
         return total
 
     def _believe(self, index: cython.int, segment: cython.pointer[cython.const[Segment]]) -> cython.pointer[Belief]:
-        """A span without a segment gets even shares."""
+        """A span without a segment gets only the prior."""
         belief: cython.pointer[Belief] = self.reviser.believe(index)
         type: cython.int
-        total: cython.double = 0
+        total: cython.float = 0
         for type in range(TYPES):
-            total += segment.weights[type] * self.type_odds[type] if segment else 0
+            belief.shares[type] = segment.weights[type] / segment.weight if segment else 1
+            # A long impersonal text is much like a wiki's, and shows the reviser which types prevail in it.
+            belief.shares[type] *= self.type_odds[type] if self.survey.register != IMPERSONAL else 1
+            total += belief.shares[type]
         for type in range(TYPES):
-            belief.shares[type] = segment.weights[type] * self.type_odds[type] / total if segment else 1.0 / TYPES
+            belief.shares[type] /= total
         belief.probability = belief.inside = MOST_PROBABILITY
         return belief
 
     def _drop_unlikely(self, spans: SpanList) -> cython.void:
+        least: cython.float = self.least_in_letters if self.survey.is_letter else self.least_confidence
         kept: cython.int = 0
         index: cython.int
         for index in range(spans.count):
             only_bounds_in_doubt: cython.bint = self.reviser.beliefs[index].inside > 0.8
-            if spans.items[index].confidence >= (LEAST_IF_SOME_NAME if only_bounds_in_doubt else self.least_confidence):
+            if spans.items[index].confidence >= (LEAST_IF_SOME_NAME if only_bounds_in_doubt else least):
                 spans.items[kept] = spans.items[index]
                 kept += 1
         spans.count = kept
