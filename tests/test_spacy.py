@@ -51,7 +51,7 @@ nlp.add_pipe("wikinym", config={{"kb": {str(demo_kb)!r}}})
 print(nlp("Marie Curie").ents[0].kb_id_, sorted({{"duckdb", "pyarrow", "lightgbm", "starlette"}} & set(sys.modules)))
 """
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
-    assert output.splitlines() == ["['wikinym', 'wikinym.spacy_component']", "Q7186 []"]
+    assert output.splitlines() == ["['wikinym', 'wikinym.spacy_component', 'wikinym.version']", "Q7186 []"]
 
 
 def test_entities_get_labels_ids_and_the_linkers_fields(nlp, demo_kb):

@@ -11,9 +11,9 @@ from wikinym.kb.words import WordIndex, find_words, insert_words
 from wikinym.kb.writing import Array, mapped_rows, read_batches, string_table
 from wikinym.text.tokens import Tokens
 
-# The most that each may take of the file. Halving the tagger's table costs far more than halving any other.
-_SHARE_OF_TAGGER, _SHARE_OF_OTHER_TABLE, _SHARE_OF_WORDS = 1 / 9, 1 / 24, 1 / 12
-_MOST_HALVINGS = 3
+# The most that a table may take of the file, and how often it may be halved for that. The tagger's suffers most.
+_TAGGER_LIMITS, _OTHER_LIMITS = (1 / 9, 2), (1 / 24, 3)
+_SHARE_OF_WORDS = 1 / 12
 # A slot in all the arrays that have one for each word.
 _BYTES_OF_WORD_SLOT = 30
 
@@ -30,9 +30,9 @@ def folded_tables(kb: KnowledgeBase, size: int) -> dict[str, Array]:
         owner, _, part = name.partition("_")
         if shape.rows == "hashed features" and (model := open_model(kb, owner)) and model.has(part):
             table = np.asarray(kb.array(name)).reshape(model.shape(part))
-            room = size * (_SHARE_OF_TAGGER if owner == "tagger" else _SHARE_OF_OTHER_TABLE)
-            if table.nbytes > room:
-                halvings = min(math.ceil(math.log2(table.nbytes / room)), _MOST_HALVINGS)
+            share, most_halvings = _TAGGER_LIMITS if owner == "tagger" else _OTHER_LIMITS
+            if table.nbytes > share * size:
+                halvings = min(math.ceil(math.log2(table.nbytes / (share * size))), most_halvings)
                 tables[name] = _folded(table, max(len(table) >> halvings, 2))
     return tables
 
