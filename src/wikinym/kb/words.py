@@ -28,7 +28,9 @@ def _find_slot(words: cython.pointer[cython.const[records.Word]], size: uint64_t
 class WordIndex:
     def __init__(self, kb: KnowledgeBase) -> None:
         words, articles = kb.array("word_rows"), kb.manifest.counts["word_articles"]
-        self.articles, self.most_documents = articles, max(10, articles // 5)
+        # Words such as "team" and "album" are in a third of all long articles. The ranker of format 1 never saw them.
+        self.articles = articles
+        self.most_documents = max(10, articles // (5 if kb.manifest.wikinym_format == 1 else 2))
         self.array = words
         self.words = cython.cast(cython.pointer[records.Word], address_of(words))
         self.size = len(words) // 4

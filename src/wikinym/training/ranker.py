@@ -9,7 +9,7 @@ from wikinym.kb.entities import TYPE_NAMES
 from wikinym.kb.models import write_model
 from wikinym.kb.store import CALIBRATION, TRAINING
 from wikinym.kb.writing import Array
-from wikinym.linking.ranking.features import FEATURE_NAMES, PROFILE_WORD_FEATURES
+from wikinym.linking.ranking.features import FEATURE_NAMES, LEADS, PROFILE_WORD_FEATURES
 from wikinym.training.ranker_examples import Examples, make_examples
 from wikinym.training.redirects import train_redirects
 from wikinym.training.references import calibrate_references
@@ -21,8 +21,9 @@ _ARTICLES_PER_TASK = 500
 _MOST_ARTICLES = 12_000
 # Labels take their types from their entities, so they understate how often the two differ.
 _LEAST_TYPE_ODDS = 0.05
-# The vectors know what the words in a profile would tell, and cost far less. Only a ranker of format 1 reads those.
-FEATURES = [name for name in FEATURE_NAMES if name not in PROFILE_WORD_FEATURES]
+# Only a ranker of format 1 reads the words of profiles, which the vectors replace, and leads, which a softmax over the
+# rivals does not need.
+FEATURES = [name for name in FEATURE_NAMES if name not in PROFILE_WORD_FEATURES + LEADS]
 
 
 def train_ranker(draft: Draft) -> None:
@@ -61,11 +62,11 @@ def gather_examples(draft: Draft) -> tuple[Examples, Examples]:
 
 def fit_ranker(draft: Draft, training: Examples, calibration: Examples, features: list[str]) -> float:
     """Store a ranker with these features, and return its log loss."""
-    from wikinym.training.ranker_fitting import fit
+    from wikinym.training.ranker_fitting import SETTLED_TREES, fit
 
     splits, values, loss = fit(training, calibration, features, draft.runner.threads)
     arrays = {"splits": splits, "values": values, "type_odds": _type_odds(training.type_counts.sum(axis=0))}
-    write_model(draft.folder, "ranker", features, arrays)
+    write_model(draft.folder, "ranker", features, arrays, {"settled_trees": SETTLED_TREES})
     return loss
 
 

@@ -11,11 +11,14 @@ from wikinym.linking.ranking.features import FEATURE_NAMES, SUPPORTS
 from wikinym.linking.ranking.forest import DEPTH, MOST_LOG_ODDS, TREES_AT_ONCE
 from wikinym.training.ranker_examples import Examples
 
-_TREES = 7 * TREES_AT_ONCE
+_TREES = 12 * TREES_AT_ONCE
+# The trees after these are only for the rivals that are still in doubt.
+SETTLED_TREES = 4 * TREES_AT_ONCE
+_POWER_OF_FAME = 0.1
 _SETTINGS = {
     "max_depth": DEPTH,
     "num_leaves": 2**DEPTH,
-    "learning_rate": 0.3,
+    "learning_rate": 0.25,
     "feature_fraction": 0.5,
     "min_data_in_leaf": 40,
     "lambda_l2": 10,
@@ -35,6 +38,13 @@ def _odds(examples: Examples, log_odds: Array) -> tuple[Array, Array, Array]:
     return odds, 1 + np.add.reduceat(odds, starts), np.where(right, right, 1)
 
 
+def _weights(examples: Examples) -> Array:
+    """Editors link the obscure and skip the familiar, so a link to a much linked entity stands for more mentions."""
+    links = examples.features[:, FEATURE_NAMES.index("popularity.links")] * examples.right
+    weights = (np.maximum.reduceat(links, np.cumsum(examples.sizes) - examples.sizes) + 1) ** _POWER_OF_FAME
+    return weights / weights.mean()
+
+
 def _loss(examples: Examples, log_odds: Array) -> float:
     _, totals, right = _odds(examples, log_odds)
     return float(np.log(totals / right).mean())
@@ -43,11 +53,13 @@ def _loss(examples: Examples, log_odds: Array) -> float:
 def fit(training: Examples, calibration: Examples, features: list[str], threads: int) -> tuple[Array, Array, float]:
     """Return the splits and the values of a `Forest`, and its log loss on the calibration examples."""
 
+    weights = np.repeat(_weights(training), training.sizes)
+
     def gradients(log_odds: Array, _: object) -> tuple[Array, Array]:
         odds, totals, right = _odds(training, log_odds)
         probabilities = odds / np.repeat(totals, training.sizes)
         targets = odds * training.right / np.repeat(right, training.sizes)
-        return probabilities - targets, np.maximum(probabilities * (1 - probabilities), 1e-4)
+        return weights * (probabilities - targets), weights * np.maximum(probabilities * (1 - probabilities), 1e-4)
 
     # Saying that more support never counts against a candidate keeps the model sane on text unlike Wikipedia's.
     never_against = [int(name in SUPPORTS) for name in features]

@@ -15,8 +15,9 @@ NO_ARTICLE, OPEN = -1, -2
 # Long articles would otherwise fill the sample with a few topics.
 _STORY_SENTENCES = 50
 _SHORT_TEXTS_PER_SENTENCE = 0.3
-# Unlinked names are many, and their labels follow from rules. So only some of them are examples.
-_SHARE_OF_SHORT_FORMS, _SHARE_OF_REPEATS = 0.4, 0.15
+# Short forms are many, and their labels follow from rules. So only some of them are examples. A repeated name is
+# none: its label only copies a link, also where the words beside it say otherwise.
+_SHARE_OF_SHORT_FORMS = 0.4
 # A query may be a bare name.
 _SHARE_OF_LINKS_ALONE = 0.04
 _SHARE_OF_SHORT_FORMS_PAIRED = 0.15
@@ -150,7 +151,7 @@ class Texts:
 def _share_wanted(label: Labelled) -> float:
     if label.entity == OPEN:
         return 0
-    return 1 if label.is_link else _SHARE_OF_SHORT_FORMS if label.is_short_form else _SHARE_OF_REPEATS
+    return 1 if label.is_link else _SHARE_OF_SHORT_FORMS if label.is_short_form else 0
 
 
 def _joined(places: list[_Place]) -> Text:

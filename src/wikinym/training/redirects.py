@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from wikinym.kb.draft import Draft
+from wikinym.kb.entities import TYPE_NAMES
 from wikinym.kb.models import write_model
 from wikinym.kb.store import KnowledgeBase
 from wikinym.kb.writing import Array, mapped_strings
@@ -83,6 +84,11 @@ def _pairs(kb: KnowledgeBase, is_known: Array) -> tuple[Array, Array, Array]:
     # The titles differ only in an article, in case or in punctuation.
     is_respelt = (alike[:, 0] == 0) & (alike[:, 3] == 0)
     least = np.select([is_namesake, cosines[:, 1] < _SAME_TOPIC, is_respelt], [np.inf, _VERY_LIKELY, -np.inf], _LIKELY)
+    # People whose names each have a word of their own, such as two middle initials, are mostly two people.
+    is_person = types[first] == TYPE_NAMES.index("PER")
+    least[is_person & (alike[:, 0] > 0) & (alike[:, 3] > 0) & ~is_namesake] = _VERY_LIKELY
+    # Common nouns that share an anchor are mostly related, and not the same.
+    least[types[first] == 0] = np.inf
     features = [
         naming[wanted].reshape(-1, 6),
         alike,

@@ -26,6 +26,9 @@ cdef enum Route:
     IN_TITLE = 8
     AS_INITIALS = 9
     WITH_NEXT_NAME = 10
+    BEFORE_QUALIFIER = 11
+    INNER_NAME = 12
+    STEM = 13
 
 cdef struct CandidateEntity:
     int32_t entity
@@ -51,6 +54,7 @@ cdef class CandidateFinder:
     cdef EntityTable entities
     cdef TitleIndex titles
     cdef Groups title_words
+    cdef bint is_format_1
     cdef const int32_t[::1] canonical  # for each entity, or for none
 
     # Of the last mention.
@@ -71,6 +75,7 @@ cdef class CandidateFinder:
     cdef int _add_names(self, int first, int end, int route) except -1 nogil
     cdef void _add_group(self, int group, int exact_name, int route, int most) noexcept nogil
     cdef int _add_shorter_names(self, int first, int end) except -1 nogil
+    cdef int _add_last_resorts(self, const uint32_t* text, int first, int end) except -1 nogil
     cdef void _add_titles(self, int first, int end) noexcept nogil
     cdef int _rarest_word(self, int first, int end) noexcept nogil
     cdef CandidateEntity* _candidate(self, int entity, int route) noexcept nogil

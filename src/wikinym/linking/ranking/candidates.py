@@ -22,10 +22,14 @@ from wikinym.spotting.spotter import open_spotter
 
 # A name with this many links has shown all the senses that matter.
 _WELL_KNOWN_LINKS = cython.declare(cython.uint, 12)
+_WELL_KNOWN_LINKS_IF_LONG = cython.declare(cython.uint, 4)
 # A sense with a smaller share of its name's links than one in this many hardly ever wins.
 _RAREST_SENSE = cython.declare(cython.uint, 100)
 _MOST_UNEVEN_SPLIT = cython.declare(cython.uint, 4)
 _MOST_SENSES = cython.declare(cython.int, 10)
+_MOST_INNER_TOKENS = cython.declare(cython.int, 6)
+_LONGEST_ENDING = cython.declare(cython.int, 5)
+_SHORTEST_STEM = cython.declare(cython.int, 4)
 
 
 def canonical_entities(kb: KnowledgeBase) -> Any:
@@ -44,6 +48,8 @@ class CandidateFinder:
         self.titles = profiles.TitleIndex(kb.array("title_slots"))
         self.title_words = kb.groups("title_words")
         self.canonical = canonical_entities(kb)
+        # Its ranker must get the candidates that it was trained on.
+        self.is_format_1 = kb.manifest.wikinym_format == 1
         self.word_ids: list[int]  # a C array
 
     def find(
@@ -76,10 +82,13 @@ class CandidateFinder:
             self._add_names(first, end, records.AS_SPELT)
         for index in range(self.count):
             self.links += self.items[index].count
-        if first < end and self.links < _WELL_KNOWN_LINKS:
+        is_long: cython.bint = self.word_count > 1 and not self.is_format_1
+        if first < end and self.links < (_WELL_KNOWN_LINKS_IF_LONG if is_long else _WELL_KNOWN_LINKS):
             if self.links < 2:
                 self._add_shorter_names(first, end)
             self._add_titles(first, end)
+            if not (self.is_format_1 or self.links):
+                self._add_last_resorts(text, first, end)
         if self.canonical.shape[0]:
             self._join_redirects()
         return 0
@@ -198,6 +207,35 @@ class CandidateFinder:
         if end - first > 1:
             self._add_names(first + 1 + (items[first + 1].flags & traits.PUNCTUATION != 0), end, records.WITHOUT_START)
             self._add_names(first, end - 1 - (items[end - 2].flags & traits.PUNCTUATION != 0), records.WITHOUT_END)
+        return 0
+
+    def _add_last_resorts(
+        self, text: cython.pointer[cython.const[uint32_t]], first: cython.int, end: cython.int
+    ) -> cython.int:
+        """The name before a bracket or comma, else the longest name inside, else the start of a common word."""
+        items: cython.pointer[traits.Token] = self.tokens.items
+        index: cython.int
+        size: cython.int
+        for index in range(first + 1, end - 1):
+            if items[index].flags & traits.OPENER or text[items[index].start] == traits.COMMA:
+                self._add_names(first, index, records.BEFORE_QUALIFIER)
+                break
+        # A single word of a long name says too little.
+        for size in range(min(end - first - 2, _MOST_INNER_TOKENS), 1, -1):
+            for index in range(end - size, first - 1, -1):
+                if self.count:
+                    return 0
+                if items[index].flags & items[index + size - 1].flags & traits.LETTER:
+                    self._add_names(index, index + size, records.INNER_NAME)
+        if end - first > 1 or items[first].flags & traits.HAS_UPPER:
+            return 0
+        start: cython.int = items[first].start
+        length: cython.int = items[first].end - start
+        for size in range(length - 1, max(length - _LONGEST_ENDING, _SHORTEST_STEM) - 1, -1):
+            if self.count:
+                break
+            self.tokens.split(text + start, size)
+            self._add_names(0, self.tokens.count, records.STEM)
         return 0
 
     def _add_titles(self, first: cython.int, end: cython.int) -> cython.void:

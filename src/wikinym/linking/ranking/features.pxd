@@ -1,7 +1,8 @@
 # What the ranker knows of one candidate for one mention. To add a feature, add a field here and set it where its
 # neighbours are set. A stored model refers to a field by its path, such as "spelling.route", so the order is free.
 
-# Evidence of which more never speaks against a candidate. Its lead over the best rival is worked out for it.
+# Evidence of which more never speaks against a candidate. For a ranker of format 1, its lead over the best
+# rival is worked out too.
 cdef struct Support:
     float value
     float lead
@@ -27,7 +28,7 @@ cdef struct Spelling:
     float words_not_in_title
     float title_length_gap
     float title_words_unseen
-    float place_in_title
+    float place_in_title  # 1 if the mention's last word ends the title's name, doubled for each word after it
 
 cdef struct Popularity:
     float links

@@ -27,6 +27,7 @@ def _fields() -> dict[str, Any]:
 # In the order in which they lie in a row of floats.
 FEATURE_NAMES = tuple(_paths(_fields()))
 SUPPORTS = tuple(name for name in FEATURE_NAMES if name.endswith((".value", ".lead")))
+LEADS = tuple(name for name in FEATURE_NAMES if name.endswith(".lead"))
 PROFILE_WORD_FEATURES = tuple(
     name for name in FEATURE_NAMES if name.startswith(("context_words.anywhere.", "context_words.near."))
 )

@@ -18,8 +18,8 @@ cdef struct Split:
 cdef class Forest:
     cdef const Split* splits
     cdef const float* values
-    cdef int trees, width
+    cdef int trees, width, settled_blocks
     cdef object arrays
 
-    cdef float predict(self, const float* features, float hopeless) noexcept nogil
+    cdef float predict(self, const float* features, float hopeless, float sure) noexcept nogil
     cdef void attribute(self, const float* features, float sign, float* shares) noexcept nogil

@@ -37,6 +37,8 @@ class Forest:
         self.trees = len(values) >> (records.DEPTH + 1)
         if self.trees % records.TREES_AT_ONCE:
             raise model.damaged("values", f"has {self.trees} trees")
+        # After so many trees, the others seldom move the log-odds by much.
+        self.settled_blocks = int(model.setting("settled_trees", self.trees)) // records.TREES_AT_ONCE
         # A copy, in which features have the numbers that this version gives them.
         splits = array("I", model.array("splits", "I", self.trees, 1 << records.DEPTH, 2).tobytes())
         numbers = model.numbers(known_features)
@@ -50,8 +52,10 @@ class Forest:
         self.splits = cython.cast(cython.pointer[records.Split], address_of(splits))
         self.values = cython.cast(cython.p_float, address_of(values))
 
-    def predict(self, features: cython.pointer[cython.const[cython.float]], hopeless: cython.float) -> cython.float:
-        """The log-odds. They are only rough if the first trees already put them below `hopeless`."""
+    def predict(
+        self, features: cython.pointer[cython.const[cython.float]], hopeless: cython.float, sure: cython.float
+    ) -> cython.float:
+        """The log-odds. They are only rough if the first trees already put them below `hopeless` or above `sure`."""
         total: cython.float = 0
         ranks = cython.declare(uint32_t[MOST_FEATURES])
         feature: cython.Py_ssize_t
@@ -64,6 +68,8 @@ class Forest:
         for block in range(self.trees // records.TREES_AT_ONCE):
             first: cython.Py_ssize_t = block * records.TREES_AT_ONCE
             if block >= 2 and total < hopeless:
+                break
+            if block >= self.settled_blocks and not hopeless + 1 <= total <= sure:
                 break
             # Several trees are walked in step, so that the processor has work while one waits for its next split.
             splits: cython.pointer[cython.const[records.Split]] = self.splits + (first << records.DEPTH) - 1

@@ -56,7 +56,7 @@ cdef class Passage:
     cdef int read(self, const Span* spans, int count, int first_token, int end_token) except -1 nogil
 
     cdef int _add_query(self, int span, uint64_t longer_name) except -1 nogil
-    cdef uint64_t _with_next_name(self, const Span* span) noexcept nogil
+    cdef uint64_t _with_next_name(self, const Span* span, bint has_next) noexcept nogil
     cdef int _read_vectors(self, int count, int first_token, int end_token) except -1 nogil
     cdef void _prune(self, Query* query) noexcept nogil
     cdef int _add_document_candidates(self) except -1 nogil

@@ -73,7 +73,7 @@ class Passage:
             key: uint64_t = self.steering.given_type(spans + index) if self.steering.has_types else 0
             for at in range(spans[index].start, spans[index].stop):
                 key = key * 1_000_003 + self.tokens.text[at]
-            longer_name: uint64_t = self._with_next_name(spans + index) if index + 1 < count else 0
+            longer_name: uint64_t = self._with_next_name(spans + index, index + 1 < count) if self.has_vectors else 0
             number: cython.pointer[int32_t] = self.query_numbers.at(mix(longer_name, key))
             if not number[0]:
                 self._add_query(index, longer_name)
@@ -84,13 +84,20 @@ class Passage:
             self._read_vectors(count, first_token, end_token)
         return self._add_document_candidates() if self.query_count > 1 else 0
 
-    def _with_next_name(self, span: cython.pointer[cython.const[Span]]) -> uint64_t:
-        """The key of the known name that the span makes with a comma and the next span, as "Paris, Texas". Or 0."""
-        if not self.has_vectors or (span + 1).first != span.end + 1:
+    def _with_next_name(self, span: cython.pointer[cython.const[Span]], has_next: cython.bint) -> uint64_t:
+        """The key of the known name that the span makes with a comma and the next name, as "Paris, Texas". Or 0."""
+        items: cython.pointer[traits.Token] = self.tokens.items
+        if span.end + 1 >= self.tokens.count or self.tokens.text[items[span.end].start] != traits.COMMA:
             return 0
-        if self.tokens.text[self.tokens.items[span.end].start] != traits.COMMA:
+        end: cython.int = span.end + 1
+        if has_next and (span + 1).first == end:
+            end = (span + 1).end
+        else:  # a caller need not give the second name as a span
+            while end < span.end + 4 and items[end].flags & traits.CAPITALISED:
+                end += 1
+        if end == span.end + 1:
             return 0
-        key: uint64_t = self.tokens.folded_key(span.first, (span + 1).end)
+        key: uint64_t = self.tokens.folded_key(span.first, end)
         return key if self.finder.names.group(key) >= 0 else 0
 
     def _read_vectors(self, count: cython.int, first_token: cython.int, end_token: cython.int) -> cython.int:

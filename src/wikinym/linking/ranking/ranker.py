@@ -24,11 +24,13 @@ from wikinym.kb.entities import TYPE_NAMES
 from wikinym.kb.models import open_model
 from wikinym.kb.store import KnowledgeBase
 from wikinym.linking.choices import REASONS
-from wikinym.linking.ranking.features import FEATURE_NAMES, PROFILE_WORD_FEATURES
+from wikinym.linking.ranking.features import FEATURE_NAMES, LEADS, PROFILE_WORD_FEATURES
 
 # A longer text is ranked in passages of about this many tokens, which keeps time linear and context on topic.
 _PASSAGE_TOKENS = cython.declare(cython.int, 1500)
 _HOPELESS_GAP = cython.declare(cython.float, 4)
+# The log-odds from which a mention's only rival needs no closer look.
+_SURE_ALONE = cython.declare(cython.float, 2)
 # A spelling's other mentions are not weighed again if its first leaves its rivals less probability than this.
 _NO_DOUBT = cython.declare(cython.float, 0.01)
 
@@ -55,8 +57,13 @@ class Ranker:
             if model.has("type_odds"):
                 self.type_odds, self.sets_types = model.array("type_odds", "f", len(TYPE_NAMES), MISC), True
         reads_profile_words = model is not None and not set(model.features).isdisjoint(PROFILE_WORD_FEATURES)
+        reads_leads = model is not None and not set(model.features).isdisjoint(LEADS)
         self.rivals = Rivals(
-            Evidence(kb, self.passage, reads_profile_words), genders, NameForms(kb, tokens), self.weighs_fuller_names
+            Evidence(kb, self.passage, reads_profile_words),
+            genders,
+            NameForms(kb, tokens),
+            self.weighs_fuller_names,
+            reads_leads,
         )
         self.reasons = bytes([REASONS.index(name.partition(".")[0]) for name in FEATURE_NAMES])
         self.next_token = 0
@@ -183,10 +190,13 @@ class Ranker:
         weighted: cython.float = 0
         # A rival is hopeless beside "no article" too, unless the span must get its best candidate.
         highest: cython.float = -MOST_LOG_ODDS if given else 0
+        sure: cython.float = _SURE_ALONE if self.rivals.count == 1 else MOST_LOG_ODDS
         index: cython.int
         for index in range(self.rivals.count):
             row: cython.pointer[Features] = self.rivals.rows + index
-            log_odds: cython.float = self.forest.predict(cython.cast(cython.p_float, row), highest - _HOPELESS_GAP)
+            log_odds: cython.float = self.forest.predict(
+                cython.cast(cython.p_float, row), highest - _HOPELESS_GAP, sure
+            )
             highest = max(highest, log_odds)
             odds: cython.float = expf(log_odds)
             plain += odds

@@ -22,7 +22,7 @@ cdef class Rivals:
     cdef Evidence evidence
     cdef Vectors vectors
     cdef FullerNames fuller_names
-    cdef bint has_vectors, with_fuller_names
+    cdef bint has_vectors, with_fuller_names, with_leads
 
     # Of the last mention. A rival is an entity, or the span of a fuller name, or both. The other is then NONE.
     cdef int count, fuller_count

@@ -30,12 +30,14 @@ _LEAST_PRIOR = cython.declare(cython.float, 0.01)
 
 
 class Rivals:
-    def __init__(self, evidence: Evidence, genders: Genders, name_forms: NameForms, with_fuller_names: bool) -> None:
+    def __init__(
+        self, evidence: Evidence, genders: Genders, name_forms: NameForms, with_fuller_names: bool, with_leads: bool
+    ) -> None:
         passage = self.passage = evidence.passage
         self.evidence, self.genders, self.with_fuller_names = evidence, genders, with_fuller_names
         self.tokens, self.entities = passage.tokens, passage.entities
         self.vectors, self.has_vectors = passage.vectors, passage.has_vectors
-        self.fuller_names = FullerNames(name_forms)
+        self.fuller_names, self.with_leads = FullerNames(name_forms), with_leads
         # C arrays.
         self.entity: Any
         self.fuller: Any
@@ -92,7 +94,7 @@ class Rivals:
         self._describe_types(span)
         if self.has_vectors and self.count:
             self._describe_context(span, in_passage)
-        if self.count:
+        if self.with_leads and self.count:
             add_leads(self.rows, self.count)
 
     def _may_bear_title(self, entity: cython.int) -> cython.bint:
