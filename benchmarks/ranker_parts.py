@@ -1,6 +1,6 @@
 """What each part of the ranker is worth: its trees are fitted again without that part, and scored on English gold.
 
-Each row takes some 20 seconds, so `make accuracy` leaves it out.
+Each row takes some 10 seconds, so `make accuracy` leaves it out.
 """
 
 import argparse
@@ -15,21 +15,23 @@ from wikinym.evaluation.runs import evaluate_linker
 from wikinym.kb.arrays import array_path
 from wikinym.kb.draft import Draft
 from wikinym.kb.manifest import read_manifest
+from wikinym.kb.models import open_model
 from wikinym.linking.linker import Linker
 from wikinym.runner import Runner
 from wikinym.training.ranker import FEATURES, fit_ranker, gather_examples
 
-VECTORS = ("topic", "context_words.beside", "with_prior")
-FULLER_NAMES = ("tokens_", "token_", "distance", ".mentions", "recency", "had_it", "is_known", "full_", "same_type")
+BESIDE, TOPICS = ("context_words.beside", "with_prior"), ("topic", "with_prior")
+FULLER_NAMES = ("form", "token", "distance", "mentions", "recency", "had_it", "is_known", "full", "same_type")
 # The features whose names hold one of these are left out. Without "form", short forms go by the rule.
 WITHOUT = {
-    "nothing": (),
-    "vectors": VECTORS,
-    "related entities": ("related_entities",),
-    "types": ("type.",),
-    "title words": ("title_words.",),
-    "fuller names": ("other_mentions.form", *FULLER_NAMES),
-    "missing redirects": (),
+    "Nothing": (),
+    "Vectors of the words beside a mention": BESIDE,
+    "Topic vectors": TOPICS,
+    "Both kinds of vector": BESIDE + TOPICS,
+    "Links between entities": ("neighbour",),
+    "The tagger's types": ("type.of_mention", "type.fit", "type.probability", "type.person"),
+    "Title words in the text": ("title_words.",),
+    "Fuller names": tuple(f"other_mentions.{name}" for name in FULLER_NAMES),
 }
 
 
@@ -54,10 +56,13 @@ def main() -> None:
         examples = gather_examples(draft)
         print("Without\tLog loss\tcontested\tenwiki-links\tmsnbc\ttweeki")
         for part, marks in WITHOUT.items():
-            if part == "missing redirects":
-                array_path(draft.folder, "redirects_description").unlink()
             loss = fit_ranker(draft, *examples, [name for name in FEATURES if not any(mark in name for mark in marks)])
-            print(part, loss, *scores(draft, arguments.data), sep="\t", flush=True)
+            print(part, f"{loss:.3f}", *scores(draft, arguments.data), sep="\t", flush=True)
+        if open_model(draft.kb(), "redirects"):
+            # This changes candidates and labels, so the log loss cannot be compared with the others.
+            array_path(draft.folder, "redirects_description").unlink()
+            fit_ranker(draft, *gather_examples(draft), FEATURES)
+            print("Missing redirects", "-", *scores(draft, arguments.data), sep="\t")
 
 
 if __name__ == "__main__":

@@ -70,9 +70,10 @@ def rewritten(kb, tmp_path, change):
     """A copy whose ranker `change` has altered, with a manifest to match."""
     folder = shutil.copytree(kb, tmp_path / "kb")
     model, manifest = open_model(KnowledgeBase(kb), "ranker"), read_manifest(folder)
-    parts = json.loads(bytes(KnowledgeBase(kb).array("ranker_description")))["shapes"]
+    description = json.loads(bytes(KnowledgeBase(kb).array("ranker_description")))
+    parts = description["shapes"]
     arrays = {part: np.array(KnowledgeBase(kb).array(f"ranker_{part}")).reshape(shape) for part, shape in parts.items()}
-    write_model(folder, "ranker", change(list(model.features), arrays), arrays)
+    write_model(folder, "ranker", change(list(model.features), arrays), arrays, description["settings"])
     manifest.samples = {}
     manifest.arrays, manifest.samples = KnowledgeBase(folder, manifest).checksums(), sample_checksums(folder)
     write_manifest(folder / "manifest.json", manifest)

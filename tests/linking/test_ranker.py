@@ -25,14 +25,21 @@ def sentence(chance, name, sense):
     return f"The {first} of [[{sense.replace('Mercury', name)}|{name}]] has a {second} like {other}."
 
 
+def town(number, chance):
+    """Some towns have a namesake, which only the name after the comma tells apart."""
+    if number < 300 and chance.random() < 0.3:
+        return f"[[Town{number}, Eastshire|Town{number}]], Eastshire"
+    return f"[[Town{number}]]" + chance.choice(["", "", ",", ", Westshire"])
+
+
 @pytest.fixture(scope="module")
 def kb(make_dump):
-    chance, pages = random.Random(0), {}
+    chance, styles, pages = random.Random(0), random.Random(1), {}
     for number in range(4500):
         name = chance.choice(list(SHARES))
         sense = chance.choices(list(TOPICS), SHARES[name])[0]
         # Most pages are about other things, so that the topics' words are rare enough to tell something.
-        filler = (f"Then [[Town{chance.randrange(900)}]] grew." for _ in range(6))
+        filler = (f"Then {town(chance.randrange(900), styles)} grew." for _ in range(6))
         pages[f"Page {number}"] = " ".join(filler if number % 4 else (sentence(chance, name, sense) for _ in range(6)))
     dump = make_dump(pages)
     return wikinym.build(dump, dump.parent / "kb", partial=True, workers=1)
@@ -60,6 +67,31 @@ def test_context_decides(kb, text, title):
 
 def test_without_context_the_commonest_sense_wins(kb):
     assert mercury(wikinym.load(kb), "Mercury").title == "Mercury (planet)"
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("Then Town7, Eastshire grew.", "Town7, Eastshire"),
+        ("Then Town7, Westshire grew.", "Town7"),
+        ("Then Town7 grew.", "Town7"),
+        ("Then Town7,", "Town7"),
+    ],
+)
+def test_the_name_after_a_comma_picks_a_namesake(kb, text, title):
+    assert wikinym.load(kb)(text, spans=[(5, 10)]).mentions[0].title == title
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("Minamata Bay (an inlet of the sea)", "Minamata Bay"),
+        ("old Aventine Hill walking tours", "Aventine Hill"),
+        ("cadmiumised", "Cadmium"),
+    ],
+)
+def test_a_given_span_that_is_no_known_name_gets_the_name_inside_it(kb, text, title):
+    assert wikinym.load(kb)(text, spans=[(0, len(text))]).mentions[0].title == title
 
 
 def test_runners_up_and_reasons(kb):

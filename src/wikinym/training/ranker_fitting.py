@@ -62,22 +62,28 @@ def fit(training: Examples, calibration: Examples, features: list[str], threads:
         return weights * (probabilities - targets), weights * np.maximum(probabilities * (1 - probabilities), 1e-4)
 
     # Saying that more support never counts against a candidate keeps the model sane on text unlike Wikipedia's.
-    never_against = [int(name in SUPPORTS) for name in features]
+    never_against = [int(name in SUPPORTS or name.endswith("share_of_entity_links")) for name in features]
     settings = _SETTINGS | {"num_threads": threads, "monotone_constraints": never_against}
     columns = [FEATURE_NAMES.index(name) for name in features]
     data = lightgbm.Dataset(training.features.take(columns, axis=1), training.right, params=settings)
     booster = lightgbm.train(settings | {"objective": gradients}, data, _TREES)
-    log_odds = np.asarray(booster.predict(calibration.features.take(columns, axis=1), num_threads=threads))
+    unseen = calibration.features.take(columns, axis=1)
+    # On a small wiki, the later trees only learn its examples by heart.
+    predictions = {
+        count: np.asarray(booster.predict(unseen, num_iteration=count, num_threads=threads))
+        for count in range(2 * TREES_AT_ONCE, _TREES + 1, TREES_AT_ONCE)
+    }
+    count, log_odds = min(predictions.items(), key=lambda item: _loss(calibration, item[1]))
     scale, shift = _calibrate(calibration, log_odds)
 
-    trees = booster.dump_model()["tree_info"]
-    splits = np.zeros((_TREES, 2**DEPTH), [("feature", "i4"), ("threshold", "f4")])
-    values = np.zeros((_TREES, 2 ** (DEPTH + 1)), np.float32)
+    trees = booster.dump_model(num_iteration=count)["tree_info"]
+    splits = np.zeros((count, 2**DEPTH), [("feature", "i4"), ("threshold", "f4")])
+    values = np.zeros((count, 2 ** (DEPTH + 1)), np.float32)
     for number, tree in enumerate(trees):
         _flatten(tree["tree_structure"], 0, splits[number], values[number])
     values *= scale
     values[0] += shift
-    return splits.view(np.uint32).reshape(_TREES, -1, 2), values, round(_loss(calibration, scale * log_odds + shift), 4)
+    return splits.view(np.uint32).reshape(count, -1, 2), values, round(_loss(calibration, scale * log_odds + shift), 4)
 
 
 def _calibrate(examples: Examples, log_odds: Array) -> tuple[float, float]:

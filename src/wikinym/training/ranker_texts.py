@@ -19,7 +19,7 @@ _SHORT_TEXTS_PER_SENTENCE = 0.3
 # none: its label only copies a link, also where the words beside it say otherwise.
 _SHARE_OF_SHORT_FORMS = 0.4
 # A query may be a bare name.
-_SHARE_OF_LINKS_ALONE = 0.04
+_SHARE_OF_LINKS_ALONE = 0.1
 _SHARE_OF_SHORT_FORMS_PAIRED = 0.15
 _SHARE_OF_LINKS_CUT = 0.7
 _MOST_CLASHES_PER_NAME = 3
