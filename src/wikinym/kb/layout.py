@@ -189,6 +189,9 @@ MODEL_ARRAYS: dict[str, Values | Weights] = {
     "vectors_topic": Weights("hashed features"),
     "vectors_entities": Weights("entities"),
     "vectors_types": Weights(),
+    # Only in a pruned linker. The second has rows of the first, which has one for each value of a byte.
+    "vectors_shared": Weights(),
+    "vectors_nearest": Weights("entities"),
     "redirects_targets": Values("i", "entities", ranges=(Range("entities"),)),
     # `Forest` checks the numbers of the features while it translates them into this version's.
     "ranker_splits": Weights(),

@@ -10,7 +10,7 @@ from wikinym.kb.store import KnowledgeBase
 from wikinym.kb.writing import Array, mapped_rows, mapped_strings
 
 # How many times the bar an entity must be worth to keep its details. They take twice the bytes of a sense.
-_BAR_OF_DETAILS = 8
+_BAR_OF_DETAILS = 12
 _NEIGHBOURS_AT_BAR, _MOST_NEIGHBOURS = 1.5, 96
 _SAMPLE = 1 << 18
 

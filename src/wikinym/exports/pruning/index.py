@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wikinym.exports.pruning.choice import Choice
-from wikinym.exports.pruning.models import tight_slots
+from wikinym.exports.pruning.models import shared_vectors, tight_slots
 from wikinym.exports.pruning.worth import names_of_senses
 from wikinym.kb.entity_columns import with_round_qualifiers
 from wikinym.kb.layout import Runs, Values, declaration, serves_linking
@@ -25,7 +25,7 @@ from wikinym.kb.writing import BATCH_ROWS, Array, mapped_rows, mapped_strings, r
 from wikinym.text.tokens import Tokens
 
 # Only the detailed entities keep these.
-_DETAILS = ("vectors_entities", "entity_names", "context_words")
+_DETAILS = ("entity_names", "context_words")
 
 
 class PrunedIndex:
@@ -50,10 +50,14 @@ class PrunedIndex:
                 else:
                     self._keep_rows(name, shape.rows, shape if isinstance(shape, Values) else None)
         self._describe_models()
+        if "vectors_entities" in self._arrays and choice.detailed < len(choice.entities):
+            self._share_vectors()
 
     def arrays(self) -> "dict[str, memoryview[Any]]":
         flat = {name: values.ravel().view(np.uint8).data for name, values in sorted(self._arrays.items())}
-        typecodes: dict[str, Any] = {name: self._kb.array(name).format for name in flat}
+        typecodes: dict[str, Any] = {
+            name: self._kb.array(name).format if self._kb.has(name) else self._arrays[name].dtype.char for name in flat
+        }
         return {name: (values or memoryview(b"")).cast(typecodes[name]) for name, values in flat.items()}
 
     def counts(self) -> dict[str, int]:
@@ -139,8 +143,6 @@ class PrunedIndex:
             values = values.reshape(self._former[rows], -1)[self._kept[rows]]
         elif shape and indexes:
             values = values.reshape(-1, shape.width).copy()
-        if name in _DETAILS:
-            values[self._choice.detailed :] = 0
         for valid in indexes:
             former = values[:, valid.column]
             new = np.where(former >= 0, self._new_rows(str(valid.below))[former], -1)
@@ -170,6 +172,20 @@ class PrunedIndex:
                 if (values := self._arrays[name.removesuffix("description") + part]).ndim > 1:
                     shape[0] = len(values)
             self._arrays[name] = np.frombuffer(msgspec.json.encode(description), np.uint8)
+
+    def _share_vectors(self) -> None:
+        """An entity that is not detailed gives up its vectors for the nearest of a few. Zeros would make it lose."""
+        vectors, detailed = self._arrays["vectors_entities"], self._choice.detailed
+        shared, nearest = shared_vectors(vectors[detailed:])
+        vectors[detailed:] = 0
+        description = msgspec.json.decode(self._arrays["vectors_description"].data, type=Description)
+        description.shapes.update(shared=[len(shared), *description.shapes["entities"][1:]], nearest=[len(vectors)])
+        description.settings["own_share"] = detailed / len(vectors)
+        self._arrays |= {
+            "vectors_shared": shared,
+            "vectors_nearest": np.concatenate([np.zeros(detailed, np.uint8), nearest]),
+            "vectors_description": np.frombuffer(msgspec.json.encode(description), np.uint8),
+        }
 
     def _new_rows(self, rows: str) -> Array:
         """For each former row its new one, or -1."""

@@ -1,4 +1,4 @@
-"""The parts of a linker that do not depend on what else stays: the models' hashed tables, and the table of words."""
+"""Smaller forms of the models' hashed tables, of the entities' vectors, and of the table of words."""
 
 import math
 
@@ -14,6 +14,7 @@ from wikinym.text.tokens import Tokens
 # The most that a table may take of the file, and how often it may be halved for that. The tagger's suffers most.
 _TAGGER_LIMITS, _OTHER_LIMITS = (1 / 9, 2), (1 / 24, 3)
 _SHARE_OF_WORDS = 1 / 12
+_SHARED_VECTORS, _SAMPLED_VECTORS, _ROUNDS = 256, 20_000, 6
 # A slot in all the arrays that have one for each word.
 _BYTES_OF_WORD_SLOT = 30
 
@@ -48,6 +49,26 @@ def _folded(table: Array, rows: int) -> Array:
     weights = np.square(values, dtype=np.float64).sum(axis=1)
     sums = np.stack([np.bincount(places, weights * column, rows) for column in values.T], axis=1)
     return np.asarray(np.rint(sums / np.bincount(places, weights, rows).clip(1)[:, None]), table.dtype)
+
+
+def shared_vectors(vectors: Array) -> tuple[Array, Array]:
+    """The centres of these vectors by k-means, and the nearest centre of each."""
+    sample = vectors[:: len(vectors) // _SAMPLED_VECTORS + 1]
+    centres = sample[np.arange(_SHARED_VECTORS) * len(sample) // _SHARED_VECTORS]
+    for _ in range(_ROUNDS):
+        nearest = _nearest(sample, centres)
+        sizes = np.bincount(nearest, minlength=_SHARED_VECTORS)[:, None]
+        sums = np.stack([np.bincount(nearest, column, _SHARED_VECTORS) for column in sample.T], axis=1)
+        centres = np.where(sizes > 0, np.rint(sums / sizes.clip(1)), centres).astype(vectors.dtype)
+    return centres, _nearest(vectors, centres)
+
+
+def _nearest(vectors: Array, centres: Array) -> Array:
+    """These sums of products of bytes are exact as floats, so any machine gives the same result."""
+    columns = centres.T.astype(np.float32)
+    halves = np.square(columns).sum(axis=0) / 2
+    blocks = np.array_split(vectors, len(vectors) // 2048 + 1)
+    return np.concatenate([(block @ columns - halves).argmax(axis=1).astype(np.uint8) for block in blocks])
 
 
 def kept_word_slots(kb: KnowledgeBase, size: int) -> Array:

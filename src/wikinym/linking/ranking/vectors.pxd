@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int8_t, int16_t, int32_t, uint32_t
+from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint32_t
 from wikinym.linking.ranking.contexts cimport DIMENSIONS, Contexts
 from wikinym.linking.spans cimport Span
 from wikinym.text.memory cimport Buffer
@@ -18,6 +18,10 @@ cdef class Vectors:
     # For each entity, what stands beside its mentions and then its topic. For each type, only the first.
     cdef const int8_t* entity_vectors
     cdef const int8_t* type_vectors
+    # In a pruned linker only the first entities have vectors of their own. The others share a few.
+    cdef Py_ssize_t with_own_vectors
+    cdef const int8_t* shared_vectors
+    cdef const uint8_t* nearest
     cdef float beside_unit, topic_unit
 
     # Of the passage. `beside` has one for each span.
@@ -33,6 +37,8 @@ cdef class Vectors:
     cdef int _read_topic(self) except -1 nogil
 
 cdef inline const int8_t* beside_vector(Vectors vectors, Py_ssize_t entity) noexcept nogil:
+    if entity >= vectors.with_own_vectors:
+        return vectors.shared_vectors + 2 * DIMENSIONS * vectors.nearest[entity]
     return vectors.entity_vectors + 2 * DIMENSIONS * entity
 
 cdef inline const int8_t* topic_vector(Vectors vectors, Py_ssize_t entity) noexcept nogil:

@@ -3,7 +3,7 @@
 
 import cython
 from cython.cimports.libc.math import sqrtf
-from cython.cimports.libc.stdint import int8_t, int16_t, int32_t, uint32_t
+from cython.cimports.libc.stdint import int8_t, int16_t, int32_t, uint8_t, uint32_t
 from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.wikinym.kb.words import WordIndex
 from cython.cimports.wikinym.linking.ranking import vectors as records
@@ -34,6 +34,17 @@ class Vectors:
         self.topic_vectors = cython.cast(cython.pointer[int8_t], address_of(self.arrays[1]))
         self.entity_vectors = cython.cast(cython.pointer[int8_t], address_of(self.arrays[2]))
         self.type_vectors = cython.cast(cython.pointer[int8_t], address_of(self.arrays[3]))
+        self.with_own_vectors = kb.entity_count
+        if model.has("nearest"):
+            # Any byte is the number of a shared vector.
+            shared, nearest = (
+                model.array("shared", "b", 256, 2, DIMENSIONS),
+                model.array("nearest", "B", kb.entity_count),
+            )
+            self.arrays += (shared, nearest)
+            self.shared_vectors = cython.cast(cython.pointer[int8_t], address_of(shared))
+            self.nearest = cython.cast(cython.pointer[uint8_t], address_of(nearest))
+            self.with_own_vectors = int(model.setting("own_share") * kb.entity_count + 0.5)
         self.beside_unit, self.topic_unit = model.setting("beside_unit"), model.setting("topic_unit")
         rows = model.shape("beside")[0], model.shape("topic")[0]
         if not all(rows):
