@@ -24,7 +24,7 @@ _MOST_TOPIC_WORDS = cython.declare(cython.int, 40)
 
 class Vectors:
     def __init__(self, kb: KnowledgeBase, model: StoredModel, tokens: Tokens, words: WordIndex) -> None:
-        self.arrays = (
+        self.arrays: tuple[object, ...] = (
             model.array("beside", "b", None, DIMENSIONS),
             model.array("topic", "b", None, DIMENSIONS),
             model.array("entities", "b", kb.entity_count, 2, DIMENSIONS),
