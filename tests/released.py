@@ -18,6 +18,7 @@ OPEN_FILES = 1024
 REPOSITORY = Path(__file__).parents[1]
 # Which figure of which gold set stands for NER, and which for linking.
 FIGURES = {"wikigold-dev.conll": "typing", "msnbc.jsonl": "linking"}
+MORE_FIGURES = {"uner-en-ewt-dev.iob2": "typing", "ner-en-wnut-dev.jsonl": "typing", "tweeki.jsonl": "linking"}
 READ_ARTICLES = """
 import hashlib, sys, wikinym
 digest = hashlib.sha256()
@@ -75,18 +76,18 @@ def articles_digest(kb, *, released=False):
     return python("-c", READ_ARTICLES, kb, released=released)
 
 
-def scores(kb, gold_folder, scratch, *, released=False):
+def scores(kb, gold_folder, scratch, *, released=False, figures=FIGURES):
     """F1 in percent by gold set. Either version links the texts, and today's scorer judges both."""
     from wikinym.evaluation import evaluate_predictions, read_gold
 
-    golds = [read_gold(gold_folder / name) for name in FIGURES]
+    golds = [read_gold(gold_folder / name) for name in figures]
     texts, linked = scratch / "texts.jsonl", scratch / "linked.jsonl"
     texts.write_text("".join(json.dumps({"text": each.text}) + "\n" for gold in golds for each in gold.documents))
     lines = iter(python("-m", "wikinym", "link", kb, texts, "--workers", 1, released=released).encode().splitlines())
     found = {}
     for gold in golds:
         linked.write_bytes(b"".join(next(lines) + b"\n" for _ in gold.documents))
-        found[gold.name] = 100 * evaluate_predictions(linked, gold).scores[FIGURES[gold.name]].f1
+        found[gold.name] = 100 * evaluate_predictions(linked, gold).scores[figures[gold.name]].f1
     return found
 
 

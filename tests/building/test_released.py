@@ -4,9 +4,10 @@ import bz2
 import json
 import shutil
 from collections import Counter
+from statistics import mean
 
 import pytest
-from released import articles_digest, python, released_command, scores
+from released import FIGURES, MORE_FIGURES, articles_digest, python, released_command, scores
 
 import wikinym
 from wikinym.building.given_tables import stored_language_rules
@@ -88,8 +89,12 @@ def test_an_upgrade_is_as_good_as_a_fresh_build(dump, upgraded, score):
     manifest = read_manifest(upgraded)
     assert manifest.wikinym_format == FORMAT
     assert set(manifest.arrays) == set(read_manifest(fresh).arrays)
-    of_fresh, of_upgraded = score(fresh), score(upgraded)
-    assert all(of_upgraded[name] >= of_fresh[name] - 1.5 for name in of_fresh), (of_fresh, of_upgraded)
+    # On so small a wiki, a few changed articles move a single set by over a point either way. So each task has several.
+    figures = FIGURES | MORE_FIGURES
+    of_fresh, of_upgraded = score(fresh, figures=figures), score(upgraded, figures=figures)
+    for task in set(figures.values()):
+        losses = [of_fresh[name] - of_upgraded[name] for name in figures if figures[name] == task]
+        assert mean(losses) <= 1.5, (task, of_fresh, of_upgraded)
 
 
 def test_info_says_what_would_help(run_cli, full, slim, upgraded):
