@@ -70,10 +70,10 @@ def main() -> None:
     parser.add_argument("knowledge_base", type=Path)
     parser.add_argument("data", type=Path)
     parser.add_argument("--without", action="append", choices=WITHOUT, help="only these rows")
-    parser.add_argument("--workers", type=int)
     arguments = parser.parse_args()
     manifest = msgspec.structs.replace(read_manifest(arguments.knowledge_base), samples={})
-    with tempfile.TemporaryDirectory() as scratch, Runner(arguments.workers) as runner:
+    # A worker would not see the replacements.
+    with tempfile.TemporaryDirectory() as scratch, Runner(1) as runner:
         draft = Draft(shutil.copytree(arguments.knowledge_base, Path(scratch) / "kb"), manifest, runner, print)
         gold_files = GOLD[draft.kb().language.code]
         print("Without", *gold_files, sep="\t")

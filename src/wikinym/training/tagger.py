@@ -36,7 +36,7 @@ _ENOUGH_CHARACTERS = 20_000_000
 _CHARACTERS_PER_ROW = 256
 _ROW_BITS = range(16, 20)
 _PRETRAINING_RATE = 0.1
-_RATES = (0.14, 0.11, 0.08)
+_RATES = (0.18, 0.14, 0.1)
 _SNAPSHOTS_PER_PASS = 4
 # The order of the examples can move F1 by a point, so the weights of several runs are averaged. They run side by side.
 _RUNS = 2
@@ -45,12 +45,12 @@ _NOISE = Noise(
 )
 _RESTYLED_PER_EXCERPT = 2
 # How names of one word divide among these types in short and personal texts. A wiki's are mostly places.
-_USUAL_SHARES = {"PER": 0.54, "ORG": 0.23, "LOC": 0.23}
+_USUAL_SHARES = {"PER": 0.5, "ORG": 0.25, "LOC": 0.25}
 _MOST_TYPE_ODDS = 3
 # Outside a wiki fewer capitals mark names, and fewest in letters, so a span needs more than even odds.
 _SETTINGS = {
-    "least_confidence": 0.57,
-    "least_confidence_in_letters": 0.72,
+    "least_confidence": 0.55,
+    "least_confidence_in_letters": 0.7,
     "has_long_tails": True,
     "salted_by_position": False,
 }

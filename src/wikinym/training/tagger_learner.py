@@ -63,10 +63,10 @@ class Noise(NamedTuple):
     # Labels have wrong types too. Allowing another type at these odds keeps the weights from bending to fit them.
     other_type: float = 0.002
     # The odds of a name among words that the labels leave in doubt. At 1, any stray capital would come to be one.
-    name_in_doubt: float = 0.65
+    name_in_doubt: float = 0.6
     # Text that is not restyled is most like edited prose, where the gazetteers fail less. It gets this much of the
     # unknown and common words and of the unknown names.
-    plain_share: float = 0.3
+    plain_share: float = 0.4
 
 
 @cython.cfunc
