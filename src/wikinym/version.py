@@ -1,3 +1,3 @@
 """The version, where any module can import it without importing the whole package."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
