@@ -59,7 +59,7 @@ _RETIRED_FEATURES = {
     "word_and_shape", "kind_in_company", "suffix_4", "known_as_first", "known_as_last", "known_anywhere",
     "second_left_word", "second_right_word", "third_left_word", "third_right_word", "fourth_right_word",
     "fifth_right_word", "left_suffix", "right_suffix", "shape_in_company", "known_covers", "shapes_after",
-    "span_known_in_company", "left_pair", "right_pair", "later_word", "later_noun_class",
+    "span_known_in_company", "left_pair", "right_pair",
 }  # fmt: skip
 
 

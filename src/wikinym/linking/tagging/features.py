@@ -173,19 +173,6 @@ def _class_of(survey: Survey, view: View) -> uint64_t:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _last_of_run(survey: Survey, index: cython.int) -> uint64_t:
-    """The class of the last of the content words from this one on, which tends to be their noun."""
-    for _ in range(min(4, survey.facts[index].after)):
-        if not survey.facts[index + 1].roles & kinds.IS_CONTENT_WORD:
-            break
-        index += 1
-    return survey.facts[index].classes[0]
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
 def _stem(survey: Survey, index: cython.int) -> cython.int:
     """The slot of the longest known word that the token becomes without its last letters, or -1."""
     token: cython.pointer[traits.Token] = survey.tokens.items + index
@@ -291,11 +278,8 @@ def _describe_token(survey: Survey, index: cython.int, out: cython.pointer[Curso
     _put(out, b"right_word_before_class", _pair(_class_of(survey, far_right), right.word))
     earlier: cython.int = survey.facts[index].earlier
     later: cython.int = survey.facts[index].later
-    _put(out, b"later_word", survey.facts[later].word)
     _put(out, b"earlier_class", survey.facts[earlier].classes[0])
     _put(out, b"later_class", survey.facts[later].classes[0])
-    has_noun: cython.bint = _is_chosen(out) and not company & STARTS
-    _put(out, b"later_noun_class", _pair(right.word, _last_of_run(survey, later)) if has_noun else 0)
     # A rare word may be another with an ending.
     stem: cython.int = _stem(survey, index) if rarity < 2 and _is_chosen(out) else -1
     _put(out, b"known_stem", outline(slot_profile(survey, stem)[ANYWHERE]) << 4 | rarity if stem >= 0 else 0)
