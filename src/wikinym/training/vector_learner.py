@@ -175,11 +175,16 @@ class Learner:
     def _take_context(
         self, example: cython.pointer[cython.const[uint32_t]], patterns: cython.int, bag: cython.pointer[Bag]
     ) -> cython.void:
+        self.chance = mix(self.chance, 1)
         if not self.learns_topics:
-            _fill(bag, example + columns.BESIDE, patterns)
+            # A quarter of the patterns are dropped, since in other text many are ones that the wiki never has.
+            bag.count = 0
+            pattern: cython.int
+            for pattern in range(patterns):
+                bag.rows[bag.count] = example[columns.BESIDE + pattern]
+                bag.count += self.chance >> 2 * pattern & 3 != 0
             return
         # Windows of many widths, since linking asks for the topic of a sentence and for that of a whole passage.
-        self.chance = mix(self.chance, 1)
         step: int64_t = 1 + (self.chance & 3) * (self.chance >> 2 & 3)
         reach: int64_t = step * (4 + (self.chance >> 8) % (records.MOST_ROWS // 4))
         bag.count = 0

@@ -23,7 +23,7 @@ _CHARACTERS_PER_TASK = 8_000_000
 _CHARACTERS_PER_TABLE_ROW, _MOST_TABLE_ROWS = 200, 1 << 18
 _FREQUENT = 3
 # The two kinds of vector tell partly the same, and each is too sure of text that it has not learnt from.
-_TRUST = 0.42
+_TRUST = 0.52
 _ENTITIES_AT_ONCE = 1 << 17
 
 
@@ -32,7 +32,7 @@ class _Schedule(NamedTuple):
     caution: float
 
 
-_BESIDE, _TOPIC = _Schedule((0.2, 0.07), 0.3), _Schedule((0.3, 0.25, 0.1), 0.3)
+_BESIDE, _TOPIC = _Schedule((0.2, 0.14, 0.07), 0.3), _Schedule((0.3, 0.3, 0.25, 0.15, 0.07), 0.3)
 
 
 def train_vectors(draft: Draft) -> None:
