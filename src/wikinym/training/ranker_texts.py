@@ -15,12 +15,9 @@ NO_ARTICLE, OPEN = -1, -2
 # Long articles would otherwise fill the sample with a few topics.
 _STORY_SENTENCES = 50
 _SHORT_TEXTS_PER_SENTENCE = 0.3
-# Short forms are many, and their labels follow from rules. So only some of them are examples. A repeated name is
-# none: its label only copies a link, also where the words beside it say otherwise.
-_SHARE_OF_SHORT_FORMS = 0.4
 # A query may be a bare name.
 _SHARE_OF_LINKS_ALONE = 0.1
-_SHARE_OF_SHORT_FORMS_PAIRED = 0.15
+_SHARE_OF_SHORT_FORMS_PAIRED = 0.5
 _SHARE_OF_LINKS_CUT = 0.7
 _MOST_CLASHES_PER_NAME = 3
 
@@ -112,7 +109,8 @@ class Texts:
         return sorted(labels)
 
     def _add_text(self, text: str, labels: list[Labelled]) -> None:
-        wanted = [self._chance.random() < _share_wanted(label) for label in labels]
+        # A repeated name is no example: its label only copies a link, also where the words beside it say otherwise.
+        wanted = [label.entity != OPEN and (label.is_link or label.is_short_form) for label in labels]
         if any(wanted):
             self._texts.append(Text(text, labels, wanted))
 
@@ -146,12 +144,6 @@ class Texts:
                         short_form = self._short_forms.get(other.label.entity) if others is not places else None
                         rest = [place, short_form] if short_form and self._chance.random() < 0.5 else [place]
                         yield _joined([other, *self._chance.sample(rest, len(rest))])
-
-
-def _share_wanted(label: Labelled) -> float:
-    if label.entity == OPEN:
-        return 0
-    return 1 if label.is_link else _SHARE_OF_SHORT_FORMS if label.is_short_form else 0
 
 
 def _joined(places: list[_Place]) -> Text:
