@@ -17,6 +17,7 @@ def generated_pages():
     chance, pages = random.Random(0), {}
     for word in WORDS:
         pages[word] = f"'''{word}''' is a town in the north.\n[[Category:Towns in Norland]]"
+    pages[f"{WORDS[1]}, Norland"] = f"#REDIRECT [[{WORDS[1]}]]"
     for number in range(720):
         pages[person(number)] = f"'''{person(number)}''' is a writer.\n[[Category:1950 births]]"
     for number in range(1900):

@@ -30,6 +30,17 @@ def test_one_word_is_a_surname_here_and_a_town_there(kb, word):
     assert readings(wikinym.load(kb), text) == [(f"Anka {word}", *her), (word, "LOC", word), (word, *her)]
 
 
+def test_a_word_that_makes_a_known_name_with_what_follows_its_comma_is_no_short_form(kb):
+    def candidates(place):
+        text = f"Anka {WORDS[1]} wrote a novel. In the end {WORDS[1]}, {place} married a nurse."
+        _, short = wikinym.load(kb)(text, spans=[(0, 11), (38, 44)], candidates=9).mentions
+        return [each.title for each in short.candidates]
+
+    # A short form has the candidates of its full name.
+    assert candidates("Sudland")[0] == f"Anka {WORDS[1]}" and WORDS[1] not in candidates("Sudland")
+    assert WORDS[1] in candidates("Norland")
+
+
 def test_a_surname_joins_a_full_name_that_has_no_article(kb):
     full, short = wikinym.load(kb)("Anka Zuzzelin wrote a novel. In the end Zuzzelin married a nurse.").mentions
     assert (full.title, short.title, short.type, short.cluster) == (None, None, "PER", full.cluster)

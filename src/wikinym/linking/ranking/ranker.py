@@ -83,6 +83,9 @@ class Ranker:
                 if span.settled:
                     continue
                 query: cython.pointer[Query] = self.passage.queries + self.passage.query_of_span[index - first]
+                # A word that makes a known name with what follows its comma, as "Salem, Oregon" is, is no short form.
+                if query.qualified != NONE:
+                    self.rivals.fuller_count = 0
                 twin: cython.pointer[Span] = spans.items + first + query.span
                 is_plain: cython.bint = not has_fuller_names and not self.rivals.title
                 if query.beyond_doubt and is_plain and twin.type == span.type:
