@@ -71,5 +71,6 @@ def test_a_small_wiki_without_rules_gets_types_a_tagger_and_a_ranker(typed, shar
     pages = {title: f"{{{{Infobox {kind}}}}} It is." for kind, titles in kinds.items() for title in titles.split("|")}
     wiki = typed(next(shared_data.glob("dumps/ltgwiki-*")), types_from=typed(pages).folder)
     assert {"tagger", "ranker"} <= wiki.reports.keys()
-    mentions = wikinym.load(wiki.folder)("Vakar Ontons Kuorklāns dzeivuoja Zaļmuižā.").mentions
-    assert [(mention.text, mention.type) for mention in mentions] == [("Ontons Kuorklāns", "PER"), ("Zaļmuižā", "LOC")]
+    texts = "Tymā godā Ontons Kuorklāns dzeivuoja Zaļmuižā.", "Gruomotu saraksteja Pīters Brencāns."
+    found = [(each.text, each.type) for doc in wikinym.load(wiki.folder).pipe(texts) for each in doc.mentions]
+    assert found == [("Ontons Kuorklāns", "PER"), ("Zaļmuižā", "LOC"), ("Pīters Brencāns", "PER")]
